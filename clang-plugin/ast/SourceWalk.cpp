@@ -1,0 +1,308 @@
+// Two work lists take the place of RecursiveASTVisitor, so that no input can
+// overflow the compiler's stack here.
+#include "clang-plugin/ast/SourceWalk.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/GlobalDecl.h"
+#include "clang/AST/Mangle.h"
+#include "clang/Basic/Diagnostic.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace clang;
+
+namespace tia {
+namespace {
+
+/// Whether Callee serves `assert` or a test framework, and takes a line number
+/// to report it. `Return(__LINE__)` and `Values(__LINE__)` pass results.
+bool reportsLine(const FunctionDecl &Callee) {
+  if (Callee.getIdentifier() && Callee.getName() == "__assert_fail")
+    return true;
+  if (llvm::none_of(Callee.parameters(), [](const ParmVarDecl *Parameter) {
+        return Parameter->getName().contains("line");
+      }))
+    return false;
+  const NamespaceDecl *Outermost = nullptr;
+  for (const DeclContext *Scope = Callee.getDeclContext(); Scope;
+       Scope = Scope->getParent())
+    if (const auto *Namespace = dyn_cast<NamespaceDecl>(Scope))
+      Outermost = Namespace;
+  if (!Outermost || Outermost->getName() != "testing")
+    return false;
+  // Some projects put their own helpers in this namespace too.
+  const SourceManager &Sources = Callee.getASTContext().getSourceManager();
+  StringRef Header = Sources.getFilename(
+      Sources.getExpansionLoc(Callee.getCanonicalDecl()->getLocation()));
+  StringRef Name = Header.substr(Header.rfind('/') + 1);
+  return Name.starts_with("gtest") || Name.starts_with("gmock");
+}
+
+class SourceWalk {
+public:
+  SourceWalk(ASTContext &Context, FilesRead &Files)
+      : Context(Context), Sources(Context.getSourceManager()), Files(Files),
+        Mangler(ItaniumMangleContext::create(Context, Context.getDiagnostics())) {
+  }
+
+  SourceFacts run() {
+    pushMembers(*Context.getTranslationUnitDecl());
+    while (!Declarations.empty())
+      visit(*Declarations.pop_back_val());
+    for (const auto &[Callee, Arguments] : FrameworkCalls)
+      noteAssertionLines(*Callee, Arguments);
+    return std::move(Facts);
+  }
+
+private:
+  void push(const Decl *D) {
+    if (D && !D->isInvalidDecl() && Seen.insert(D).second)
+      Declarations.push_back(D);
+  }
+
+  void pushMembers(const DeclContext &Scope) {
+    // `extern "C" {` may be opened in one file and filled from another.
+    for (const Decl *D : Scope.decls())
+      if (isa<LinkageSpecDecl>(D) || Files.isRecorded(D->getLocation()))
+        push(D);
+  }
+
+  void pushInstances(const auto &Template) {
+    for (const auto *Instance : Template.specializations())
+      if (Files.isRecorded(Instance->getLocation()))
+        push(Instance);
+  }
+
+  void visit(const Decl &D) {
+    if (const auto *Function = dyn_cast<FunctionDecl>(&D))
+      visitFunction(*Function);
+    else if (const auto *Variable = dyn_cast<VarDecl>(&D))
+      visitVariable(*Variable);
+    else if (const auto *Template = dyn_cast<FunctionTemplateDecl>(&D))
+      pushInstances(*Template);
+    else if (const auto *Template = dyn_cast<ClassTemplateDecl>(&D))
+      pushInstances(*Template);
+    else if (const auto *Template = dyn_cast<VarTemplateDecl>(&D))
+      pushInstances(*Template);
+    else if (const auto *Partial =
+                 dyn_cast<ClassTemplatePartialSpecializationDecl>(&D))
+      push(Partial->getSpecializedTemplate());
+    else if (const auto *Friend = dyn_cast<FriendDecl>(&D))
+      push(Friend->getFriendDecl());
+    else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl, RecordDecl>(D) &&
+             !D.isTemplated())
+      pushMembers(cast<DeclContext>(D));
+  }
+
+  void visitFunction(const FunctionDecl &Declared) {
+    const FunctionDecl *F = Declared.getDefinition();
+    if (F != &Declared)
+      return push(F);
+    bool OnlyIfUsed = F->isInlined() && !F->hasAttr<UsedAttr>() &&
+                      !isTemplateExplicitInstantiationOrSpecialization(
+                          F->getTemplateSpecializationKind());
+    if (F->isTemplated() || !F->doesThisDeclarationHaveABody() ||
+        F->isConsteval() || isa<CXXDeductionGuideDecl>(F) ||
+        (OnlyIfUsed && !F->isUsed()))
+      return;
+
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(F))
+      for (const CXXCtorInitializer *Member : Constructor->inits())
+        Statements.push_back(Member->getInit());
+    Statements.push_back(F->getBody());
+    DefinitionFacts Body = walkStatements();
+    Body.HasOrdinaryBody = llvm::none_of(Body.Markers, [](const auto &Marker) {
+      return Marker.first == MarkerKind::CompositionRoot;
+    });
+
+    for (const std::string &Name : namesOf(*F)) {
+      notePosition(Name, *F);
+      if (Body.Markers.empty() && Body.Lines.empty() &&
+          !StringRef(Name).contains("$_"))
+        continue;
+      DefinitionFacts &Shared = Facts.Definitions[factKey(Name)];
+      llvm::append_range(Shared.Markers, Body.Markers);
+      Shared.Lines.insert(Body.Lines.begin(), Body.Lines.end());
+      Shared.HasOrdinaryBody |= Body.HasOrdinaryBody;
+    }
+  }
+
+  void visitVariable(const VarDecl &Variable) {
+    if (Variable.isTemplated() || !Variable.hasGlobalStorage() ||
+        Variable.isThisDeclarationADefinition() == VarDecl::DeclarationOnly)
+      return;
+    notePosition(mangle(&Variable), Variable);
+    if (!Variable.isStaticLocal()) {
+      Statements.push_back(Variable.getInit());
+      walkStatements();
+    }
+  }
+
+  DefinitionFacts walkStatements() {
+    DefinitionFacts Body;
+    llvm::SmallVector<uint64_t> OrdinaryNumbers;
+    llvm::SmallPtrSet<const Stmt *, 16> AssertionLines;
+    while (!Statements.empty()) {
+      const Stmt *S = Statements.pop_back_val();
+      if (!S)
+        continue;
+      if (const auto *Number = dyn_cast<IntegerLiteral>(S)) {
+        uint64_t Value = Number->getValue().getLimitedValue();
+        if (!isLine(*Number))
+          OrdinaryNumbers.push_back(Value);
+        else if (!AssertionLines.contains(S))
+          Body.Lines.insert(Value);
+      } else if (const auto *Text = dyn_cast<StringLiteral>(S)) {
+        noteMarker(*Text, Body);
+      } else if (const auto *Call = dyn_cast<CallExpr>(S)) {
+        noteCall(Call->getDirectCallee(), {Call->getArgs(), Call->getNumArgs()},
+                 AssertionLines);
+      } else if (const auto *New = dyn_cast<CXXConstructExpr>(S)) {
+        noteCall(New->getConstructor(), {New->getArgs(), New->getNumArgs()},
+                 AssertionLines);
+      } else if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(S)) {
+        if (isLine(*Default))
+          if (std::optional<uint64_t> Line = valueOf(*Default))
+            Body.Lines.insert(*Line);
+      } else if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(S)) {
+        Statements.push_back(Default->getExpr());
+      } else if (const auto *Local = dyn_cast<DeclStmt>(S)) {
+        for (const Decl *D : Local->decls())
+          push(D);
+      } else if (const auto *Lambda = dyn_cast<LambdaExpr>(S)) {
+        pushMembers(*Lambda->getLambdaClass());
+        llvm::append_range(Statements, Lambda->capture_inits());
+        continue;
+      }
+      llvm::append_range(Statements, S->children());
+    }
+    for (uint64_t Value : OrdinaryNumbers)
+      Body.Lines.erase(Value);
+    return Body;
+  }
+
+  static void noteMarker(const StringLiteral &Literal, DefinitionFacts &Body) {
+    StringRef Text = Literal.getBytes();
+    if (!Text.consume_front("tia-marker:"))
+      return;
+    auto [Word, Argument] = Text.split(':');
+    if (auto Kind = llvm::StringSwitch<std::optional<MarkerKind>>(Word)
+                        .Case("symbol", MarkerKind::Symbol)
+                        .Case("file", MarkerKind::File)
+                        .Case("glob", MarkerKind::Glob)
+                        .Case("root", MarkerKind::CompositionRoot)
+                        .Default(std::nullopt))
+      Body.Markers.emplace_back(*Kind, Argument);
+  }
+
+  void noteCall(const FunctionDecl *Callee, ArrayRef<const Expr *> Arguments,
+                llvm::SmallPtrSetImpl<const Stmt *> &AssertionLines) {
+    if (!Callee)
+      return;
+    for (const Expr *Argument : Arguments) {
+      if (!Argument->getType()->isIntegralOrEnumerationType() ||
+          !Argument->isPRValue())
+        continue;
+      auto [Known, IsNew] = ReportsLine.try_emplace(Callee);
+      if (IsNew)
+        Known->second = reportsLine(*Callee);
+      if (!Known->second)
+        return;
+      FrameworkCalls[Callee->getCanonicalDecl()].push_back(Argument);
+      AssertionLines.insert(Argument->IgnoreParenCasts());
+    }
+  }
+
+  void noteAssertionLines(const FunctionDecl &Callee,
+                          ArrayRef<const Expr *> Arguments) {
+    std::set<uint64_t> Lines, Ordinary;
+    for (const Expr *Argument : Arguments)
+      if (std::optional<uint64_t> Value = valueOf(*Argument))
+        (isLine(*Argument) ? Lines : Ordinary).insert(*Value);
+    for (uint64_t Value : Ordinary)
+      Lines.erase(Value);
+    for (const std::string &Name : namesOf(Callee))
+      Facts.AssertionLines[factKey(Name)].insert(Lines.begin(), Lines.end());
+  }
+
+  bool isLine(const Expr &Written) const {
+    const Expr *E = Written.IgnoreParenCasts();
+    if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
+      E = Default->getExpr()->IgnoreParenCasts();
+    if (const auto *Builtin = dyn_cast<SourceLocExpr>(E))
+      return Builtin->isIntType();
+    SourceLocation Place = E->getExprLoc();
+    if (!isa<IntegerLiteral>(E) || !Place.isMacroID())
+      return false;
+    // The number is made in scratch space, by expanding the token `__LINE__`.
+    while (Sources.isMacroArgExpansion(Place))
+      Place = Sources.getImmediateSpellingLoc(Place);
+    if (!Place.isMacroID())
+      return false;
+    SourceLocation Token = Sources.getImmediateExpansionRange(Place).getBegin();
+    bool Invalid = false;
+    const char *Text =
+        Sources.getCharacterData(Sources.getSpellingLoc(Token), &Invalid);
+    return !Invalid && std::strncmp(Text, "__LINE__", 8) == 0;
+  }
+
+  std::optional<uint64_t> valueOf(const Expr &E) const {
+    Expr::EvalResult Result;
+    if (E.isValueDependent() || !E.EvaluateAsInt(Result, Context))
+      return std::nullopt;
+    return Result.Val.getInt().getLimitedValue();
+  }
+
+  void notePosition(StringRef Name, const Decl &D) {
+    if (std::optional<Position> Where = Files.positionOf(D.getLocation())) {
+      Facts.Positions[Name] = *Where;
+      if (Name.contains("$_"))
+        Facts.Positions.try_emplace(factKey(Name), *Where);
+    }
+  }
+
+  std::string mangle(GlobalDecl Entity) {
+    const auto *Named = cast<NamedDecl>(Entity.getDecl());
+    if (!Mangler->shouldMangleDeclName(Named))
+      return Named->getNameAsString();
+    std::string Name;
+    llvm::raw_string_ostream Stream(Name);
+    Mangler->mangleName(Entity, Stream);
+    return Name;
+  }
+
+  Strings namesOf(const FunctionDecl &F) {
+    if (const auto *C = dyn_cast<CXXConstructorDecl>(&F))
+      return {mangle({C, Ctor_Complete}), mangle({C, Ctor_Base})};
+    if (const auto *D = dyn_cast<CXXDestructorDecl>(&F))
+      return {mangle({D, Dtor_Complete}), mangle({D, Dtor_Base}),
+              mangle({D, Dtor_Deleting})};
+    return {mangle(&F)};
+  }
+
+  ASTContext &Context;
+  const SourceManager &Sources;
+  FilesRead &Files;
+  std::unique_ptr<MangleContext> Mangler;
+  SourceFacts Facts;
+  llvm::SmallVector<const Decl *> Declarations;
+  llvm::SmallVector<const Stmt *> Statements;
+  llvm::DenseSet<const Decl *> Seen;
+  llvm::DenseMap<const FunctionDecl *, bool> ReportsLine;
+  /// The integer arguments of all calls to each function that reportsLine.
+  llvm::MapVector<const FunctionDecl *, std::vector<const Expr *>>
+      FrameworkCalls;
+};
+
+} // namespace
+
+SourceFacts walkSource(ASTContext &Context, FilesRead &Files) {
+  return SourceWalk(Context, Files).run();
+}
+
+} // namespace tia

@@ -1,0 +1,217 @@
+#include "clang-plugin/ir/ModuleRecorder.h"
+#include "clang-plugin/frameworks/GoogleTest.h"
+#include "clang-plugin/ir/Assembly.h"
+#include "clang-plugin/ir/StableNames.h"
+#include "clang-plugin/ir/StartUp.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+
+namespace tia {
+namespace {
+
+Linkage linkageOf(const GlobalValue &Global) {
+  if (Global.isDeclaration())
+    return Linkage::Undefined;
+  if (Global.hasLocalLinkage())
+    return Linkage::Local;
+  if (Global.hasLinkOnceODRLinkage() || Global.hasWeakODRLinkage() ||
+      Global.hasAvailableExternallyLinkage())
+    return Linkage::Inline;
+  return Global.isWeakForLinker() ? Linkage::Weak : Linkage::Strong;
+}
+
+SymbolKind kindOf(const GlobalValue &Global) {
+  if (const auto *Variable = dyn_cast<GlobalVariable>(&Global))
+    return Variable->isConstant() ? SymbolKind::Constant : SymbolKind::Variable;
+  return isa<Function>(Global) ? SymbolKind::Function : SymbolKind::Alias;
+}
+
+bool mightNameFile(StringRef Text) {
+  return !Text.empty() && Text.size() <= 4096 &&
+         (Text.find_first_of("./") != StringRef::npos ||
+          Text.find_first_of("(\n") == StringRef::npos);
+}
+
+class ModuleRecorder {
+public:
+  ModuleRecorder(const Module &Unit, const SourceFacts &Facts,
+                 const Strings &IncludeDirectories, Record &Result)
+      : Unit(Unit), Facts(Facts), IncludeDirectories(IncludeDirectories),
+        Result(Result), Shapes(Unit.getContext()), Calls(Unit),
+        Names(stableNames(Unit, Shapes, Calls, Facts)),
+        Constants(Shapes, Names) {}
+
+  void run(const Strings &FileNames) {
+    std::vector<StartUpCall> StartUp = startUpCalls(Unit);
+    for (const FoundTest &Test : findGoogleTests(Unit, StartUp)) {
+      Result.Registrations.push_back(
+          {Test.Kind, Test.Suite, Test.Name, indexOf(*Test.Root)});
+      TestRoots.insert(Test.Root);
+    }
+    for (const StartUpCall &Call : StartUp)
+      if (!TestRoots.contains(Call.Callee))
+        Result.Initializers.push_back(
+            {indexOf(*Call.Callee), Call.Priority, Call.AtExit});
+
+    for (const GlobalValue &Global : Unit.global_values())
+      if (!Global.isDeclaration() && Names.contains(&Global) &&
+          !gathersInitializers(Global))
+        recordDefinition(Global);
+    recordFileScopeAssembly();
+
+    StringSet<> Sources;
+    Sources.insert(FileNames.begin(), FileNames.end());
+    for (StringRef Text : Constants.strings())
+      if (mightNameFile(Text) && !Sources.contains(Text))
+        Result.Literals.push_back(Text.str());
+  }
+
+private:
+  SymbolIndex addSymbol(StringRef Name) {
+    Result.Symbols.emplace_back().Name = Name;
+    return Result.Symbols.size() - 1;
+  }
+
+  SymbolIndex indexOf(const GlobalValue &Global) {
+    auto [Known, IsNew] = Indices.try_emplace(&Global);
+    if (IsNew)
+      Known->second = addSymbol(Names.lookup(&Global));
+    return Known->second;
+  }
+
+  void recordDefinition(const GlobalValue &Global) {
+    Digest Out;
+    if (const auto *Body = dyn_cast<Function>(&Global))
+      hashFunction(Out, *Body, Constants, Calls, Facts);
+    else
+      Constants.addDefinition(Out, Global);
+    // Only the framework calls through these slots, for the tests concerned.
+    if (Global.getName().starts_with("_ZTV"))
+      Out.Mentions.remove_if(
+          [&](const GlobalValue *Slot) { return TestRoots.contains(Slot); });
+
+    SymbolIndex Index = indexOf(Global);
+    fill(Index, Out);
+    Symbol &S = Result.Symbols[Index];
+    S.Kind = kindOf(Global);
+    S.Link = linkageOf(Global);
+    if (isa<GlobalObject>(Global) && !Global.getName().starts_with("__cxx_"))
+      S.Section = Global.getSection();
+
+    const GlobalValue *Variable = initializedVariable(Global);
+    StringRef Name = (Variable ? *Variable : Global).getName();
+    auto Where = Facts.Positions.find(Name);
+    if (Where == Facts.Positions.end())
+      Where = Facts.Positions.find(factKey(Name));
+    if (Where != Facts.Positions.end()) {
+      S.File = Where->second.File;
+      S.Line = Where->second.Line;
+    }
+    if (isa<Function>(Global))
+      recordMarkers(Global, Index);
+  }
+
+  void recordMarkers(const GlobalValue &Global, SymbolIndex Index) {
+    auto Own = Facts.Definitions.find(factKey(Global.getName()));
+    if (Own == Facts.Definitions.end())
+      return;
+    // Two lambdas of one function share their facts. A dependency too many is
+    // safe; a composition root too many is not.
+    for (const auto &[Kind, Argument] : Own->second.Markers)
+      if (Kind != MarkerKind::CompositionRoot || !Own->second.HasOrdinaryBody)
+        Result.Markers.push_back({Kind, Argument, Index});
+  }
+
+  void recordFileScopeAssembly() {
+    StringRef Text = Unit.getModuleInlineAsm();
+    // From libstdc++ 13 on, this is what <iostream> brings instead of an
+    // initialiser.
+    if (Text.trim().empty() ||
+        Text.trim() == ".globl _ZSt21ios_base_library_initv")
+      return;
+    Digest Out;
+    Out.Body.add(Text);
+    Out.Assembly.push_back(Text);
+    SymbolIndex Index = addSymbol("file-scope assembly");
+    fill(Index, Out);
+    Result.Symbols[Index].Kind = SymbolKind::Assembly;
+    Result.Symbols[Index].Link = Linkage::Local;
+  }
+
+  void fill(SymbolIndex Index, Digest &Out) {
+    std::vector<SymbolIndex> Edges;
+    for (StringRef Text : Out.Assembly) {
+      for (StringRef Name : namesInAssembly(Text)) {
+        const GlobalValue *Global = Unit.getNamedValue(Name);
+        if (Global && Names.contains(Global))
+          Out.Mentions.insert(Global);
+        else
+          Edges.push_back(assemblyName(Name));
+      }
+      for (StringRef File : filesInAssembly(Text))
+        addAssemblerInput(Out, File);
+    }
+    for (const GlobalValue *Global : Out.Mentions)
+      Edges.push_back(indexOf(*Global));
+
+    Symbol &S = Result.Symbols[Index];
+    S.Body = Out.Body.finish();
+    S.AssertionLines = Out.AssertionLines.finish();
+    S.OtherLines = Out.OtherLines.finish();
+    S.Unhashable = Out.Unhashable;
+    S.Edges = std::move(Edges);
+    for (const std::string &Path : Out.Paths) {
+      auto [Known, IsNew] = PathIndices.try_emplace(Path, Result.Paths.size());
+      if (IsNew)
+        Result.Paths.push_back(Path);
+      S.Paths.push_back(Known->second);
+    }
+  }
+
+  SymbolIndex assemblyName(StringRef Name) {
+    auto [Known, IsNew] = AssemblyNames.try_emplace(Name);
+    if (IsNew)
+      Known->second = addSymbol(Name);
+    return Known->second;
+  }
+
+  void addAssemblerInput(Digest &Out, StringRef File) {
+    Strings Candidates = {File.str()};
+    for (const std::string &Directory : IncludeDirectories)
+      Candidates.push_back(Directory + "/" + File.str());
+    for (const std::string &Path : Candidates)
+      if (auto Buffer = MemoryBuffer::getFile(Path)) {
+        StringRef Content = (*Buffer)->getBuffer();
+        Out.Body.add(Content);
+        Result.Files.push_back({Path, hashOf(Content)});
+        return;
+      }
+    Out.Unhashable = true;
+  }
+
+  const Module &Unit;
+  const SourceFacts &Facts;
+  const Strings &IncludeDirectories;
+  Record &Result;
+  ShapeHasher Shapes;
+  Unwinding Calls;
+  NameTable Names;
+  ConstantHasher Constants;
+  DenseSet<const GlobalValue *> TestRoots;
+  DenseMap<const GlobalValue *, SymbolIndex> Indices;
+  StringMap<SymbolIndex> AssemblyNames;
+  StringMap<uint32_t> PathIndices;
+};
+
+} // namespace
+
+void recordModule(const Module &Unit, const SourceFacts &Facts,
+                  const Strings &FileNames, const Strings &IncludeDirectories,
+                  Record &Result) {
+  ModuleRecorder(Unit, Facts, IncludeDirectories, Result).run(FileNames);
+}
+
+} // namespace tia

@@ -1,0 +1,60 @@
+#include "indexer/record/Frame.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Compression.h"
+#include "llvm/Support/Endian.h"
+
+namespace tia {
+
+using namespace llvm::support::endian;
+namespace zstd = llvm::compression::zstd;
+
+constexpr size_t HeaderSize = 24;
+
+std::string packFrame(StringRef Magic, uint32_t Version, StringRef Content) {
+  llvm::SmallVector<uint8_t, 0> Packed;
+  zstd::compress(llvm::arrayRefFromStringRef(Content), Packed,
+                 zstd::BestSpeedCompression);
+  std::string Bytes = Magic.str();
+  Bytes.resize(HeaderSize);
+  write32le(&Bytes[4], Version);
+  write64le(&Bytes[8], hashOf(Content));
+  write32le(&Bytes[16], Content.size());
+  write32le(&Bytes[20], Packed.size());
+  Bytes += llvm::toStringRef(Packed);
+  return Bytes;
+}
+
+Expected<std::vector<Frame>> splitFrames(StringRef Bytes) {
+  std::vector<Frame> Frames;
+  while (!Bytes.empty()) {
+    if (!StringRef("TIA").starts_with(Bytes.take_front(3)))
+      return failure("it is not in tia's format");
+    if (Bytes.size() < HeaderSize ||
+        Bytes.size() - HeaderSize < read32le(Bytes.data() + 20))
+      return failure("it is truncated");
+    const char *Header = Bytes.data();
+    Frames.push_back({Bytes.take_front(4), read32le(Header + 4),
+                      read64le(Header + 8), read32le(Header + 16),
+                      Bytes.take_front(HeaderSize + read32le(Header + 20))});
+    Bytes = Bytes.drop_front(Frames.back().Bytes.size());
+  }
+  return Frames;
+}
+
+Expected<std::string> unpackFrame(const Frame &Packed, size_t Limit) {
+  if (Packed.ContentSize > Limit)
+    return failure("it is larger than the limit of " + Twine(Limit >> 20) +
+                   " MiB");
+  // Left uninitialised, so that a false size in the header touches no memory.
+  size_t Size = Packed.ContentSize;
+  auto Buffer = std::make_unique_for_overwrite<uint8_t[]>(Size);
+  ArrayRef Input = llvm::arrayRefFromStringRef(Packed.Bytes.substr(HeaderSize));
+  if (llvm::errorToBool(zstd::decompress(Input, Buffer.get(), Size)))
+    return failure("it is damaged");
+  StringRef Content = llvm::toStringRef(ArrayRef(Buffer.get(), Size));
+  if (Size != Packed.ContentSize || hashOf(Content) != Packed.Key)
+    return failure("it is damaged");
+  return Content.str();
+}
+
+} // namespace tia

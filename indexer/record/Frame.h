@@ -1,0 +1,39 @@
+// The envelope around each record and each part of a snapshot. Frames follow
+// each other without padding, which is how a linker joins `.tia` sections.
+//
+//   4 bytes  magic, which says what is inside
+//   4 bytes  format version of the content
+//   8 bytes  key: xxh3 of the content
+//   4 bytes  size of the content
+//   4 bytes  size of the content after zstd
+//   ...      the content after zstd
+//
+// Numbers are little-endian.
+#ifndef TIA_INDEXER_RECORD_FRAME_H
+#define TIA_INDEXER_RECORD_FRAME_H
+
+#include "indexer/record/Basics.h"
+
+namespace tia {
+
+/// A view into bytes that somebody else owns.
+struct Frame {
+  StringRef Magic;
+  uint32_t Version = 0;
+  Hash Key = 0;
+  uint32_t ContentSize = 0;
+  /// The whole frame, header included.
+  StringRef Bytes;
+};
+
+std::string packFrame(StringRef Magic, uint32_t Version, StringRef Content);
+
+/// Reads headers only.
+Expected<std::vector<Frame>> splitFrames(StringRef Bytes);
+
+/// Refuses content of more than Limit bytes before it allocates any.
+Expected<std::string> unpackFrame(const Frame &Packed, size_t Limit);
+
+} // namespace tia
+
+#endif

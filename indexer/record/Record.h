@@ -1,0 +1,145 @@
+// What the plugin observes in one translation unit.
+#ifndef TIA_INDEXER_RECORD_RECORD_H
+#define TIA_INDEXER_RECORD_RECORD_H
+
+#include "indexer/record/Basics.h"
+
+namespace tia {
+
+/// Raise this whenever unchanged code may get another hash, name or edge.
+/// Hashes of different versions are never compared.
+constexpr uint32_t CurrentHashVersion = 1;
+
+/// An index into Record::Symbols.
+using SymbolIndex = uint32_t;
+
+enum class SymbolKind : uint8_t {
+  Function,
+  Variable,
+  Constant,
+  Alias,
+  /// All the file-scope assembly of the unit.
+  Assembly,
+  Last = Assembly
+};
+
+enum class Linkage : uint8_t {
+  /// Only mentioned here.
+  Undefined,
+  /// Visible in this unit alone.
+  Local,
+  Strong,
+  /// Another definition may replace it.
+  Weak,
+  /// One of many copies that the language requires to be equivalent.
+  Inline,
+  Last = Inline
+};
+
+struct Symbol {
+  /// Mangled. Compiler-numbered parts of local names are replaced.
+  std::string Name;
+  SymbolKind Kind = SymbolKind::Function;
+  Linkage Link = Linkage::Undefined;
+  /// Everything but line numbers and Paths.
+  Hash Body = 0;
+  /// Line numbers given to `assert`, sanitizers and test frameworks.
+  Hash AssertionLines = 0;
+  Hash OtherLines = 0;
+  /// The hasher met something that it does not know, so Body proves nothing.
+  bool Unhashable = false;
+  /// An index into Record::Files. It means nothing while Line is 0.
+  uint32_t File = 0;
+  uint32_t Line = 0;
+  /// Empty unless the source names one.
+  std::string Section;
+  std::vector<SymbolIndex> Edges;
+  /// Indices into Record::Paths, in order of use.
+  std::vector<uint32_t> Paths;
+};
+
+struct SourceFile {
+  /// As the compiler spelled it, so perhaps relative to the working directory.
+  std::string Path;
+  Hash Content = 0;
+};
+
+/// Code that runs before or after `main`, in the unit's own order.
+struct Initializer {
+  SymbolIndex Symbol = 0;
+  uint32_t Priority = 0;
+  bool AtExit = false;
+};
+
+enum class RegistrationKind : uint8_t {
+  /// `TEST` and `TEST_F`.
+  Test,
+  /// `TEST_P`.
+  ValuePattern,
+  /// `INSTANTIATE_TEST_SUITE_P`. Name is the prefix.
+  ValueInstance,
+  /// `TYPED_TEST`.
+  TypedTest,
+  /// `TYPED_TEST_P`, and each of its bodies.
+  TypePattern,
+  /// `INSTANTIATE_TYPED_TEST_SUITE_P`. Name is the prefix.
+  TypeInstance,
+  /// The factory of a `RegisterTest` call. A computed name is empty.
+  Dynamic,
+  /// Book-keeping for the whole of Suite.
+  SuiteState,
+  Last = SuiteState
+};
+
+/// Code that runs on behalf of certain tests only. The plugin has cut it out
+/// of start-up, so nothing else may lead to it.
+struct Registration {
+  RegistrationKind Kind = RegistrationKind::Test;
+  std::string Suite;
+  std::string Name;
+  SymbolIndex Symbol = 0;
+};
+
+enum class MarkerKind : uint8_t {
+  Symbol,
+  File,
+  Glob,
+  CompositionRoot,
+  Last = CompositionRoot
+};
+
+/// A statement from <tia/markers.h> in the body of Symbol.
+struct Marker {
+  MarkerKind Kind = MarkerKind::Symbol;
+  std::string Argument;
+  SymbolIndex Symbol = 0;
+};
+
+struct Record {
+  uint32_t HashVersion = CurrentHashVersion;
+  /// For example "Clang 19.1.7".
+  std::string Compiler;
+  std::string WorkingDirectory;
+  /// Where the plugin took the build to be. A compiler cache can deliver the
+  /// record to another build, in which relative paths lead elsewhere.
+  std::string BuildDirectory;
+  /// The options that can still act once the IR exists.
+  Strings Options;
+  /// The main file first. Headers of the toolchain and system are left out.
+  std::vector<SourceFile> Files;
+  std::vector<Symbol> Symbols;
+  std::vector<Initializer> Initializers;
+  std::vector<Registration> Registrations;
+  std::vector<Marker> Markers;
+  /// Strings that may hold a path. They are hashed only once the
+  /// checkout's own path is known and can be taken out.
+  Strings Paths;
+  /// Strings that might name a file or a program, `__FILE__` aside.
+  Strings Literals;
+
+  StringRef mainFile() const { return Files.front().Path; }
+};
+
+} // namespace tia
+
+#endif

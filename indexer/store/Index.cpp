@@ -1,0 +1,195 @@
+#include "indexer/store/Index.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include <chrono>
+#include <cstdlib>
+#include <sqlite3.h>
+
+namespace tia {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+constexpr std::chrono::milliseconds Patience{2000};
+
+struct Blob {
+  StringRef Bytes;
+};
+
+/// A statement with its arguments bound and its first step taken.
+class Query {
+public:
+  template <class... Ts>
+  Query(sqlite3 *Database, const char *Sql, const Ts &...Arguments)
+      : Database(Database) {
+    if (sqlite3_prepare_v2(Database, Sql, -1, &Statement, nullptr) != SQLITE_OK)
+      return;
+    (bind(Arguments), ...);
+    Status = sqlite3_step(Statement);
+  }
+  Query(const Query &) = delete;
+  Query &operator=(const Query &) = delete;
+  ~Query() { sqlite3_finalize(Statement); }
+
+  bool hasRow() const { return Status == SQLITE_ROW; }
+  int64_t number() const { return sqlite3_column_int64(Statement, 0); }
+  std::string bytes() const {
+    const void *Data = sqlite3_column_blob(Statement, 0);
+    return StringRef(static_cast<const char *>(Data),
+                     sqlite3_column_bytes(Statement, 0))
+        .str();
+  }
+  Error error() const {
+    if (hasRow() || Status == SQLITE_DONE)
+      return Error::success();
+    return failure(sqlite3_errmsg(Database));
+  }
+
+private:
+  void bind(Hash Value) {
+    sqlite3_bind_int64(Statement, ++Bound, static_cast<int64_t>(Value));
+  }
+  void bind(StringRef Text) {
+    sqlite3_bind_text64(Statement, ++Bound, Text.data(), Text.size(),
+                        SQLITE_STATIC, SQLITE_UTF8);
+  }
+  void bind(Blob Value) {
+    sqlite3_bind_blob64(Statement, ++Bound, Value.Bytes.data(),
+                        Value.Bytes.size(), SQLITE_STATIC);
+  }
+
+  sqlite3 *Database;
+  sqlite3_stmt *Statement = nullptr;
+  int Bound = 0;
+  int Status = SQLITE_ERROR;
+};
+
+} // namespace
+
+std::optional<std::string> findEnclosingBuild(StringRef Directory) {
+  for (; !Directory.empty(); Directory = path::parent_path(Directory))
+    if (fs::is_directory(Directory + "/.tia") ||
+        fs::exists(Directory + "/CMakeCache.txt") ||
+        fs::exists(Directory + "/build.ninja"))
+      return Directory.str();
+  return std::nullopt;
+}
+
+std::string indexPath(StringRef BuildDirectory) {
+  StringRef Chosen = std::getenv("TIA_DB");
+  return Chosen.empty() ? (BuildDirectory + "/.tia/index.db").str()
+                        : Chosen.str();
+}
+
+void Index::Closer::operator()(sqlite3 *Handle) const { sqlite3_close(Handle); }
+
+Error Index::execute(const char *Sql) {
+  if (sqlite3_exec(Database.get(), Sql, nullptr, nullptr, nullptr) == SQLITE_OK)
+    return Error::success();
+  return failure(sqlite3_errmsg(Database.get()));
+}
+
+Expected<Index> Index::open(StringRef Path) {
+  if (path::has_parent_path(Path))
+    if (std::error_code Code = fs::create_directories(path::parent_path(Path)))
+      return llvm::errorCodeToError(Code);
+  sqlite3 *Handle = nullptr;
+  int Status = sqlite3_open(Path.str().c_str(), &Handle);
+  Index Opened;
+  Opened.Database.reset(Handle);
+  if (Status != SQLITE_OK)
+    return failure(sqlite3_errstr(Status));
+  sqlite3_busy_timeout(Handle, Patience.count());
+  if (Error Problem = Opened.prepareSchema())
+    return Problem;
+  return Opened;
+}
+
+Error Index::prepareSchema() {
+  // A cache need not survive a power cut, and a compile must not wait for the
+  // disk.
+  if (Error Problem = execute("PRAGMA synchronous=OFF"))
+    return Problem;
+  {
+    Query Version(Database.get(), "PRAGMA user_version");
+    if (Error Problem = Version.error())
+      return Problem;
+    if (Version.number() == IndexSchemaVersion)
+      return Error::success();
+    if (Version.number() != 0)
+      return failure("it has schema " + Twine(Version.number()) +
+                     ", from a newer tia");
+  }
+  // This pragma ignores the busy timeout when several processes create the
+  // file at once.
+  auto Deadline = std::chrono::steady_clock::now() + Patience;
+  while (Error Problem = execute("PRAGMA journal_mode=WAL")) {
+    if (sqlite3_errcode(Database.get()) != SQLITE_BUSY ||
+        std::chrono::steady_clock::now() > Deadline)
+      return Problem;
+    llvm::consumeError(std::move(Problem));
+    sqlite3_sleep(2);
+  }
+  static_assert(IndexSchemaVersion == 1);
+  return transaction([&] {
+    return execute(
+        "CREATE TABLE IF NOT EXISTS records(object TEXT PRIMARY KEY,"
+        "  key INTEGER NOT NULL, source TEXT NOT NULL, data BLOB NOT NULL);"
+        "CREATE INDEX IF NOT EXISTS records_by_key ON records(key);"
+        "CREATE TABLE IF NOT EXISTS memos(name TEXT PRIMARY KEY,"
+        "  stamp INTEGER NOT NULL, data BLOB);"
+        "PRAGMA user_version=1");
+  });
+}
+
+Error Index::transaction(llvm::function_ref<Error()> Writes) {
+  if (Error Problem = execute("BEGIN IMMEDIATE"))
+    return Problem;
+  if (Error Problem = Writes()) {
+    llvm::consumeError(execute("ROLLBACK"));
+    return Problem;
+  }
+  return execute("COMMIT");
+}
+
+Error Index::putRecord(StringRef Object, StringRef Source,
+                       const Frame &Packed) {
+  return Query(Database.get(), "REPLACE INTO records VALUES(?, ?, ?, ?)",
+               Object, Packed.Key, Source, Blob{Packed.Bytes})
+      .error();
+}
+
+bool Index::hasRecord(Hash Key) {
+  return Query(Database.get(), "SELECT 1 FROM records WHERE key = ?", Key)
+      .hasRow();
+}
+
+Expected<size_t> Index::countRecords() {
+  Query Count(Database.get(), "SELECT count(DISTINCT key) FROM records");
+  if (Error Problem = Count.error())
+    return Problem;
+  return Count.number();
+}
+
+// SQLite does not notice damage inside a value, and a wrong memo could hide a
+// change. So the stored stamp covers the data too.
+std::optional<std::string> Index::getMemo(StringRef Name, Hash Stamp) {
+  Query Stored(Database.get(), "SELECT data FROM memos WHERE name = ?", Name);
+  if (!Stored.hasRow())
+    return std::nullopt;
+  std::string Data = Stored.bytes();
+  if (!Query(Database.get(), "SELECT 1 FROM memos WHERE name = ? AND stamp = ?",
+             Name, combine(Stamp, hashOf(Data)))
+           .hasRow())
+    return std::nullopt;
+  return Data;
+}
+
+Error Index::putMemo(StringRef Name, Hash Stamp, StringRef Data) {
+  return Query(Database.get(), "REPLACE INTO memos VALUES(?, ?, ?)", Name,
+               combine(Stamp, hashOf(Data)), Blob{Data})
+      .error();
+}
+
+} // namespace tia
