@@ -26,3 +26,5 @@ configure_file(include/tia/markers.h include/tia/markers.h COPYONLY)
 
 add_subdirectory(indexer)
 add_subdirectory(clang-plugin)
+add_subdirectory(selector)
+add_subdirectory(cli)

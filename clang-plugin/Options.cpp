@@ -34,9 +34,9 @@ constexpr StringRef Irrelevant[] = {
 Strings optionsAfterFrontEnd(const Strings &Command) {
   Strings Options;
   for (const std::string &Word : Command) {
-    bool IsValue = !Options.empty() && (!Word.starts_with('-') ||
-                                        Options.back() == "-mllvm" ||
-                                        Options.back() == "-target-feature");
+    bool IsValue = !Options.empty() &&
+                   (!Word.starts_with('-') || Options.back() == "-mllvm" ||
+                    Options.back() == "-target-feature");
     if (IsValue)
       Options.back() += " " + Word;
     else

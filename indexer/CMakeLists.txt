@@ -6,3 +6,24 @@ target_link_libraries(tia_record PUBLIC tia_headers)
 
 add_library(tia_store STATIC store/Index.cpp)
 target_link_libraries(tia_store PUBLIC tia_record PRIVATE SQLite::SQLite3)
+
+# Static LLVM libraries: a program linked to the shared one starts 15 times
+# slower.
+llvm_map_components_to_libnames(llvm_libraries Support Object BitReader Demangle)
+
+add_library(tia_build STATIC
+  build/BinaryReader.cpp
+  build/BuildRules.cpp
+  build/CTest.cpp
+  build/Cache.cpp
+  build/FileScan.cpp
+  build/Files.cpp
+  build/LinkInputs.cpp
+  build/LinkedMembers.cpp
+  build/MakefileRules.cpp
+  build/NinjaRules.cpp
+  build/ObjectFiles.cpp
+  build/Process.cpp
+  build/Staleness.cpp
+  build/Workspace.cpp)
+target_link_libraries(tia_build PUBLIC tia_store ${llvm_libraries} Threads::Threads)

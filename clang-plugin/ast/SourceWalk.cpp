@@ -47,8 +47,8 @@ class SourceWalk {
 public:
   SourceWalk(ASTContext &Context, FilesRead &Files)
       : Context(Context), Sources(Context.getSourceManager()), Files(Files),
-        Mangler(ItaniumMangleContext::create(Context, Context.getDiagnostics())) {
-  }
+        Mangler(
+            ItaniumMangleContext::create(Context, Context.getDiagnostics())) {}
 
   SourceFacts run() {
     pushMembers(*Context.getTranslationUnitDecl());

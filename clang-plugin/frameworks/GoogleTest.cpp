@@ -78,10 +78,9 @@ std::optional<FoundTest> recognize(const Function &Initializer) {
 
   // TYPED_TEST_SUITE_P passes no name to anything.
   if (Name.contains("gtest_typed_test_suite_p_state_"))
-    return FoundTest{
-        SuiteState,
-        Name.split("_p_state_").second.rsplit('_').first.str(), "",
-        &Initializer};
+    return FoundTest{SuiteState,
+                     Name.split("_p_state_").second.rsplit('_').first.str(), "",
+                     &Initializer};
 
   // TEST_P does its work in a static method.
   const Function *Body = &Initializer;
@@ -89,9 +88,8 @@ std::optional<FoundTest> recognize(const Function &Initializer) {
     Body = Call->getCalledFunction();
 
   for (const Macro &M : Macros) {
-    const CallBase *Call = Body && Name.contains(M.Variable)
-                               ? findCall(*Body, M.Callee)
-                               : nullptr;
+    const CallBase *Call =
+        Body && Name.contains(M.Variable) ? findCall(*Body, M.Callee) : nullptr;
     if (!Call)
       continue;
     std::optional<std::string> Suite = stringArgument(*Call, M.Suite);

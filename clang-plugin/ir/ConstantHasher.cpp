@@ -41,8 +41,8 @@ static bool isLocation(const Constant &C, unsigned Pointers) {
 }
 
 static void addLineAndColumn(HashStream &Lines, const Constant &Location) {
-  for (const Use &Field : drop_begin(Location.operands(),
-                                     Location.getNumOperands() - 2))
+  for (const Use &Field :
+       drop_begin(Location.operands(), Location.getNumOperands() - 2))
     Lines.add(cast<ConstantInt>(Field)->getValue());
 }
 
@@ -171,8 +171,8 @@ void ConstantHasher::addString(Digest &Out, StringRef Text) {
 void ConstantHasher::addProperties(Digest &Out, const GlobalValue &Global) {
   // One inline function is linkonce in a unit, weak where it is instantiated
   // explicitly, and available_externally elsewhere.
-  bool IsCopy = Global.hasWeakODRLinkage() ||
-                Global.hasAvailableExternallyLinkage();
+  bool IsCopy =
+      Global.hasWeakODRLinkage() || Global.hasAvailableExternallyLinkage();
   Out.Body.add(Global.getValueID(),
                IsCopy ? GlobalValue::LinkOnceODRLinkage : Global.getLinkage(),
                Global.getVisibility(), Global.getThreadLocalMode(),

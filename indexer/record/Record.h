@@ -62,6 +62,7 @@ struct SourceFile {
   /// As the compiler spelled it, so perhaps relative to the working directory.
   std::string Path;
   Hash Content = 0;
+  bool operator==(const SourceFile &) const = default;
 };
 
 /// Code that runs before or after `main`, in the unit's own order.

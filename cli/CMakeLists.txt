@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED CONFIG)
+
+add_executable(tia
+  Affected.cpp
+  Audit.cpp
+  Changes.cpp
+  Commands.cpp
+  Main.cpp
+  Run.cpp
+  Snapshot.cpp
+  Status.cpp
+  Why.cpp)
+target_link_libraries(tia PRIVATE tia_selector CLI11::CLI11)
+set_source_files_properties(Main.cpp PROPERTIES
+  COMPILE_DEFINITIONS TIA_VERSION="${PROJECT_VERSION}")

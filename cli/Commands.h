@@ -1,0 +1,53 @@
+// The commands of `tia`, and what they share.
+#ifndef TIA_CLI_COMMANDS_H
+#define TIA_CLI_COMMANDS_H
+
+#include "selector/Project.h"
+#include "selector/report/Text.h"
+#include "selector/run/Runner.h"
+
+namespace tia::cli {
+
+struct Arguments {
+  ProjectOptions Project;
+  std::string SnapshotFile;
+  Format Form = Format::Human;
+  /// Empty for standard output.
+  std::string OutputFile;
+  /// What `why` is asked about.
+  std::string Subject;
+  bool ExitCodeOnRunAll = false;
+  bool All = false;
+  bool DryRun = false;
+  bool NoSave = false;
+};
+
+enum class Exit : uint8_t { Success = 0, Failure = 1, RanAll = 2 };
+
+Expected<Exit> affected(const Arguments &Args);
+Expected<Exit> audit(const Arguments &Args);
+Expected<Exit> changes(const Arguments &Args);
+Expected<Exit> run(const Arguments &Args);
+Expected<Exit> snapshot(const Arguments &Args);
+Expected<Exit> status(const Arguments &Args);
+Expected<Exit> why(const Arguments &Args);
+
+/// A surveyed project with its baseline. It lives until the process ends.
+struct Session {
+  Project &Surveyed;
+  Baseline Base;
+};
+Expected<Session &> openSession(const Arguments &Args);
+
+/// Writes the result where the user asked for it, and passes Status on.
+Expected<Exit> finish(const Arguments &Args, StringRef Result, Exit Status);
+void printNotes(const Strings &Notes);
+Exit exitFor(const Arguments &Args, const Selection &Chosen);
+
+/// Runs tests with progress, and saves the run unless the user said not to.
+RunReport runAndSave(const Arguments &Args, Session &Current,
+                     const Selection &Chosen, Scope Which);
+
+} // namespace tia::cli
+
+#endif

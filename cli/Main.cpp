@@ -1,0 +1,188 @@
+// The command line. This is the only file that includes CLI11.
+#include "cli/Commands.h"
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+using namespace tia;
+using namespace tia::cli;
+
+namespace {
+
+using Handler = Expected<Exit> (*)(const Arguments &);
+
+class CommandLine {
+public:
+  CommandLine() {
+    App.set_version_flag("--version", "tia " TIA_VERSION);
+    App.require_subcommand(0, 1);
+    App.footer("Build with -fplugin=libtia.so, then:\n"
+               "  tia run                        test what changed since the "
+               "last run\n"
+               "  tia snapshot -o main.tia       in CI, on the main branch\n"
+               "  tia run --snapshot main.tia    in CI, on a pull request\n"
+               "  tia why Math.Multiplies        explain one decision");
+
+    addSelecting("affected", "Print the tests that the changes can affect",
+                 affected);
+
+    CLI::App &Run =
+        addRunning("run", "Run those tests, and move the baseline", run);
+    Run.add_flag("--all", Args.All, "Run every test");
+    Run.add_flag("--dry-run", Args.DryRun,
+                 "Print the selection and run nothing");
+
+    CLI::App &Save =
+        add("snapshot", "Save the present build as a baseline", snapshot);
+    Save.add_option("-o,--output", Args.OutputFile, "The file to write")
+        ->required()
+        ->type_name("FILE");
+    addPrograms(Save);
+
+    addSelecting("changes", "List the changed symbols and files", changes);
+
+    CLI::App &Why =
+        addReporting("why", "Explain the decision about a test or a file", why);
+    Why.add_option("subject", Args.Subject,
+                   "A test, a pattern for tests, or a file")
+        ->required();
+    addPrograms(Why);
+
+    addPrograms(addReporting(
+        "status", "Check the index, the baseline and the set-up", status));
+    addRunning(
+        "audit",
+        "Run every test, and report what the selection would have missed",
+        audit);
+  }
+
+  int execute(Strings Words) {
+    auto Dashes = llvm::find(Words, "--");
+    if (Dashes != Words.end())
+      Args.Project.Arguments.assign(Dashes + 1, Words.end());
+    Words.erase(Dashes, Words.end());
+    // CTest's spelling, which CLI11 would read as `-L E`.
+    std::replace(Words.begin(), Words.end(), std::string("-LE"),
+                 std::string("--label-exclude"));
+    std::reverse(Words.begin(), Words.end());
+    try {
+      App.parse(Words);
+    } catch (const CLI::Success &Request) {
+      return App.exit(Request);
+    } catch (const CLI::ParseError &Wrong) {
+      return fail(std::string(Wrong.what()) + ". See `tia --help`.");
+    }
+    if (!Chosen) {
+      llvm::errs() << App.help();
+      return static_cast<int>(Exit::Failure);
+    }
+    Expected<Exit> Status = Chosen(Args);
+    return Status ? static_cast<int>(*Status)
+                  : fail(toString(Status.takeError()));
+  }
+
+private:
+  static int fail(const std::string &Message) {
+    llvm::errs() << "tia: error: " + printable(Message) + "\n";
+    return static_cast<int>(Exit::Failure);
+  }
+
+  CLI::App &add(const char *Name, const char *Purpose, Handler Function) {
+    CLI::App &Command = *App.add_subcommand(Name, Purpose);
+    Command.footer("");
+    Command.callback([this, Function] { Chosen = Function; });
+    ProjectOptions &P = Args.Project;
+    Command
+        .add_option("-p", P.BuildDirectory,
+                    "The build directory, if it is not obvious")
+        ->type_name("DIR");
+    Command
+        .add_option("--root", P.Root,
+                    "The source folder, if the build does not say")
+        ->type_name("DIR");
+    Command.add_option("-j,--jobs", P.Jobs, "How many programs to run at once")
+        ->check(CLI::Range(1, 4096).description(""))
+        ->type_name("N");
+    Command
+        .add_option("-C,--build-config", P.Filter.Config,
+                    "The configuration, as for CTest")
+        ->type_name("NAME");
+    Command
+        .add_option("-L,--label-regex", P.Filter.Labels,
+                    "Only CTest's tests with this label")
+        ->allow_extra_args(false)
+        ->type_name("REGEX");
+    Command
+        .add_option("--label-exclude", P.Filter.ExcludedLabels,
+                    "Or -LE: none with this label")
+        ->allow_extra_args(false)
+        ->type_name("REGEX");
+    return Command;
+  }
+
+  void addPrograms(CLI::App &Command) {
+    Command
+        .add_option("programs", Args.Project.Programs,
+                    "Test programs; by default, CTest's")
+        ->type_name("PATH");
+  }
+
+  CLI::App &addReporting(const char *Name, const char *Purpose,
+                         Handler Function) {
+    CLI::App &Command = add(Name, Purpose, Function);
+    Command
+        .add_option("--snapshot", Args.SnapshotFile,
+                    "Compare with this, not with the last run")
+        ->check([](const std::string &Path) {
+          return Path.empty() ? "the path is empty" : "";
+        })
+        ->type_name("FILE");
+    Command
+        .add_option_function<std::string>(
+            "--format",
+            [this](const std::string &Word) {
+              Args.Form = Word == "json" ? Format::Json : Format::Human;
+            },
+            "The form of the result")
+        ->check(CLI::IsMember({"human", "json"}));
+    Command
+        .add_option("-o,--output", Args.OutputFile,
+                    "Write the result to this file")
+        ->type_name("FILE");
+    return Command;
+  }
+
+  CLI::App &addSelecting(const char *Name, const char *Purpose,
+                         Handler Function) {
+    CLI::App &Command = addReporting(Name, Purpose, Function);
+    Command.add_flag("--exit-code", Args.ExitCodeOnRunAll,
+                     "Exit with 2 after falling back to all tests");
+    addPrograms(Command);
+    return Command;
+  }
+
+  CLI::App &addRunning(const char *Name, const char *Purpose,
+                       Handler Function) {
+    CLI::App &Command = addSelecting(Name, Purpose, Function);
+    Command.add_flag("--no-save", Args.NoSave,
+                     "Leave the baseline where it is");
+    Command.footer("Arguments after -- go to each GoogleTest program.");
+    return Command;
+  }
+
+  CLI::App App{"Test impact analysis for C and C++", "tia"};
+  Arguments Args;
+  Handler Chosen = nullptr;
+};
+
+} // namespace
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a wrong option table throws.
+int main(int Count, char **Words) {
+  // A limit on file size must be an error like a full disk, not a crash.
+  std::signal(SIGXFSZ, [](int) {});
+  // If the parent ignores this signal, no child's exit status is kept.
+  std::signal(SIGCHLD, SIG_DFL);
+  int Status = CommandLine().execute(Strings(Words + 1, Words + Count));
+  llvm::errs().clear_error();
+  return Status;
+}

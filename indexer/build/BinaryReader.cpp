@@ -1,0 +1,277 @@
+#include "indexer/build/BinaryReader.h"
+#include "indexer/build/Files.h"
+#include "indexer/build/LinkedMembers.h"
+#include "indexer/record/RecordCodec.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Parallel.h"
+#include "llvm/Support/Path.h"
+
+namespace tia {
+
+using llvm::sys::path::filename;
+
+static Hash hashOfFile(StringRef Path) {
+  std::optional<Buffer> Bytes = llvm::expectedToOptional(readFile(Path));
+  return Bytes ? hashOf((*Bytes)->getBuffer()) : 0;
+}
+
+static std::vector<Hash> keysIn(StringRef Section) {
+  std::vector<Hash> Keys;
+  if (auto Frames = llvm::expectedToOptional(splitFrames(Section)))
+    for (const Frame &Packed : *Frames)
+      Keys.push_back(Packed.Key);
+  return Keys;
+}
+
+static ForeignObject foreignMember(const Member &Object, StringRef File) {
+  ForeignObject Code = Object.Code;
+  Code.Name = Object.Name.empty()
+                  ? File.str()
+                  : (File + "(" + filename(Object.Name) + ")").str();
+  return Code;
+}
+
+const BuiltBinary &BinaryReader::read(StringRef Path, BinaryKind Kind) {
+  auto [Known, IsNew] = Binaries.try_emplace(realPath(Path));
+  BuiltBinary &Built = Known->second;
+  if (!IsNew)
+    return Built;
+  Built.Path = Known->first();
+  auto Result = std::make_shared<Binary>();
+  Result->Path = Paths.portable(Built.Path);
+  Result->Kind = Kind;
+  if (Error Failed = Kind == BinaryKind::Archive ? readArchive(Built, *Result)
+                                                 : readLinked(Built, *Result)) {
+    Result->Units.clear();
+    Result->Content = hashOfFile(Built.Path);
+    Result->Problem = "the records in " + Paths.display(Result->Path) +
+                      " cannot be used: " + toString(std::move(Failed)) +
+                      ". Rebuild it from scratch with this tia's plugin.";
+  }
+  Built.UnitOrigins.resize(Result->Units.size(), Built.Path);
+  Built.Content = std::move(Result);
+  return Built;
+}
+
+Expected<const InputFile &> BinaryReader::input(const std::string &Path) {
+  if (auto Known = Inputs.find(Path); Known != Inputs.end())
+    return Known->second;
+  Expected<InputFile> File = readInputFile(
+      Path, pathBelow(Paths.BuildDirectory, Path) ? DebugInformation::Skip
+                                                  : DebugInformation::Hash);
+  if (!File)
+    return File.takeError();
+  return Inputs[Path] = std::move(*File);
+}
+
+Error BinaryReader::readArchive(BuiltBinary &Built, Binary &Result) {
+  Expected<const InputFile &> File = input(Built.Path);
+  if (!File)
+    return File.takeError();
+  std::string Section;
+  for (const Member &Object : File->Members) {
+    Section += Object.Records;
+    if (Object.Records.empty())
+      Result.Foreign.push_back(foreignMember(Object, Result.Path));
+  }
+  return addUnits(Section, Result).takeError();
+}
+
+Error BinaryReader::readLinked(BuiltBinary &Built, Binary &Result) {
+  Expected<LinkedFile> File = readLinkedFile(Built.Path);
+  if (!File)
+    return File.takeError();
+  Built.Interpreter = File->Interpreter;
+  Expected<Keys> Units = addUnits(File->Records, Result);
+  if (Units && !Units->empty()) {
+    Result.Exports = File->Code.Defines;
+    llvm::sort(Result.Exports);
+    addLinkInputs(*File, *Units, Built, Result);
+    return Error::success();
+  }
+  ForeignObject &Whole = Result.Foreign.emplace_back(std::move(File->Code));
+  Whole.Name = Result.Path;
+  Whole.Content = hashOfFile(Built.Path);
+  if (Result.Kind == BinaryKind::Executable) {
+    Whole.HasInitializers = true;
+    llvm::append_range(Whole.Defines, File->StrongDefines);
+  }
+  return Units.takeError();
+}
+
+Expected<BinaryReader::Keys> BinaryReader::addUnits(StringRef Section,
+                                                    Binary &Result) {
+  Expected<std::vector<Frame>> Frames = splitFrames(Section);
+  if (!Frames)
+    return Frames.takeError();
+  std::vector<Record> Decoded(Frames->size());
+  Strings Problems(Frames->size());
+  llvm::parallelFor(0, Frames->size(), [&](size_t I) {
+    if (Records.contains((*Frames)[I].Key))
+      return;
+    Expected<Record> Unit = decodeRecord((*Frames)[I]);
+    if (!Unit)
+      Problems[I] = toString(Unit.takeError());
+    else if (Unit->HashVersion != CurrentHashVersion)
+      Problems[I] = "it has hash version " + llvm::utostr(Unit->HashVersion) +
+                    ", and this tia uses " + llvm::utostr(CurrentHashVersion);
+    else
+      Decoded[I] = std::move(*Unit);
+  });
+
+  Keys Found;
+  for (auto [Packed, Unit, Problem] : llvm::zip(*Frames, Decoded, Problems)) {
+    if (!Problem.empty())
+      return failure(Problem);
+    std::shared_ptr<const Record> &Shared = Records[Packed.Key];
+    if (!Shared) {
+      makePortable(Unit);
+      Memos.offerRecord(Paths.absolute(Unit.mainFile()), Packed);
+      Shared = std::make_shared<Record>(std::move(Unit));
+    }
+    Result.Units.push_back(Shared);
+    Found.push_back(Packed.Key);
+  }
+  return Found;
+}
+
+void BinaryReader::makePortable(Record &Unit) {
+  // A compiler cache may have made this record in another build directory.
+  std::string Directory = Unit.WorkingDirectory;
+  if (std::optional<StringRef> Below =
+          pathBelow(Unit.BuildDirectory, Directory);
+      Below && !pathBelow(Paths.BuildDirectory, Unit.BuildDirectory)) {
+    std::string Here = joinPath(Paths.BuildDirectory, *Below);
+    if (isRegularFile(joinPath(Here, Unit.mainFile())))
+      Directory = Here;
+  }
+  std::string Spelled = Unit.mainFile().str();
+  for (SourceFile &File : Unit.Files)
+    File.Path = Paths.portable(Paths.canonical(Directory, File.Path));
+  Paths.learnSpelling(Spelled, Unit.mainFile());
+  for (Strings *Texts : {&Unit.Paths, &Unit.Literals, &Unit.Options})
+    for (std::string &Text : *Texts)
+      Text = Paths.portableText(Text);
+  for (Marker &Declared : Unit.Markers)
+    Declared.Argument = Paths.portableText(Declared.Argument);
+  Unit.WorkingDirectory.clear();
+  Unit.BuildDirectory.clear();
+}
+
+void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
+                                 BuiltBinary &Built, Binary &Result) {
+  LinkInputs Link = findLinkInputs(Built.Path, Rules, Paths, Memos);
+  Result.Linked = std::move(Link.Facts);
+  Built.ForeignInputs = Link.Scripts;
+  Built.UnitOrigins.assign(Units.size(), Built.Path);
+  std::unordered_map<Hash, size_t> Unplaced;
+  for (auto [Position, Key] : llvm::enumerate(Units))
+    Unplaced.try_emplace(Key, Position);
+
+  std::vector<Candidate> Candidates;
+  std::vector<std::pair<StringRef, uint32_t>> Places;
+  llvm::StringSet<> Seen;
+  uint32_t UnitsBefore = 0;
+  for (const LinkInput &Input : Link.Code) {
+    if (!Seen.insert(Input.Path).second)
+      continue;
+    Expected<const InputFile &> Content = input(Input.Path);
+    if (!Content) {
+      llvm::consumeError(Content.takeError());
+      Result.Unexplained = Paths.display(Paths.portable(Input.Path));
+      continue;
+    }
+    bool IsObject = Content->Kind == InputKind::Object;
+    for (const Member &Object : Content->Members) {
+      for (Hash Key : keysIn(Object.Records)) {
+        auto Position = Unplaced.find(Key);
+        if (Position != Unplaced.end()) {
+          Built.UnitOrigins[Position->second] = Input.Path;
+          ++UnitsBefore;
+        } else if (IsObject) {
+          Built.UnlinkedObject = Input.Path;
+        }
+      }
+      if (Object.Records.empty()) {
+        Candidates.push_back({&Object, IsObject || Input.IsWholeArchive});
+        Places.emplace_back(Input.Path, UnitsBefore);
+      }
+    }
+  }
+
+  markLinkedMembers(Candidates, Result, File);
+  Strings Objects;
+  for (auto [Found, Place] : llvm::zip(Candidates, Places)) {
+    if (!Found.IsLinked)
+      continue;
+    auto [Path, Before] = Place;
+    Result.Foreign.push_back(
+        foreignMember(*Found.Object, Paths.portable(Path)));
+    Result.Foreign.back().UnitsBefore = Before;
+    if (Built.ForeignInputs.empty() || Built.ForeignInputs.back() != Path)
+      Built.ForeignInputs.push_back(Path.str());
+    if (Rules.Outputs.contains(Path))
+      Objects.push_back(Found.Object->Name.empty() ? Path.str()
+                                                   : Found.Object->Name);
+  }
+  for (const std::string &Path : Built.ForeignInputs)
+    Result.OtherInputs.push_back(Paths.portable(Path));
+  addForeignSources(Objects, Result);
+
+  if (Result.Unexplained.empty())
+    Result.Unexplained = findUnexplained(Result, File, Link.IsComplete);
+  if (!Result.Unexplained.empty() ||
+      Result.Linked.Source != LinkSource::Command)
+    Result.Content = hashOfFile(Built.Path);
+}
+
+/// An archive knows its members by file name only.
+void BinaryReader::addForeignSources(const Strings &Objects, Binary &Result) {
+  if (Objects.empty())
+    return;
+  llvm::StringSet<> Names;
+  for (const std::string &Object : Objects)
+    Names.insert(filename(Object));
+  Strings Made;
+  for (StringRef Output : Rules.Outputs.keys())
+    if (Names.contains(filename(Output)))
+      Made.push_back(Output.str());
+  llvm::sort(Made);
+  for (const std::string &Source : Rules.sourcesOf(Made))
+    if (pathBelow(Paths.Top, Source) || pathBelow(Paths.BuildDirectory, Source))
+      Result.OtherInputs.push_back(Paths.portable(Source));
+}
+
+Expected<std::vector<const BuiltBinary *>>
+BinaryReader::librariesOf(const BuiltBinary &Program, const Command &Run) {
+  std::vector<const BuiltBinary *> Libraries;
+  std::string Loader = Program.Interpreter;
+  if (Program.Content->Kind == BinaryKind::SharedLibrary)
+    if (auto Self = llvm::expectedToOptional(readLinkedFile("/proc/self/exe")))
+      Loader = Self->Interpreter;
+  if (Loader.empty())
+    return Libraries;
+
+  // The loader alone knows all its rules. It runs no code of the program.
+  Command List = Run;
+  List.Words = {Loader, "--list", Program.Path};
+  Expected<Outcome> Result = runProcess(List, {.TimeoutSeconds = 60});
+  if (!Result)
+    return Result.takeError();
+  if (!Result->succeeded())
+    return failure(StringRef(Result->Output).trim());
+  for (StringRef Line : llvm::split(Result->Output, '\n')) {
+    if (!Line.consume_front("\t"))
+      continue;
+    Line = Line.rsplit(" (0x").first;
+    StringRef Path = Line.contains(" => ") ? Line.split(" => ").second : Line;
+    if (Path == "not found")
+      return failure(Line);
+    if (Path.contains('/'))
+      Libraries.push_back(
+          &read(joinPath(Run.Directory, Path), BinaryKind::SharedLibrary));
+  }
+  return Libraries;
+}
+
+} // namespace tia

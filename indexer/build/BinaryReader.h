@@ -1,0 +1,60 @@
+// Reads the binaries of a build, each once.
+#ifndef TIA_INDEXER_BUILD_BINARYREADER_H
+#define TIA_INDEXER_BUILD_BINARYREADER_H
+
+#include "indexer/build/LinkInputs.h"
+#include "indexer/build/ObjectFiles.h"
+#include "indexer/build/Process.h"
+#include <unordered_map>
+
+namespace tia {
+
+/// A binary, and what is needed to tell whether it is up to date.
+struct BuiltBinary {
+  /// Real.
+  std::string Path;
+  std::shared_ptr<const Binary> Content;
+  /// For each unit, the object or archive that it came from, or else Path.
+  Strings UnitOrigins;
+  /// The files that its foreign code and its link options came from.
+  Strings ForeignInputs;
+  /// An object on the link line whose record is not the one in the binary.
+  std::string UnlinkedObject;
+  std::string Interpreter;
+};
+
+class BinaryReader {
+public:
+  BinaryReader(Workspace &Paths, BuildRules &Rules, Cache &Memos)
+      : Paths(Paths), Rules(Rules), Memos(Memos) {}
+
+  /// Never fails: what goes wrong is in Binary::Problem.
+  const BuiltBinary &read(StringRef Path, BinaryKind Kind);
+
+  /// The shared libraries that the loader would map for Program, in order.
+  Expected<std::vector<const BuiltBinary *>>
+  librariesOf(const BuiltBinary &Program, const Command &Run);
+
+private:
+  using Keys = std::vector<Hash>;
+
+  Error readArchive(BuiltBinary &Built, Binary &Result);
+  Error readLinked(BuiltBinary &Built, Binary &Result);
+  Expected<Keys> addUnits(StringRef Section, Binary &Result);
+  void makePortable(Record &Unit);
+  void addLinkInputs(const LinkedFile &File, const Keys &Units,
+                     BuiltBinary &Built, Binary &Result);
+  void addForeignSources(const Strings &Objects, Binary &Result);
+  Expected<const InputFile &> input(const std::string &Path);
+
+  Workspace &Paths;
+  BuildRules &Rules;
+  Cache &Memos;
+  llvm::StringMap<BuiltBinary> Binaries;
+  llvm::StringMap<InputFile> Inputs;
+  std::unordered_map<Hash, std::shared_ptr<const Record>> Records;
+};
+
+} // namespace tia
+
+#endif

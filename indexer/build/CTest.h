@@ -1,0 +1,36 @@
+// Asks CTest which tests a build has.
+#ifndef TIA_INDEXER_BUILD_CTEST_H
+#define TIA_INDEXER_BUILD_CTEST_H
+
+#include "indexer/build/Process.h"
+#include "indexer/build/Workspace.h"
+
+namespace tia {
+
+/// One command that runs tests: what `add_test` makes.
+struct Entry {
+  /// Empty for a program that CTest does not know.
+  std::string Name;
+  /// Has no words if the program is not built.
+  Command Run;
+  /// Each as a list. A true value is "ON", and a false one is absent.
+  std::map<std::string, Strings, std::less<>> Properties;
+
+  ArrayRef<std::string> property(StringRef Key) const;
+  bool has(StringRef Key) const { return !property(Key).empty(); }
+};
+
+/// CTest's -C, -L and -LE.
+struct CTestFilter {
+  std::string Config;
+  Strings Labels;
+  Strings ExcludedLabels;
+};
+
+/// Leaves out disabled entries. Empty for a build without CTest.
+Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
+                                              const CTestFilter &Filter);
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,59 @@
+#include "indexer/build/Cache.h"
+
+namespace tia {
+
+Cache::Cache(StringRef BuildDirectory) : Path(indexPath(BuildDirectory)) {
+  if (Expected<Index> Opened = Index::open(Path))
+    Store = std::move(*Opened);
+  else
+    Problem = toString(Opened.takeError());
+}
+
+std::optional<std::string> Cache::get(StringRef Name, Hash Stamp) {
+  return Store ? Store->getMemo(Name, Stamp) : std::nullopt;
+}
+
+void Cache::put(std::string Name, Hash Stamp, std::string Data) {
+  Writes.emplace_back(
+      [Name = std::move(Name), Stamp, Data = std::move(Data)](Index &Into) {
+        return Into.putMemo(Name, Stamp, Data);
+      });
+}
+
+void Cache::offerRecord(StringRef Source, const Frame &Packed) {
+  if (!Store || Store->hasRecord(Packed.Key))
+    return;
+  // The object's path is unknown here, so the source stands in for it.
+  Writes.emplace_back([Source = Source.str(),
+                       Bytes = Packed.Bytes.str()](Index &Into) {
+    return Into.putRecord(Source, Source, cantFail(splitFrames(Bytes)).front());
+  });
+}
+
+void Cache::flush() {
+  if (!Store || Writes.empty())
+    return;
+  Index &Into = *Store;
+  if (Error Failed = Into.transaction([&]() -> Error {
+        for (const auto &Write : Writes)
+          if (Error Failed = Write(Into))
+            return Failed;
+        return Error::success();
+      })) {
+    Problem = toString(std::move(Failed));
+    Store.reset();
+  }
+  Writes.clear();
+}
+
+std::optional<size_t> Cache::countRecords() {
+  if (!Store)
+    return std::nullopt;
+  Expected<size_t> Count = Store->countRecords();
+  if (Count)
+    return *Count;
+  Problem = toString(Count.takeError());
+  return std::nullopt;
+}
+
+} // namespace tia

@@ -1,0 +1,35 @@
+// The index as `tia` uses it: reads may miss, and writes wait for the end, so
+// that nothing wrong with the index can change an answer.
+#ifndef TIA_INDEXER_BUILD_CACHE_H
+#define TIA_INDEXER_BUILD_CACHE_H
+
+#include "indexer/store/Index.h"
+#include <functional>
+
+namespace tia {
+
+class Cache {
+public:
+  explicit Cache(StringRef BuildDirectory);
+
+  std::optional<std::string> get(StringRef Name, Hash Stamp);
+  void put(std::string Name, Hash Stamp, std::string Data);
+  /// Adds a record that came from a compiler cache, or was never stored.
+  void offerRecord(StringRef Source, const Frame &Packed);
+  void flush();
+
+  /// Nothing while the index cannot be used.
+  std::optional<size_t> countRecords();
+
+  const std::string Path;
+  /// Why the index cannot be used. Empty if it can.
+  std::string Problem;
+
+private:
+  std::optional<Index> Store;
+  std::vector<std::function<Error(Index &)>> Writes;
+};
+
+} // namespace tia
+
+#endif

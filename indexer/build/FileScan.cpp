@@ -1,0 +1,240 @@
+#include "indexer/build/FileScan.h"
+#include "indexer/build/Files.h"
+#include "indexer/build/ObjectFiles.h"
+#include "indexer/build/Process.h"
+#include "indexer/record/Fields.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Parallel.h"
+#include "llvm/Support/Path.h"
+#include <filesystem>
+
+namespace tia {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+using llvm::is_contained;
+
+bool isOwnFile(StringRef Path) {
+  return Path.ends_with(".tia") || Path.ends_with(".tia-part") ||
+         Path.contains("/.tia/");
+}
+
+bool isBuildToolFile(StringRef Path) {
+  StringRef Name = path::filename(Path);
+  return is_contained({".o", ".d", ".gch", ".pch", ".pcm", ".dwo", ".gcno",
+                       ".gcda", ".profraw", ".rsp", ".ninja", ".pc"},
+                      path::extension(Name)) ||
+         is_contained({"CMakeCache.txt", "CTestTestfile.cmake",
+                       "cmake_install.cmake", "cmake_uninstall.cmake",
+                       "compile_commands.json", "DartConfiguration.tcl",
+                       "install_manifest.txt"},
+                      Name) ||
+         Name.starts_with(".ninja_") || Name.starts_with("CPack") ||
+         Name.ends_with("]_tests.cmake") || Name.ends_with("]_include.cmake") ||
+         (Name == "Makefile" &&
+          fs::exists(path::parent_path(Path) + "/cmake_install.cmake"));
+}
+
+bool isBuildDirectory(StringRef Folder) {
+  return fs::exists(Folder + "/CMakeCache.txt") ||
+         fs::exists(Folder + "/build.ninja");
+}
+
+bool isBuildToolFolder(StringRef Folder) {
+  StringRef Name = path::filename(Folder);
+  return is_contained({"CMakeFiles", ".cmake", "meson-info", "meson-logs",
+                       "meson-private"},
+                      Name) ||
+         (Name == "Testing" && fs::exists(Folder + "/Temporary"));
+}
+
+/// Does not follow symbolic links, but lists them.
+void walk(StringRef Start, llvm::function_ref<bool(StringRef)> Skip,
+          Strings &Files) {
+  for (Strings Folders = {Start.str()}; !Folders.empty();) {
+    std::string Folder = std::move(Folders.back());
+    Folders.pop_back();
+    std::error_code Code;
+    for (fs::directory_iterator It(Folder, Code, /*follow_symlinks=*/false),
+         End;
+         It != End && !Code; It.increment(Code)) {
+      const std::string &Path = It->path();
+      if (is_contained({".git", ".hg", ".svn", ".jj", ".tia", "__pycache__"},
+                       path::filename(Path)))
+        continue;
+      if (fs::get_file_type(Path, /*Follow=*/false) !=
+          fs::file_type::directory_file)
+        Files.push_back(Path);
+      else if (!Skip(Path))
+        Folders.push_back(Path);
+    }
+  }
+}
+
+void listSources(StringRef Folder, bool UsesGit, const Workspace &Paths,
+                 Strings &Files) {
+  auto IsBuild = [&](StringRef Path) {
+    return !pathBelow(Path, Paths.Root) &&
+           (Path == Paths.BuildDirectory || isBuildDirectory(Path) ||
+            isBuildToolFolder(Path));
+  };
+  std::optional<std::string> Listing;
+  if (UsesGit)
+    Listing = outputOf({{"git", "ls-files", "-z", "--cached", "--others",
+                         "--exclude-standard"},
+                        Folder.str()});
+  if (!Listing)
+    return walk(Folder, IsBuild, Files);
+
+  // Build directories are not always in .gitignore.
+  llvm::StringMap<bool> Known;
+  auto IsInBuild = [&](StringRef Path) {
+    while ((Path = path::parent_path(Path)).size() > Folder.size()) {
+      auto [Entry, IsNew] = Known.try_emplace(Path);
+      if (IsNew)
+        Entry->second = IsBuild(Path);
+      if (Entry->second)
+        return true;
+    }
+    return false;
+  };
+  for (StringRef Name : llvm::split(*Listing, '\0')) {
+    std::string Path = joinPath(Folder, Name);
+    if (Name.empty() || IsInBuild(Path))
+      continue;
+    // git lists a submodule or a nested repository as one path.
+    if (fs::get_file_type(Path, /*Follow=*/false) ==
+        fs::file_type::directory_file)
+      listSources(Path, fs::exists(Path + "/.git"), Paths, Files);
+    else
+      Files.push_back(std::move(Path));
+  }
+}
+
+struct KnownHash {
+  Hash Stamp = 0;
+  Hash Content = 0;
+};
+void fields(auto &Visit, Is<KnownHash> auto &K) { Visit(K.Stamp, K.Content); }
+
+/// Takes the checkout's path out of text that the build wrote.
+Hash hashContent(StringRef Path, FileOrigin Origin, const FileStatus &Status,
+                 const Workspace &Paths) {
+  std::optional<Buffer> File = llvm::expectedToOptional(readFile(Path));
+  if (!File)
+    return Status.Stamp;
+  StringRef Bytes = (*File)->getBuffer();
+  bool IsText = Bytes.size() < (1 << 20) && !Bytes.contains('\0');
+  Hash Content = Origin != FileOrigin::Source && IsText
+                     ? hashOf(Paths.portableText(Bytes))
+                     : hashOf(Bytes);
+  return combine(Content, Status.IsExecutable);
+}
+
+/// Removes the files that do not exist.
+void hashFiles(std::vector<FileState> &Files, const Workspace &Paths,
+               Cache &Memos) {
+  constexpr StringRef Memo = "file hashes";
+  constexpr Hash MemoVersion = 1;
+  std::string Stored = Memos.get(Memo, MemoVersion).value_or("");
+  std::vector<KnownHash> Before, Now(Files.size());
+  if (!fromBytes(Stored, Before))
+    Before.clear();
+  auto ByStamp = [](KnownHash A, KnownHash B) { return A.Stamp < B.Stamp; };
+  // A file could change again within the tick of its last change.
+  auto Recent = std::chrono::nanoseconds(
+      std::chrono::system_clock::now().time_since_epoch() -
+      std::chrono::seconds(2));
+
+  llvm::parallelFor(0, Files.size(), [&](size_t I) {
+    FileState &File = Files[I];
+    std::string Path = Paths.absolute(File.Path);
+    std::optional<FileStatus> Status = statusOf(Path);
+    if (!Status || !Status->IsRegular) {
+      std::error_code Code;
+      std::string Target = std::filesystem::read_symlink(Path, Code);
+      File.Content = Code ? 0 : hashOf(Paths.portableText(Target));
+      return;
+    }
+    KnownHash Key{combine(Status->Stamp, hashOf(File.Path))};
+    auto Found = llvm::lower_bound(Before, Key, ByStamp);
+    File.Content = Found != Before.end() && Found->Stamp == Key.Stamp
+                       ? Found->Content
+                       : hashContent(Path, File.Origin, *Status, Paths);
+    if (Status->Touched < Recent.count())
+      Now[I] = {Key.Stamp, File.Content};
+  });
+  llvm::erase_if(Files, [](const FileState &File) { return !File.Content; });
+  llvm::erase_if(Now, [](KnownHash Known) { return !Known.Stamp; });
+  llvm::sort(Now, ByStamp);
+  if (std::string Bytes = toBytes(Now); Bytes != Stored)
+    Memos.put(Memo.str(), MemoVersion, std::move(Bytes));
+}
+
+} // namespace
+
+BuildContents listBuildDirectory(const Workspace &Paths,
+                                 const BuildRules &Rules) {
+  Strings All;
+  walk(Paths.BuildDirectory, isBuildToolFolder, All);
+  // A rule may write into the source tree, as with RUNTIME_OUTPUT_DIRECTORY.
+  for (StringRef Output : Rules.Outputs.keys())
+    if (!pathBelow(Paths.BuildDirectory, Output))
+      All.push_back(Output.str());
+  llvm::sort(All);
+
+  BuildContents Contents;
+  for (std::string &Path : All) {
+    if (isOwnFile(Path) || isBuildToolFile(Path))
+      continue;
+    std::optional<BinaryKind> Kind =
+        isCompiledFile(Path) || fs::can_execute(Path) ? binaryKindOf(Path)
+                                                      : std::nullopt;
+    if (!Kind)
+      Contents.Files.push_back(std::move(Path));
+    else if (!fs::is_symlink_file(Path))
+      Contents.Binaries.emplace_back(std::move(Path), *Kind);
+  }
+  return Contents;
+}
+
+std::vector<FileState> scanFiles(const BuildContents &Build,
+                                 const Strings &Wanted, const BuildRules &Rules,
+                                 const Workspace &Paths, Cache &Memos) {
+  Strings Sources;
+  listSources(Paths.Top, Paths.UsesGit, Paths, Sources);
+  for (const std::string &Path : Wanted)
+    if (fs::is_directory(Path))
+      walk(Path, isBuildDirectory, Sources);
+    else
+      Sources.push_back(Path);
+
+  std::map<std::string, FileOrigin> Origins;
+  llvm::StringSet<> Binaries;
+  for (const auto &[Path, Kind] : Build.Binaries)
+    Binaries.insert(Path);
+  // In a build inside the source folder, git or the walk finds both kinds.
+  bool IsInSource = pathBelow(Paths.BuildDirectory, Paths.Root).has_value();
+  for (const std::string &Path : Build.Files)
+    if (Rules.Outputs.contains(Path))
+      Origins[Paths.portable(Path)] = FileOrigin::Generated;
+    else if (!IsInSource)
+      Origins[Paths.portable(Path)] = FileOrigin::Loose;
+  for (const std::string &Path : Sources)
+    if (!isOwnFile(Path) && !Binaries.contains(Path) &&
+        !(IsInSource && isBuildToolFile(Path)) &&
+        !StringRef(Path).starts_with(Memos.Path))
+      Origins.try_emplace(Paths.portable(Path), FileOrigin::Source);
+
+  std::vector<FileState> Files;
+  Files.reserve(Origins.size());
+  for (const auto &[Path, Origin] : Origins)
+    Files.push_back({Path, 0, Origin});
+  hashFiles(Files, Paths, Memos);
+  return Files;
+}
+
+} // namespace tia

@@ -1,0 +1,144 @@
+#include "indexer/build/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/raw_ostream.h"
+#include <filesystem>
+#include <sys/stat.h>
+
+namespace tia {
+
+namespace fs = llvm::sys::fs;
+
+Expected<Buffer> readFile(const Twine &Path) {
+  return llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(
+      Path, /*IsText=*/false, /*RequiresNullTerminator=*/false));
+}
+
+std::string readText(const Twine &Path) {
+  std::optional<Buffer> File = llvm::expectedToOptional(readFile(Path));
+  return File ? (*File)->getBuffer().str() : "";
+}
+
+static std::error_code writeAndClose(llvm::raw_fd_ostream &Out,
+                                     StringRef Content) {
+  Out << Content;
+  Out.close();
+  std::error_code Code = Out.error();
+  Out.clear_error();
+  return Code;
+}
+
+Error writeAtomically(StringRef Path, StringRef Content) {
+  std::error_code Code;
+  if (std::optional<FileStatus> Old = statusOf(Path); Old && !Old->IsRegular) {
+    llvm::raw_fd_ostream Out(Path, Code);
+    if (!Code)
+      Code = writeAndClose(Out, Content);
+  } else {
+    std::string Target = realPath(Path);
+    int Descriptor = -1;
+    llvm::SmallString<256> Temporary;
+    Code = fs::createUniqueFile(Target + "-%%%%%%%%.tia-part", Descriptor,
+                                Temporary);
+    if (!Code) {
+      llvm::raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
+      Code = writeAndClose(Out, Content);
+      if (!Code)
+        Code = fs::rename(Temporary, Target);
+      if (Code)
+        std::remove(Temporary.c_str());
+    }
+  }
+  if (Code)
+    return failure("cannot write " + Path + ": " + Code.message() + ".");
+  return Error::success();
+}
+
+std::string joinPath(StringRef Directory, StringRef Path) {
+  llvm::SmallString<256> Joined(Path.starts_with("/") ? "" : Directory);
+  llvm::sys::path::append(Joined, Path);
+  llvm::sys::path::remove_dots(Joined);
+  return Joined.str().str();
+}
+
+std::string realPath(StringRef Path) {
+  std::error_code Code;
+  std::filesystem::path Absolute = std::filesystem::absolute(Path.str(), Code);
+  std::filesystem::path Real =
+      std::filesystem::weakly_canonical(Absolute, Code);
+  return joinPath("/", (Code ? Absolute : Real).native());
+}
+
+std::optional<StringRef> pathBelow(StringRef Directory, StringRef Path) {
+  if (!Path.consume_front(Directory.rtrim('/')) ||
+      !(Path.empty() || Path.consume_front("/")))
+    return std::nullopt;
+  return Path;
+}
+
+std::optional<FileStatus> statusOf(const Twine &Path) {
+  // LLVM's file_status lacks the time of the last change of status.
+  struct stat Raw = {};
+  if (::stat(Path.str().c_str(), &Raw) != 0)
+    return std::nullopt;
+  auto Nanoseconds = [](timespec T) {
+    return T.tv_sec * 1000000000 + T.tv_nsec;
+  };
+  FileStatus Status{Nanoseconds(Raw.st_mtim), Nanoseconds(Raw.st_ctim)};
+  Status.Stamp = combine(combine(Status.Modified, Status.Touched),
+                         combine(Raw.st_size, Raw.st_ino));
+  Status.IsRegular = S_ISREG(Raw.st_mode);
+  Status.IsDirectory = S_ISDIR(Raw.st_mode);
+  Status.IsExecutable = (Raw.st_mode & S_IXUSR) != 0;
+  return Status;
+}
+
+bool isRegularFile(const Twine &Path) { return fs::is_regular_file(Path); }
+
+Expected<std::unique_ptr<ScratchFolder>> ScratchFolder::create() {
+  llvm::SmallString<128> Path;
+  if (std::error_code Code = fs::createUniqueDirectory("tia", Path))
+    return failure("cannot create a temporary folder: " + Code.message() +
+                   ". Free some space, or set TMPDIR.");
+  return std::make_unique<ScratchFolder>(realPath(Path));
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code Ignored;
+  std::filesystem::remove_all(Path, Ignored);
+}
+
+Strings splitWords(StringRef Line) {
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saver(Memory);
+  llvm::SmallVector<const char *> Words;
+  llvm::cl::TokenizeGNUCommandLine(Line, Saver, Words);
+  return {Words.begin(), Words.end()};
+}
+
+Strings readDependencyFile(const Twine &Path) {
+  std::string Text = readText(Path);
+  Strings Files;
+  std::string Word;
+  auto Finish = [&] {
+    if (!Word.empty() && !Word.ends_with(':'))
+      Files.push_back(Word);
+    Word.clear();
+  };
+  for (StringRef Rest = Text; !Rest.empty(); Rest = Rest.substr(1)) {
+    if (Rest.starts_with("\\ ") || Rest.starts_with("\\#") ||
+        Rest.starts_with("$$"))
+      Word += (Rest = Rest.substr(1)).front();
+    else if (llvm::isSpace(Rest.front()) || Rest.starts_with("\\\n"))
+      Finish();
+    else
+      Word += Rest.front();
+  }
+  Finish();
+  return Files;
+}
+
+} // namespace tia

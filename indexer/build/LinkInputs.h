@@ -1,0 +1,34 @@
+// Works out what went into a link.
+#ifndef TIA_INDEXER_BUILD_LINKINPUTS_H
+#define TIA_INDEXER_BUILD_LINKINPUTS_H
+
+#include "indexer/build/Build.h"
+#include "indexer/build/BuildRules.h"
+#include "indexer/build/Cache.h"
+
+namespace tia {
+
+struct LinkInput {
+  /// Canonical.
+  std::string Path;
+  bool IsWholeArchive = false;
+};
+
+struct LinkInputs {
+  Link Facts;
+  /// Objects and archives, in order.
+  std::vector<LinkInput> Code;
+  /// Linker scripts and lists of symbols.
+  Strings Scripts;
+  /// False if an input is unknown or no longer exists.
+  bool IsComplete = false;
+};
+
+/// From the build's link command, else from a dependency file beside the
+/// binary. Path is canonical.
+LinkInputs findLinkInputs(StringRef Path, const BuildRules &Rules,
+                          Workspace &Paths, Cache &Memos);
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,146 @@
+#include "indexer/build/BuildRules.h"
+#include "indexer/build/Files.h"
+#include "indexer/build/Process.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
+
+namespace tia {
+namespace {
+
+class NinjaRules : public BuildRules {
+public:
+  NinjaRules(Workspace &Paths, std::string File)
+      : Paths(Paths), File(std::move(File)) {
+    Tool = "Ninja";
+    Manifest = canonical(this->File);
+  }
+
+  bool read() {
+    std::optional<std::string> Text = ask({"-t", "compdb", "-x"});
+    std::optional<llvm::json::Value> All =
+        llvm::expectedToOptional(llvm::json::parse(Text.value_or("")));
+    if (!All || !All->getAsArray())
+      return false;
+    for (const llvm::json::Value &Item : *All->getAsArray())
+      if (const llvm::json::Object *Step = Item.getAsObject())
+        if (StringRef Line = Step->getString("command").value_or("");
+            !Line.empty())
+          Steps[canonical(Step->getString("output").value_or(""))] = {
+              Paths.BuildDirectory, Line.str()};
+
+    std::string Targets = ask({"-t", "targets", "all"}).value_or("");
+    for (StringRef Line : llvm::split(Targets, '\n'))
+      if (auto [Output, Rule] = Line.rsplit(": ");
+          !Rule.empty() && Rule != "phony") {
+        Outputs.insert(canonical(Output));
+        Spellings[canonical(Output)] = Output;
+      }
+
+    std::string Query = ask({"-t", "query", File}).value_or("");
+    for (StringRef Line :
+         llvm::split(StringRef(Query).split("\n  outputs:").first, '\n'))
+      if (Line.consume_front("    "))
+        Scripts.push_back(canonical(Line.ltrim("| ")));
+    return true;
+  }
+
+  std::vector<Outdated> outdated(const Strings &Targets) override {
+    // A dry run stops once it would regenerate the manifest, and with CMake's
+    // CONFIGURE_DEPENDS it always would. A file that includes the manifest has
+    // no rule for itself.
+    auto Scratch = llvm::expectedToOptional(ScratchFolder::create());
+    std::string Wrapper = Scratch ? (*Scratch)->Path + "/query.ninja" : File;
+    if (Scratch &&
+        llvm::errorToBool(writeAtomically(Wrapper, "include " + File + "\n")))
+      Wrapper = File;
+    Strings Names = spellingsOf(Targets);
+    if (Names.empty())
+      return {};
+    Command DryRun = command(Wrapper, {"-d", "explain"});
+    llvm::append_range(DryRun.Words, Names);
+    std::optional<Outcome> Result =
+        llvm::expectedToOptional(runProcess(DryRun));
+
+    std::vector<Outdated> Found;
+    for (StringRef Line :
+         llvm::split(Result ? StringRef(Result->Output) : "", '\n'))
+      if (Line.consume_front("ninja explain: "))
+        parseExplanation(Line, Found);
+    return Found;
+  }
+
+  Strings sourcesOf(const Strings &Objects) override {
+    Strings Names = spellingsOf(Objects), Sources;
+    if (Names.empty())
+      return {};
+    Names.insert(Names.begin(), {"-t", "deps"});
+    std::string Text = ask(Names).value_or("");
+    for (StringRef Line : llvm::split(Text, '\n'))
+      if (Line.consume_front("    "))
+        Sources.push_back(canonical(Line));
+    return Sources;
+  }
+
+private:
+  void parseExplanation(StringRef Line, std::vector<Outdated> &Found) {
+    Line.consume_front("restat of ");
+    if (Line.consume_front("command line changed for ")) {
+      Found.push_back({canonical(Line)});
+    } else if (Line.consume_front("output ") ||
+               Line.consume_front("recorded mtime of ")) {
+      auto [Output, Input] = Line.split(" older than most recent input ");
+      // The output of a custom target never exists.
+      if (!Input.empty())
+        Found.push_back(
+            {canonical(Output), canonical(Input.rsplit(" (").first)});
+      else if (Line.consume_back(" doesn't exist") && isCompiledFile(Line))
+        Found.push_back({canonical(Line)});
+    }
+  }
+
+  Strings spellingsOf(const Strings &Files) const {
+    Strings Names;
+    for (const std::string &Path : Files)
+      if (auto Known = Spellings.find(Path); Known != Spellings.end())
+        Names.push_back(Known->second);
+    return Names;
+  }
+
+  /// With -n, Ninja opens none of its logs for writing.
+  Command command(StringRef From, const Strings &Arguments) const {
+    StringRef Program = Paths.cmakeVariable("CMAKE_MAKE_PROGRAM");
+    Command Run{{isRegularFile(Program) ? Program.str() : "ninja", "-n", "-f",
+                 From.str()},
+                Paths.BuildDirectory};
+    llvm::append_range(Run.Words, Arguments);
+    return Run;
+  }
+
+  std::optional<std::string> ask(const Strings &Arguments) const {
+    return outputOf(command(File, Arguments));
+  }
+
+  std::string canonical(StringRef Path) {
+    return Paths.canonical(Paths.BuildDirectory, Path);
+  }
+
+  Workspace &Paths;
+  std::string File;
+  /// What Ninja calls each output.
+  llvm::StringMap<std::string> Spellings;
+};
+
+} // namespace
+
+std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config) {
+  for (const std::string &File :
+       {("build-" + Config + ".ninja").str(), std::string("build.ninja")})
+    if (isRegularFile(Paths.BuildDirectory + "/" + File)) {
+      auto Rules = std::make_unique<NinjaRules>(Paths, File);
+      return Rules->read() ? std::move(Rules) : nullptr;
+    }
+  return nullptr;
+}
+
+} // namespace tia

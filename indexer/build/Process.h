@@ -1,0 +1,52 @@
+// Runs other programs. LLVM's own functions for that can neither choose a
+// working directory, nor stream output, nor time out on several threads.
+#ifndef TIA_INDEXER_BUILD_PROCESS_H
+#define TIA_INDEXER_BUILD_PROCESS_H
+
+#include "indexer/record/Basics.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include <map>
+#include <optional>
+
+namespace tia {
+
+struct Command {
+  /// The first is looked up in PATH unless it has a slash.
+  Strings Words;
+  /// Empty for the current one.
+  std::string Directory;
+  /// Changes to tia's own environment. No value means unset.
+  std::map<std::string, std::optional<std::string>> Environment;
+};
+
+struct Outcome {
+  int ExitCode = 0;
+  /// Not 0 if a signal ended the process.
+  int Signal = 0;
+  bool TimedOut = false;
+  /// Standard output and standard error together.
+  std::string Output;
+
+  bool succeeded() const { return ExitCode == 0 && Signal == 0; }
+  /// For example "exited with status 3".
+  std::string describe() const;
+};
+
+struct RunOptions {
+  /// 0 for no limit.
+  double TimeoutSeconds = 0;
+  bool DropErrorOutput = false;
+  /// If set, gets the output as it comes, and Outcome::Output stays empty.
+  llvm::function_ref<void(StringRef)> OnOutput;
+};
+
+/// Fails only if the program cannot be started. Its input is empty.
+Expected<Outcome> runProcess(const Command &Run,
+                             const RunOptions &Options = {});
+
+/// The standard output of a tool, or nothing unless it succeeds.
+std::optional<std::string> outputOf(const Command &Run);
+
+} // namespace tia
+
+#endif

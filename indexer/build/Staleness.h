@@ -1,0 +1,21 @@
+// Tells whether binaries still match their sources.
+#ifndef TIA_INDEXER_BUILD_STALENESS_H
+#define TIA_INDEXER_BUILD_STALENESS_H
+
+#include "indexer/build/BinaryReader.h"
+
+namespace tia {
+
+struct Staleness {
+  /// For example "src/a.cpp has changed since build/unit_test was built".
+  std::string Reason;
+  /// Whether building again is sure to end it.
+  bool IsCertain = true;
+};
+
+std::optional<Staleness> findStaleness(ArrayRef<const BuiltBinary *> Binaries,
+                                       BuildRules &Rules, Workspace &Paths);
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,415 @@
+// Gathers the causes, which are nodes that count as changed, and walks to the
+// tests. Some causes come from the diff of the program's graph; the others are
+// escapes and declarations, which change with files and with other binaries.
+#include "selector/Comparison.h"
+#include "selector/Wording.h"
+#include "selector/graph/SymbolNames.h"
+#include "selector/graph/Walk.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace tia {
+
+using llvm::sys::path::filename;
+
+static std::vector<ClassifiedFile> changedFiles(const Snapshot &Before,
+                                                const Snapshot &Now,
+                                                const Settings &Config,
+                                                const Layout &Places) {
+  if (llvm::equal(Before.Files, Now.Files))
+    return {};
+  return FileClassifier(Before, Now, Config, Places).changes();
+}
+
+Comparison::Comparison(const Snapshot &Before, const Snapshot &Now,
+                       const Settings &Config, const SelectOptions &Options,
+                       Findings &Found)
+    : Before(Before), Files(changedFiles(Before, Now, Config, Options.Places)),
+      Now(Now), Config(Config), Options(Options), Found(Found) {}
+
+bool Comparison::namesBinary(const Glob &Declared) const {
+  return llvm::any_of(Now.Programs, [&](const Program &P) {
+    return !P.isScript() && Options.Places.matches(Declared, P.Path);
+  });
+}
+
+Graph Comparison::graphOf(const Program &Subject, const Snapshot &State) const {
+  return buildGraph(
+      Subject, {Config, State, [&](const Glob &G) { return namesBinary(G); }});
+}
+
+std::optional<std::string> Comparison::changedFile(
+    llvm::function_ref<bool(const ClassifiedFile &)> Matters) const {
+  auto First = llvm::find_if(Files, Matters);
+  if (First == Files.end())
+    return std::nullopt;
+  size_t Others = llvm::count_if(Files, Matters) - 1;
+  std::string Path = Options.Display(First->Path);
+  if (Others)
+    return Path + " and " + counted(Others, "more file") + " changed";
+  return Path + (First->What == Edit::Changed ? " " : " was ") +
+         nameOf(First->What).str();
+}
+
+std::optional<std::string> Comparison::changedBinary(Filter Matters) {
+  bool AnyMatters = false;
+  // Those under test first, since their answer may be known already.
+  for (bool IsUnderTest : {true, false})
+    for (const Program &P : Now.Programs)
+      if (P.IsUnderTest == IsUnderTest && !P.isScript() && Matters(P)) {
+        AnyMatters = true;
+        if (hasChanged(P))
+          return Options.Display(P.Path) + " changed";
+      }
+  for (const Program &P : Before.Programs)
+    if (!P.isScript() && !Now.find(P.Path) && Matters(P))
+      return Options.Display(P.Path) + " is no longer built";
+  if (AnyMatters && !StaleHelpers)
+    StaleHelpers = Options.StaleHelpers();
+  if (AnyMatters && StaleHelpers && !StaleHelpers->empty())
+    return StaleHelpers;
+  return std::nullopt;
+}
+
+static std::string compilersOf(const Program &Subject) {
+  std::set<StringRef> Names;
+  for (const auto &B : Subject.Binaries)
+    for (const auto &Unit : B->Units)
+      Names.insert(Unit->Compiler);
+  return Names.empty() ? "no plugin" : llvm::join(Names, " and ");
+}
+
+/// Whether the same text went into both, as far as tia can see.
+static bool hasSameInputs(const Binary &A, const Binary &B) {
+  return llvm::equal(A.Units, B.Units,
+                     [](const auto &X, const auto &Y) {
+                       return X->Files == Y->Files && X->Options == Y->Options;
+                     }) &&
+         llvm::equal(A.Foreign, B.Foreign, [](const auto &X, const auto &Y) {
+           return X.Content == Y.Content;
+         });
+}
+
+std::optional<Cause>
+Comparison::wholeProgramCause(const Program &Old,
+                              const Program &Subject) const {
+  if (Old.isScript() != Subject.isScript())
+    return Cause{Options.Display(Subject.Path) + " is another kind of file now",
+                 "Take a new snapshot."};
+  if (compilersOf(Old) != compilersOf(Subject))
+    return Cause{"the baseline was built with " + compilersOf(Old) +
+                     ", and this build with " + compilersOf(Subject),
+                 "Take a new snapshot."};
+  auto Script = changedFile(
+      [](const ClassifiedFile &F) { return F.is(FileClass::BuildScript); });
+  for (const auto &B : Subject.Binaries) {
+    auto Was = llvm::find_if(Old.Binaries,
+                             [&](const auto &O) { return O->Path == B->Path; });
+    if (Was == Old.Binaries.end() || B->Units.empty())
+      continue;
+    std::string Path = Options.Display(B->Path);
+    std::string Remedy =
+        B->Linked.Source == LinkSource::None
+            ? "Build with Ninja or CMake, or link with -Wl,--dependency-file=" +
+                  filename(B->Path).str() + ".link.d beside it."
+            : "Give the linker each object by itself.";
+    bool HasOtherBytes = B->Content != (*Was)->Content;
+    if (HasOtherBytes && !B->Unexplained.empty())
+      return Cause{Path + " changed, and holds code of unknown origin (" +
+                       B->Unexplained + ")",
+                   Remedy};
+    if (B->Linked.Source == LinkSource::Command)
+      continue;
+    if (Script || (HasOtherBytes && hasSameInputs(**Was, *B)))
+      return Cause{Script.value_or(Path + " changed") +
+                       ", and tia cannot see how " + Path + " is linked",
+                   "Build with Ninja or CMake, which show the link command."};
+  }
+  return std::nullopt;
+}
+
+Comparison::Causes Comparison::codeCauses(const Program &Old,
+                                          const Program &Subject,
+                                          const Graph &Code) {
+  Graph OldCode = graphOf(Old, Before);
+  GraphDiff Diff = diffGraphs(OldCode, Code);
+  bool IsListed = Subject.IsUnderTest || Options.CompareAllBinaries;
+  auto List = [&](const Node &N, Edit What) {
+    if (auto Change =
+            IsListed ? symbolChangeFor(N, What, Options) : std::nullopt)
+      Found.Symbols.insert(std::move(*Change));
+  };
+
+  Causes Result;
+  for (auto [Id, What] : Diff.Changes) {
+    const Node &N = Code.Nodes[Id];
+    bool IsNew = What == Difference::Added || What == Difference::AddedCopy;
+    if (N.Kind == NodeKind::Symbol &&
+        llvm::any_of(Config.IgnoreSymbols,
+                     [&](const Glob &G) { return namesSymbol(G, N.Name); })) {
+      Found.Notes.try_emplace(readableName(N.Name) +
+                              " changed, but `ignore_symbols:` lists it.");
+      continue;
+    }
+    if (What != Difference::Options || N.Definition->Line)
+      List(N, IsNew ? Edit::Added : Edit::Changed);
+    if (What != Difference::AddedCopy)
+      Result[Id] = causeOf(N, What, Options);
+  }
+  for (NodeId Id : Diff.Removed)
+    List(OldCode.Nodes[Id], Edit::Removed);
+  for (auto [Was, Is] : Diff.Recompiled)
+    Found.Notes.try_emplace(
+        "Compile options changed, so all code compiled with them counts as "
+        "changed: " +
+        describeOptions(Was->Options, Is->Options) + ".");
+
+  for (const auto &[Id, Declared] : Code.FileDeclarations)
+    if (auto File = changedFile([&, &G = Declared](const ClassifiedFile &F) {
+          return Options.Places.matches(G, F.Path);
+        }))
+      Result[Id] = {*File};
+  return Result;
+}
+
+bool Comparison::hasChanged(const Program &Subject) {
+  auto [Known, IsNew] = Changed.try_emplace(Subject.Path, true);
+  const Program *Old = Before.find(Subject.Path);
+  if (!IsNew || !Old || wholeProgramCause(*Old, Subject))
+    return Known->second;
+  Graph Code = graphOf(Subject, Now);
+  Causes Own = codeCauses(*Old, Subject, Code);
+  // Composition roots narrow the tests of their own program only.
+  Walk Reach(Code, llvm::to_vector(llvm::make_first_range(Own)));
+  return Known->second = Reach.reaches(Code.WholeProgram) ||
+                         Reach.isShielded(Code.WholeProgram);
+}
+
+static llvm::StringSet<> namesInCommands(const Program &Subject,
+                                         ArrayRef<uint32_t> Entries) {
+  llvm::StringSet<> Names;
+  for (uint32_t Index : Entries)
+    for (const std::string &Word : Subject.EntryWords[Index])
+      addNamesIn(Word, Names);
+  return Names;
+}
+
+/// The names by which Subject, or a program that it starts, could start
+/// another test program.
+static llvm::StringSet<> namesKnownTo(const Program &Subject,
+                                      const Snapshot &Now) {
+  llvm::StringSet<> Names;
+  for (const Program &P : Now.Programs)
+    if (&P == &Subject || P.Framework.empty())
+      for (const auto &B : P.Binaries)
+        for (const auto &Unit : B->Units)
+          if (!isFrameworkFile(Unit->mainFile()))
+            for (StringRef Text : Unit->Literals) {
+              addNamesIn(Text, Names);
+              // It may run itself with another filter.
+              if (&P == &Subject && (Text.contains("/proc/self/exe") ||
+                                     Text.contains("--gtest_")))
+                Names.insert(filename(Subject.Path));
+            }
+  for (const Strings &Words : Subject.EntryWords)
+    for (const std::string &Word : ArrayRef(Words).drop_front())
+      addNamesIn(Word, Names);
+  return Names;
+}
+
+void Comparison::addEscapeCauses(const Program &Subject, const Graph &Code,
+                                 Causes &Result) {
+  auto IsUsed = [&](Escape Kind) {
+    return llvm::any_of(Code.Nodes, [&, Id = Code.escape(Kind)](const Node &N) {
+      return llvm::is_contained(N.Edges, Id);
+    });
+  };
+  if (auto File = changedFile(
+          [](const ClassifiedFile &F) { return F.is(FileClass::Data); }))
+    Result[Code.escape(Escape::Files)] = {
+        *File + ", and any test that opens files may read it",
+        "Declare its readers with TIA_DEPENDS_ON_FILE or `depends:`, or list "
+        "it "
+        "under `ignore:`."};
+
+  if (IsUsed(Escape::Programs)) {
+    llvm::StringSet<> Names = namesKnownTo(Subject, Now);
+    if (auto Binary = changedBinary([&](const Program &P) {
+          return (P.Framework.empty() && P.Path != Subject.Path) ||
+                 Names.contains(filename(P.Path));
+        }))
+      Result[Code.escape(Escape::Programs)] = {
+          *Binary + ", and any test that starts programs may use it",
+          "Name the program with TIA_DEPENDS_ON_FILE beside the call, or under "
+          "`depends:`."};
+    else if (auto File = changedFile([](const ClassifiedFile &F) {
+               return F.is(FileClass::Inert) || F.is(FileClass::BuildScript);
+             }))
+      Result[Code.escape(Escape::Programs)] = {
+          *File + ", and any test that starts programs may have it read",
+          "List it under `ignore:`, or name the program with "
+          "TIA_DEPENDS_ON_FILE beside the call."};
+  }
+  if (IsUsed(Escape::Modules))
+    if (auto Binary = changedBinary(
+            [&](const Program &P) { return isModuleOf(Subject, P); }))
+      Result[Code.escape(Escape::Modules)] = {
+          *Binary + ", and any test that reaches dlopen may load it",
+          "Name the module with TIA_DEPENDS_ON_FILE beside the call, or under "
+          "`depends:`."};
+  for (const auto &[Id, Declared] : Code.FileDeclarations)
+    if (auto Binary = changedBinary([&, &G = Declared](const Program &P) {
+          return Options.Places.matches(G, P.Path);
+        }))
+      Result[Id] = {*Binary};
+}
+
+std::vector<Glob> Comparison::declaredFor(const TestCase &Test) const {
+  std::vector<Glob> Globs;
+  for (const Dependency &Declared : Config.Depends)
+    if (anyMatches(Declared.Tests, Test.Name))
+      llvm::append_range(Globs, Declared.Files);
+  return Globs;
+}
+
+void Comparison::select(Decision &Test, const Cause &Why) {
+  Test.IsSelected = true;
+  Test.Reason = Why.Text;
+  if (!Why.Remedy.empty())
+    ++Found.Notes[Why.Text + ". " + Why.Remedy];
+}
+
+/// Adds to Why what the chain itself has widened.
+static Cause alongChain(Cause Why, ArrayRef<NodeId> Chain, const Graph &Code,
+                        const TestCase &Test, const SelectOptions &Options) {
+  if (!Why.Remedy.empty() || Test.IsWholeEntry)
+    return Why;
+  for (NodeId Id : Chain.drop_back()) {
+    const Node &N = Code.Nodes[Id];
+    if (Id == Code.StartUp)
+      return {
+          Why.Text + ", and start-up reaches it",
+          "Start-up is part of every test; `tia why TEST` shows the chain."};
+    if (Id == Code.WholeProgram)
+      return {Why.Text + ", and tia cannot tell which code the test runs",
+              "Compile the test with the plugin, and register it with one of "
+              "the framework's macros."};
+    if (N.Kind == NodeKind::Foreign)
+      return {Why.Text + ", and " + Options.Display(N.Name) + " may call it",
+              "If that is C or C++ of yours, compile it with the plugin."};
+    if (N.Kind == NodeKind::Escape)
+      return {
+          Why.Text + ", and can be found at run time",
+          "For dlsym, name the symbol with TIA_DEPENDS_ON beside the call."};
+  }
+  return Why;
+}
+
+void Comparison::decideByWalk(const Program &Old, const Program &Subject,
+                              llvm::MutableArrayRef<Decision> Tests) {
+  Graph Code = graphOf(Subject, Now);
+  for (const std::string &Warning : Code.Warnings)
+    Found.Notes.try_emplace(Warning);
+  Causes All = codeCauses(Old, Subject, Code);
+  auto Changes = llvm::to_vector(llvm::make_first_range(All));
+  std::optional<Walk> Reach(std::in_place, Code, Changes);
+  Changed[Subject.Path] =
+      Reach->reaches(Code.WholeProgram) || Reach->isShielded(Code.WholeProgram);
+  addEscapeCauses(Subject, Code, All);
+  if (All.size() > Changes.size()) {
+    Changes = llvm::to_vector(llvm::make_first_range(All));
+    Reach.emplace(Code, Changes);
+  }
+  // For the tests whose `depends:` says which binaries they use.
+  llvm::erase(Changes, Code.escape(Escape::Programs));
+  llvm::erase(Changes, Code.escape(Escape::Modules));
+  Walk DeclaredReach(Code,
+                     Config.Depends.empty() ? ArrayRef<NodeId>() : Changes);
+
+  for (auto [Test, Id] : llvm::zip(Tests, Code.Tests)) {
+    if (Test.IsSelected)
+      continue;
+    bool NamesBinary = llvm::any_of(
+        declaredFor(*Test.Test), [&](const Glob &G) { return namesBinary(G); });
+    const Walk &Own = NamesBinary ? DeclaredReach : *Reach;
+    Test.Reason = "it reaches nothing that changed";
+    if (!Own.reaches(Id) && !Own.isShielded(Id))
+      continue;
+    std::vector<NodeId> Chain = Own.chain(Id);
+    const Cause &Why = All.at(Chain.back());
+    if (Own.reaches(Id)) {
+      select(Test, alongChain(Why, Chain, Code, *Test.Test, Options));
+    } else {
+      NodeId Root = *llvm::find_if(
+          Chain, [&](NodeId N) { return Code.Nodes[N].IsCompositionRoot; });
+      std::string Name = readableName(Code.Nodes[Root].Name);
+      Test.Reason = Why.Text + ", but behind the composition root " + Name;
+      ++Found.Notes["skipped, since they reach a change only through the "
+                    "composition root " +
+                    Name + ". This can hide a failure."];
+    }
+    if (Options.Explain(*Test.Test))
+      for (NodeId Link : ArrayRef(Chain).drop_front())
+        Test.Chain.push_back(stepFor(Code.Nodes[Link], Options));
+  }
+}
+
+void Comparison::decideScript(Decision &Test) {
+  std::vector<Glob> Declared = declaredFor(*Test.Test);
+  llvm::StringSet<> Names = namesInCommands(*Test.Owner, Test.Test->Entries);
+  auto IsKnown = [&](StringRef Path) {
+    return Names.contains(filename(Path)) ||
+           llvm::any_of(Declared, [&](const Glob &G) {
+             return Options.Places.matches(G, Path);
+           });
+  };
+  std::optional<std::string> What =
+      changedFile([&](const ClassifiedFile &F) { return IsKnown(F.Path); });
+  if (!What)
+    What = changedBinary([&](const Program &P) { return IsKnown(P.Path); });
+  if (What)
+    return select(Test, {*What});
+  if (!Declared.empty()) {
+    Test.Reason = "nothing that `depends:` or its command names has changed";
+    return;
+  }
+  What = changedFile([](const ClassifiedFile &F) {
+    return F.is(FileClass::Data) || F.is(FileClass::Inert) ||
+           F.is(FileClass::BuildScript) ||
+           (F.is(FileClass::CompileInput) && F.What != Edit::Changed);
+  });
+  if (!What)
+    What = changedBinary([](const Program &) { return true; });
+  if (What)
+    return select(Test, {*What + ", and a script may use anything",
+                         "List what it uses under `depends:`."});
+  Test.Reason = "no binary of the build and no data file changed";
+}
+
+void Comparison::decide(const Program &Subject,
+                        llvm::MutableArrayRef<Decision> Tests) {
+  const Program &Old = *Before.find(Subject.Path);
+  std::map<std::pair<StringRef, bool>, Hash> Invocations;
+  for (const TestCase &Test : Old.Tests)
+    Invocations[{Test.Name, Test.IsWholeEntry}] = Test.Invocation;
+  std::optional<Cause> Whole = wholeProgramCause(Old, Subject);
+
+  for (Decision &Test : Tests) {
+    auto Was = Invocations.find({Test.Test->Name, Test.Test->IsWholeEntry});
+    if (Whole)
+      select(Test, *Whole);
+    else if (Was == Invocations.end())
+      select(Test, {NewTest.str()});
+    else if (Was->second != Test.Test->Invocation)
+      select(Test, {"the command, environment or properties in CTest changed",
+                    "They can alter any test, so there is no remedy."});
+    else if (Subject.isScript())
+      decideScript(Test);
+  }
+  if (Whole)
+    Found.WholePrograms[Subject.Path] = Whole->Text + ". " + Whole->Remedy;
+  else if (!Subject.isScript())
+    decideByWalk(Old, Subject, Tests);
+}
+
+} // namespace tia

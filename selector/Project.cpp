@@ -1,0 +1,336 @@
+#include "selector/Project.h"
+#include "indexer/build/Files.h"
+#include "indexer/build/Staleness.h"
+#include "selector/TestLists.h"
+#include "selector/files/FileKinds.h"
+#include "selector/frameworks/Framework.h"
+#include "selector/settings/Unmatched.h"
+#include "selector/snapshot/SnapshotCodec.h"
+#include <filesystem>
+
+namespace tia {
+
+Expected<std::unique_ptr<Project>> Project::open(ProjectOptions Options) {
+  for (const Framework *Known : allFrameworks())
+    for (const std::string &Word : Options.Arguments)
+      if (Known->isReservedOption(Word))
+        return failure("tia passes " + StringRef(Word).split('=').first +
+                       " itself. Drop it, or run the program directly.");
+  Expected<Workspace> Paths =
+      Workspace::find(Options.BuildDirectory, Options.Root);
+  if (!Paths)
+    return Paths.takeError();
+  Expected<Settings> Config = loadSettings(Paths->display(SettingsFile));
+  if (!Config)
+    return Config.takeError();
+  return std::make_unique<Project>(std::move(Options), std::move(*Paths),
+                                   std::move(*Config));
+}
+
+Project::Project(ProjectOptions Chosen, Workspace Found, Settings Config)
+    : Options(std::move(Chosen)), Paths(std::move(Found)),
+      Config(std::move(Config)), Memos(Paths.BuildDirectory),
+      Rules(readBuildRules(Paths, Options.Filter.Config)),
+      Reader(Paths, *Rules, Memos) {}
+
+static const Framework *frameworkOf(const Program &Subject) {
+  for (const Framework *Known : allFrameworks())
+    if (Subject.Binaries.front()->Kind == BinaryKind::Executable &&
+        Known->isUsedBy(Subject))
+      return Known;
+  return nullptr;
+}
+
+/// Adds the set-up and clean-up of every fixture that Chosen needs.
+static void addFixtures(std::vector<Entry> &Chosen, std::vector<Entry> Others) {
+  for (size_t Next = 0; Next < Chosen.size(); ++Next)
+    for (const std::string &Name :
+         Chosen[Next].property("FIXTURES_REQUIRED").vec())
+      llvm::erase_if(Others, [&](const Entry &Other) {
+        bool Serves =
+            llvm::is_contained(Other.property("FIXTURES_SETUP"), Name) ||
+            llvm::is_contained(Other.property("FIXTURES_CLEANUP"), Name);
+        if (Serves)
+          Chosen.push_back(Other);
+        return Serves;
+      });
+}
+
+Expected<std::vector<Entry>> Project::findEntries() {
+  Expected<std::vector<Entry>> Known = readCTestEntries(Paths, Options.Filter);
+  if (!Known || (Options.Programs.empty() && !Known->empty()))
+    return Known;
+  if (Known->empty() &&
+      !(Options.Filter.Labels.empty() && Options.Filter.ExcludedLabels.empty()))
+    return failure("CTest has no test with these labels. Check -L and -LE.");
+
+  std::vector<Entry> Chosen;
+  llvm::StringSet<> Seen;
+  for (const std::string &Named : Options.Programs) {
+    if (!isRegularFile(Named))
+      return failure(Named + (statusOf(Named)
+                                  ? " is not a program."
+                                  : " does not exist. Build it first."));
+    std::string Path = realPath(Named);
+    size_t Before = Chosen.size();
+    if (!Seen.insert(Path).second)
+      continue;
+    llvm::erase_if(*Known, [&](const Entry &E) {
+      bool RunsIt = !E.Run.Words.empty() && realPath(E.Run.Words[0]) == Path;
+      if (RunsIt)
+        Chosen.push_back(E);
+      return RunsIt;
+    });
+    if (Chosen.size() == Before)
+      Chosen.push_back({"", {{Path}}});
+  }
+  addFixtures(Chosen, std::move(*Known));
+
+  if (Options.Programs.empty())
+    for (const auto &[Path, Kind] : Contents.Binaries) {
+      Program Candidate{Paths.portable(Path)};
+      std::vector<const BuiltBinary *> Unused;
+      loadBinaries(Candidate, Kind, Unused);
+      if (frameworkOf(Candidate))
+        Chosen.push_back({"", {{Path}}});
+    }
+  return Chosen;
+}
+
+Error Project::addEntry(Entry Added, std::map<std::string, Program> &Programs) {
+  if (Added.Run.Words.empty())
+    return failure("the program of the CTest test " + Added.Name +
+                   " is not built. Build it, or name the programs to test.");
+  for (const Framework *Known : allFrameworks())
+    for (StringRef Name : Known->harmfulVariables())
+      Added.Run.Environment.try_emplace(Name.str(), std::nullopt);
+  std::string Path = Paths.portable(realPath(Added.Run.Words[0]));
+  Program &Owner = Programs[Path];
+  Owner.Path = Path;
+  Owner.IsUnderTest = true;
+  Owner.Entries.push_back(std::move(Added));
+  return Error::success();
+}
+
+void Project::loadBinaries(Program &Subject, BinaryKind Kind,
+                           std::vector<const BuiltBinary *> &Loaded) {
+  const BuiltBinary &Own = Reader.read(Paths.absolute(Subject.Path), Kind);
+  std::vector<const BuiltBinary *> All = {&Own};
+  // Entries can differ in the libraries that they load.
+  std::map<Strings, Command> Ways;
+  if (Subject.Entries.empty())
+    Ways[{}];
+  for (const Entry &E : Subject.Entries) {
+    Strings Key = {E.Run.Directory};
+    for (const auto &[Name, Value] : E.Run.Environment)
+      if (Name.starts_with("LD_"))
+        Key.push_back(Name + "=" + Value.value_or(""));
+    Ways.try_emplace(Key, E.Run);
+  }
+  for (const Command &Way : llvm::make_second_range(Ways)) {
+    auto Libraries = Reader.librariesOf(Own, Way);
+    if (!Libraries)
+      Subject.Problem = Paths.display(Subject.Path) + " cannot be loaded: " +
+                        toString(Libraries.takeError()) +
+                        ". Build or install what it lacks.";
+    else
+      for (const BuiltBinary *Library : *Libraries)
+        if (!llvm::is_contained(All, Library))
+          All.push_back(Library);
+  }
+
+  for (const BuiltBinary *Built : All) {
+    Subject.Binaries.push_back(Built->Content);
+    if (Subject.Problem.empty())
+      Subject.Problem = Built->Content->Problem;
+    if (!llvm::is_contained(Loaded, Built))
+      Loaded.push_back(Built);
+  }
+  if (Subject.Problem.empty() && Own.Content->Units.empty())
+    Subject.Problem = Paths.display(Subject.Path) +
+                      " has no records. Compile it with Clang and "
+                      "-fplugin=libtia.so, and do not strip its .tia section.";
+  if (const Framework *Known = frameworkOf(Subject))
+    Subject.Framework = Known->name();
+}
+
+static Hash stampOf(ArrayRef<const BuiltBinary *> Binaries) {
+  Hash Stamp = 0;
+  for (const BuiltBinary *Built : Binaries)
+    Stamp = combine(Stamp, statusOf(Built->Path).value_or(FileStatus()).Stamp);
+  return Stamp;
+}
+
+Error Project::checkUpToDate() {
+  std::vector<const Record *> Units = unitsOf(Now);
+  if (!Units.empty() && llvm::all_of(Units, [](const Record *Unit) {
+        return Unit->mainFile().starts_with("/");
+      }))
+    return failure("none of the sources, such as " + Units.front()->mainFile() +
+                   ", is below " + Paths.Root +
+                   ". Name the source folder with --root.");
+
+  std::optional<Staleness> Stale = findStaleness(UnderTest, *Rules, Paths);
+  if (Stale && Stale->IsCertain)
+    return failure("the build is stale: " + Stale->Reason + ". Build again.");
+  for (Program &P : Now.Programs)
+    if (Stale && P.IsUnderTest && P.Problem.empty())
+      P.Problem =
+          "the build may be stale: " + Stale->Reason +
+          ". Build again; if this stays, make the rule touch its output.";
+  return Error::success();
+}
+
+Error Project::survey() {
+  Contents = listBuildDirectory(Paths, *Rules);
+  Expected<std::vector<Entry>> Entries = findEntries();
+  if (!Entries)
+    return Entries.takeError();
+  std::map<std::string, Program> Programs;
+  for (Entry &Added : *Entries)
+    if (Error Failed = addEntry(std::move(Added), Programs))
+      return Failed;
+
+  // What CTest starts from outside the build is an interpreter.
+  llvm::StringSet<> IsBuilt;
+  for (const std::string &Path : llvm::make_first_range(Contents.Binaries))
+    IsBuilt.insert(Paths.portable(Path));
+  for (auto &[Path, Subject] : Programs) {
+    std::string File = Paths.absolute(Path);
+    if (binaryKindOf(File) == BinaryKind::Executable &&
+        (IsBuilt.contains(Path) || Subject.Entries.front().Name.empty() ||
+         (!Path.starts_with('/') &&
+          !Reader.read(File, BinaryKind::Executable).Content->Units.empty())))
+      loadBinaries(Subject, BinaryKind::Executable, UnderTest);
+  }
+  UnderTestStamp = stampOf(UnderTest);
+  for (const auto &[File, Kind] : Contents.Binaries)
+    if (auto [Helper, IsNew] = Programs.try_emplace(Paths.portable(File));
+        IsNew) {
+      Helper->second.Path = Helper->first;
+      loadBinaries(Helper->second, Kind, Helpers);
+    }
+  for (Program &Subject : llvm::make_second_range(Programs))
+    Now.Programs.push_back(std::move(Subject));
+
+  if (Error Failed = checkUpToDate())
+    return Failed;
+  listTests(Now.Programs, Paths, Options.Arguments, Options.Jobs);
+  if (llvm::all_of(Now.Programs,
+                   [](const Program &P) { return P.Tests.empty(); }))
+    return failure("found no tests in " +
+                   Paths.display(Paths.portable(Paths.BuildDirectory)) +
+                   ". Build them first, or name the test programs.");
+  for (const std::string &Script : Rules->Scripts)
+    if (std::string Path = Paths.portable(Script); !Path.starts_with('/'))
+      Now.BuildScripts.push_back(std::move(Path));
+  Now.Files = scan();
+  Memos.flush();
+  return Error::success();
+}
+
+std::vector<FileState> Project::scan() {
+  // A declared file counts even if git ignores it.
+  Strings Wanted = {Paths.absolute(SettingsFile)};
+  std::vector<Glob> Globs = declaredFiles(Now, Config);
+  llvm::append_range(Globs, Config.Global);
+  for (const Glob &Files : Globs)
+    if (std::string Path = Paths.absolute(Files.fixedPart());
+        !Files.fixedPart().empty() &&
+        !StringRef(Paths.portable(Path)).starts_with(BuildPrefix))
+      Wanted.push_back(std::move(Path));
+  return scanFiles(Contents, Wanted, *Rules, Paths, Memos);
+}
+
+Layout Project::layout() const {
+  Layout Places{std::filesystem::path(Paths.BuildDirectory)
+                    .lexically_relative(Paths.Root)};
+  for (const std::string &Path : runningWorkflow())
+    Places.Workflow.push_back(Paths.portable(joinPath(Paths.Top, Path)));
+  return Places;
+}
+
+Baseline Project::baseline(StringRef SnapshotFile) const {
+  return SnapshotFile.empty()
+             ? lastRunBaseline(Paths.BuildDirectory)
+             : snapshotBaseline(SnapshotFile, Paths.BuildDirectory);
+}
+
+SelectOptions Project::selectOptions() {
+  SelectOptions How{layout(),
+                    [this](StringRef Path) { return Paths.display(Path); }};
+  How.StaleHelpers = [this]() -> std::string {
+    // What a removed target left behind would be stale for ever.
+    std::vector<const BuiltBinary *> Current = Helpers;
+    llvm::erase_if(Current, [&](const BuiltBinary *Built) {
+      return !Rules->Tool.empty() && !Rules->Outputs.contains(Built->Path);
+    });
+    std::optional<Staleness> Stale = findStaleness(Current, *Rules, Paths);
+    return Stale ? Stale->Reason : "";
+  };
+  return How;
+}
+
+Strings Project::warnings() const {
+  bool IsAll = Options.Programs.empty() && Options.Filter.Labels.empty() &&
+               Options.Filter.ExcludedLabels.empty();
+  Strings Found = unmatchedPatterns(
+      Config, Now, layout(), IsAll ? Coverage::AllTests : Coverage::SomeTests);
+  if (statusOf(Paths.absolute(".tia.yml")))
+    Found.emplace_back(".tia.yml is not read. Rename it to .tia.yaml.");
+  if (!Memos.Problem.empty())
+    Found.push_back(
+        "The index " + Paths.display(Paths.portable(Memos.Path)) +
+        " cannot be used: " + Memos.Problem +
+        ". That only costs time; it is a cache, and safe to delete.");
+  return Found;
+}
+
+Selection Project::select(const Baseline &Base,
+                          const SelectOptions &How) const {
+  Selection Result = selectTests(Now, Base, Config, How);
+  llvm::append_range(Result.Notes, warnings());
+  return Result;
+}
+
+Expected<Strings> Project::saveSnapshot(StringRef File, History Results) const {
+  Strings Notes;
+  size_t Programs = 0, Tests = 0;
+  for (const Program &P : Now.Programs) {
+    Programs += P.IsUnderTest && !P.isScript();
+    Tests += P.Tests.size();
+    if (P.IsUnderTest && !P.Problem.empty())
+      Notes.push_back(P.Problem);
+  }
+  if (Programs > 0 && Notes.size() >= Programs)
+    return failure(Notes.front());
+  Snapshot Saved = Now;
+  Saved.Results = std::move(Results);
+  if (Error Failed = tia::saveSnapshot(Saved, File))
+    return Failed;
+  llvm::append_range(Notes, warnings());
+  Notes.push_back("Saved " + counted(Tests, "test") + " and " +
+                  counted(unitsOf(Now).size(), "unit") + " to " + File.str() +
+                  ".");
+  return Notes;
+}
+
+Error Project::saveAsLastRun(History Results) {
+  if (stampOf(UnderTest) != UnderTestStamp)
+    return failure("a program was rebuilt while its tests ran, so this run is "
+                   "not saved. Run again.");
+  // What the tests wrote into the build directory is no change for next time.
+  Snapshot Saved = Now;
+  Saved.Results = std::move(Results);
+  Contents = listBuildDirectory(Paths, *Rules);
+  auto IsLoose = [](const FileState &File) {
+    return File.Origin == FileOrigin::Loose;
+  };
+  llvm::erase_if(Saved.Files, IsLoose);
+  llvm::copy_if(scan(), std::back_inserter(Saved.Files), IsLoose);
+  llvm::sort(Saved.Files,
+             [](const auto &A, const auto &B) { return A.Path < B.Path; });
+  return saveRun(Saved, Paths.BuildDirectory);
+}
+
+} // namespace tia

@@ -1,0 +1,71 @@
+// A built project on disk, read into a snapshot.
+#ifndef TIA_SELECTOR_PROJECT_H
+#define TIA_SELECTOR_PROJECT_H
+
+#include "indexer/build/BinaryReader.h"
+#include "indexer/build/FileScan.h"
+#include "selector/Selection.h"
+
+namespace tia {
+
+struct ProjectOptions {
+  /// Both are looked for if empty.
+  std::string BuildDirectory;
+  std::string Root;
+  /// If empty, CTest's tests, or else the test programs of the build.
+  Strings Programs;
+  CTestFilter Filter;
+  /// For every program of a known framework.
+  Strings Arguments;
+  /// For listing tests. 0 uses every core.
+  unsigned Jobs = 0;
+};
+
+class Project {
+public:
+  /// Finds the folders, and reads the settings and the build's rules.
+  static Expected<std::unique_ptr<Project>> open(ProjectOptions Options);
+  Project(ProjectOptions Options, Workspace Found, Settings Config);
+
+  /// Fills in Now. Fails if there are no tests, or a program is unbuilt or
+  /// stale, since no answer about it would be safe to act on.
+  Error survey();
+
+  /// SnapshotFile if it is not empty, else the last run.
+  Baseline baseline(StringRef SnapshotFile) const;
+  SelectOptions selectOptions();
+  /// selectTests, and the warnings about the set-up.
+  Selection select(const Baseline &Base, const SelectOptions &How) const;
+  Strings warnings() const;
+
+  /// Gives notes for the user. Fails if the file could never narrow anything.
+  Expected<Strings> saveSnapshot(StringRef File, History Results) const;
+  /// Makes the present state the last run, with these results.
+  Error saveAsLastRun(History Results);
+
+  const ProjectOptions Options;
+  Workspace Paths;
+  const Settings Config;
+  Cache Memos;
+  const std::unique_ptr<BuildRules> Rules;
+  Snapshot Now;
+
+private:
+  Expected<std::vector<Entry>> findEntries();
+  Error addEntry(Entry Added, std::map<std::string, Program> &Programs);
+  void loadBinaries(Program &Subject, BinaryKind Kind,
+                    std::vector<const BuiltBinary *> &Loaded);
+  Error checkUpToDate();
+  std::vector<FileState> scan();
+  Layout layout() const;
+
+  BinaryReader Reader;
+  BuildContents Contents;
+  std::vector<const BuiltBinary *> UnderTest;
+  std::vector<const BuiltBinary *> Helpers;
+  Hash UnderTestStamp = 0;
+};
+
+} // namespace tia
+
+#endif

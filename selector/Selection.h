@@ -1,0 +1,85 @@
+// Decides which tests a change can affect, from two snapshots alone.
+#ifndef TIA_SELECTOR_SELECTION_H
+#define TIA_SELECTOR_SELECTION_H
+
+#include "selector/files/FileClasses.h"
+#include "selector/snapshot/Baseline.h"
+#include <functional>
+
+namespace tia {
+
+/// One link of the chain from a test to a change.
+struct Step {
+  std::string What;
+  /// Empty if it has no place in the project's sources.
+  std::string File;
+  uint32_t Line = 0;
+  /// Part of a test framework or the standard library, or made by the compiler.
+  bool IsMachinery = false;
+};
+
+struct SymbolChange {
+  std::string File;
+  uint32_t Line = 0;
+  std::string Name;
+  /// "function", "variable", "foreign code" and so on.
+  std::string Kind;
+  Edit What = Edit::Changed;
+  auto operator<=>(const SymbolChange &) const = default;
+};
+
+/// Points into the present snapshot.
+struct Decision {
+  const Program *Owner = nullptr;
+  const TestCase *Test = nullptr;
+  bool IsSelected = false;
+  /// Completes "it is selected because" or "it is skipped because".
+  std::string Reason;
+  /// Only on request, and only where code leads to the change.
+  std::vector<Step> Chain;
+
+  TestId id() const { return {Owner->Path, Test->Name}; }
+};
+
+struct Selection {
+  /// tia could not narrow anything down.
+  bool RunAll = false;
+  std::string Reason;
+  /// Every test, selected or not, sorted by program and name.
+  std::vector<Decision> Tests;
+  /// Each widening with its remedy, each narrowing, and warnings.
+  Strings Notes;
+  std::vector<SymbolChange> Symbols;
+  std::vector<ClassifiedFile> Files;
+
+  size_t countSelected() const;
+  /// On the user's request, so not a fall-back.
+  void selectAll();
+};
+
+struct SelectOptions {
+  Layout Places;
+  /// Spells a portable path for a message.
+  std::function<std::string(StringRef)> Display = [](StringRef Path) {
+    return Path.str();
+  };
+  /// Which tests get a chain.
+  std::function<bool(const TestCase &)> Explain = [](const TestCase &) {
+    return false;
+  };
+  /// Why the binaries that are not under test may be out of date, or empty.
+  /// It is asked only if some test depends on them.
+  std::function<std::string()> StaleHelpers = [] { return ""; };
+  /// List the changed symbols of those binaries too.
+  bool CompareAllBinaries = false;
+};
+
+Selection selectTests(const Snapshot &Now, const Baseline &Base,
+                      const Settings &Config, const SelectOptions &Options);
+
+/// For example "3 tests".
+std::string counted(size_t Count, StringRef Noun);
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,96 @@
+// Sorts changed files by what they can select. A file may be in several
+// classes, and they add up.
+#ifndef TIA_SELECTOR_FILES_FILECLASSES_H
+#define TIA_SELECTOR_FILES_FILECLASSES_H
+
+#include "selector/settings/Settings.h"
+#include "selector/snapshot/Snapshot.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace tia {
+
+enum class FileClass : uint8_t {
+  /// Selects all tests.
+  Global,
+  /// Selects by hashes.
+  CompileInput,
+  /// Selects the tests that declare it.
+  Declared,
+  /// Selects by its effect on the build, and scripts.
+  BuildScript,
+  /// Selects the tests that can open files.
+  Data,
+  /// Selects the tests that run a script or another program.
+  Inert,
+  Ignored
+};
+
+StringRef nameOf(FileClass Class);
+/// What a change to such a file selects.
+StringRef effectOf(FileClass Class);
+
+enum class Edit : uint8_t { None, Added, Changed, Removed };
+StringRef nameOf(Edit What);
+
+struct ClassifiedFile {
+  std::string Path;
+  Edit What = Edit::None;
+  /// Never empty.
+  std::vector<FileClass> Classes;
+  /// Why it is global, inert, or data against appearances. May be empty.
+  std::string Detail;
+
+  bool is(FileClass Class) const { return llvm::is_contained(Classes, Class); }
+};
+
+/// Where a snapshot's files are, beyond what it says itself.
+struct Layout {
+  /// The build directory as seen from the root, for example "build".
+  std::string BuildPath;
+  /// Portable paths of the files and folders of the running CI job.
+  Strings Workflow;
+
+  /// A glob may spell a file of the build either way.
+  bool matches(const Glob &Files, StringRef Path) const;
+};
+
+/// The last component of each path that these words might hold.
+void addNamesIn(StringRef Text, llvm::StringSet<> &Names);
+
+class FileClassifier {
+public:
+  /// Before may be Now itself.
+  FileClassifier(const Snapshot &Before, const Snapshot &Now,
+                 const Settings &Config, const Layout &Places);
+
+  ClassifiedFile classify(StringRef Path) const;
+  /// Sorted by path.
+  std::vector<ClassifiedFile> changes() const;
+
+private:
+  void learn(const Snapshot &State);
+  bool isNamed(StringRef Path) const;
+  bool isInNamedFolder(StringRef Path) const;
+  bool countsAsChange(const ClassifiedFile &Loose, Hash Content,
+                      bool ScriptChanged) const;
+
+  const Snapshot &Before;
+  const Snapshot &Now;
+  const Settings &Config;
+  const Layout &Places;
+  llvm::StringSet<> CompileInputs;
+  llvm::StringSet<> Scripts;
+  /// From string literals and test commands.
+  llvm::StringSet<> Names;
+  std::vector<Glob> Declared;
+};
+
+/// Each record of State once.
+std::vector<const Record *> unitsOf(const Snapshot &State);
+
+/// The globs of all markers and of `depends:`.
+std::vector<Glob> declaredFiles(const Snapshot &State, const Settings &Config);
+
+} // namespace tia
+
+#endif

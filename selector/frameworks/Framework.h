@@ -1,0 +1,95 @@
+// All that tia needs from a test framework. Each one is a file in this folder.
+#ifndef TIA_SELECTOR_FRAMEWORKS_FRAMEWORK_H
+#define TIA_SELECTOR_FRAMEWORKS_FRAMEWORK_H
+
+#include "selector/graph/Graph.h"
+#include <set>
+
+namespace tia {
+
+/// The run-time names of a program's test cases.
+using Listing = std::set<std::string, std::less<>>;
+
+struct TestRoot {
+  const Registration *Registered = nullptr;
+  NodeId Node = 0;
+};
+
+struct TestRoots {
+  /// Empty if the test is unknown.
+  std::vector<NodeId> Nodes;
+  /// What else about the program decides the test's outcome.
+  Hash Context = 0;
+};
+
+class RootFinder {
+public:
+  virtual ~RootFinder() = default;
+  virtual TestRoots find(StringRef Test) const = 0;
+};
+
+enum class Verdict : uint8_t { NotRun, Passed, Skipped, Failed };
+
+struct CaseResult {
+  Verdict Outcome = Verdict::NotRun;
+  uint64_t Microseconds = 0;
+  /// How it failed or why it did not run, where Output does not say.
+  std::string Cause;
+  /// What it printed. Kept only if it failed.
+  std::string Output;
+
+  bool isBad() const {
+    return Outcome == Verdict::Failed || Outcome == Verdict::NotRun;
+  }
+};
+
+struct CaseRun {
+  const Entry &Via;
+  /// A part of what Via would run.
+  Strings Names;
+  /// Called as each case ends, if the program's output shows that.
+  std::function<void(StringRef Name)> OnProgress;
+  double TimeoutSeconds = 0;
+};
+
+class Framework {
+public:
+  virtual ~Framework() = default;
+
+  virtual StringRef name() const = 0;
+  virtual bool isUsedBy(const Program &Subject) const = 0;
+  /// The variables that would shrink a run or redirect its report.
+  virtual ArrayRef<StringRef> harmfulVariables() const = 0;
+  /// Whether tia sets this option itself, so that users must not.
+  virtual bool isReservedOption(StringRef Word) const = 0;
+
+  /// Run without its filter, or nothing if its cases cannot be run apart.
+  virtual std::optional<Command> unfiltered(const Command &Run) const = 0;
+  virtual Expected<Listing> list(const Command &Unfiltered) const = 0;
+  /// Those of All that Run would run.
+  virtual Strings casesOf(const Command &Run, const Listing &All) const = 0;
+
+  /// Roots are in link order.
+  virtual std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
+                                                 const Graph &Code) const = 0;
+
+  /// Has one result for each name, whatever happens to the program.
+  virtual std::vector<CaseResult> run(const CaseRun &Request) const = 0;
+};
+
+/// In seconds: `TIA_LIST_TIMEOUT` if it is set, else 60.
+double listingTimeout();
+
+const Framework &googleTest();
+
+ArrayRef<const Framework *> allFrameworks();
+/// Null for an unknown or empty name.
+const Framework *frameworkNamed(StringRef Name);
+
+/// Whether the program appears to call this function. That a shared library
+/// defines it is not enough.
+bool mentions(const Program &Subject, StringRef Name);
+
+} // namespace tia
+
+#endif

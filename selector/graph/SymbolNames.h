@@ -1,0 +1,24 @@
+// Symbol names as people write them.
+#ifndef TIA_SELECTOR_GRAPH_SYMBOLNAMES_H
+#define TIA_SELECTOR_GRAPH_SYMBOLNAMES_H
+
+#include "selector/settings/Glob.h"
+
+namespace tia {
+
+/// For example "ns::parse(int)" or "the initialiser of ns::table".
+std::string readableName(StringRef Recorded);
+
+/// Without parameters, template arguments and anonymous namespaces, as in
+/// "ns::parse".
+std::string qualifiedName(StringRef Recorded);
+
+/// Whether Pattern matches the qualified, the readable or the mangled name.
+bool namesSymbol(const Glob &Pattern, StringRef Recorded);
+
+/// The same for a name in C++ source, which may leave out outer scopes.
+bool refersToSymbol(StringRef Written, StringRef Recorded);
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,161 @@
+#include "selector/report/RunSummary.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Process.h"
+
+namespace tia {
+
+namespace json = llvm::json;
+using llvm::formatv;
+
+void ProgressPrinter::clearLine() {
+  if (std::exchange(HasOpenLine, false))
+    Out << "\r\x1b[K";
+}
+
+void ProgressPrinter::onProgress(size_t Done, size_t Total, StringRef Name) {
+  using namespace std::chrono_literals;
+  auto Now = std::chrono::steady_clock::now();
+  bool IsTerminal = Out.is_displayed();
+  if (Done < Total && Now - LastPrinted < (IsTerminal ? 50ms : 5000ms))
+    return;
+  LastPrinted = Now;
+  clearLine();
+  std::string Line = formatv("[{0}/{1}] {2}", Done, Total, printable(Name));
+  HasOpenLine = IsTerminal;
+  unsigned Columns = std::max(llvm::sys::Process::StandardErrColumns(), 80U);
+  Out << (IsTerminal ? Line.substr(0, Columns - 1) : Line + "\n");
+}
+
+static std::string failureLine(const Workspace &Paths, const Decision &Test,
+                               const CaseResult &Result) {
+  return (Result.Outcome == Verdict::Failed ? "FAILED  " : "NOT RUN ") +
+         printable(label(Paths, Test) +
+                   (Result.Cause.empty() ? "" : ": " + Result.Cause)) +
+         "\n";
+}
+
+void ProgressPrinter::onFailure(const Decision &Test,
+                                const CaseResult &Result) {
+  if (std::exchange(LastCause, Result.Cause) == Result.Cause &&
+      Result.Output.empty())
+    return;
+  clearLine();
+  std::string Text = failureLine(Paths, Test, Result);
+  if (!Result.Output.empty())
+    for (StringRef Line : llvm::split(StringRef(Result.Output).rtrim(), '\n'))
+      Text += printable(("  | " + Line.rtrim('\r')).str()) + "\n";
+  Out << Text;
+}
+
+static StringRef nameOf(Verdict Outcome) {
+  constexpr StringRef Names[] = {"not run", "passed", "skipped", "failed"};
+  return Names[static_cast<int>(Outcome)];
+}
+
+static json::Object jsonResult(const Workspace &Paths, const Decision &Test,
+                               const CaseResult &Result) {
+  json::Object Item = jsonTest(Paths, Test);
+  Item["selected"] = Test.IsSelected;
+  Item["result"] = nameOf(Result.Outcome);
+  Item["seconds"] = static_cast<double>(Result.Microseconds) / 1e6;
+  return Item;
+}
+
+static std::string tally(const RunReport &Report) {
+  std::string Text = formatv("{0} passed", Report.count(Verdict::Passed));
+  for (auto [Outcome, Words] : {std::pair(Verdict::Failed, "failed"),
+                                std::pair(Verdict::NotRun, "did not run"),
+                                std::pair(Verdict::Skipped, "opted out")})
+    if (size_t Count = Report.count(Outcome))
+      Text += formatv(", {0} {1}", Count, Words);
+  return Text;
+}
+
+std::string reportRun(const Selection &Chosen, const RunReport &Report,
+                      const History &Past, const Workspace &Paths,
+                      Format Form) {
+  std::string Text;
+  json::Array Tests;
+  size_t Skipped = 0, Timed = 0;
+  double Saved = 0;
+  for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results)) {
+    if (Result) {
+      Tests.push_back(jsonResult(Paths, Test, *Result));
+      if (Result->isBad())
+        Text += failureLine(Paths, Test, *Result);
+      continue;
+    }
+    ++Skipped;
+    if (auto Known = Past.find(Test.id());
+        Known != Past.end() && Known->second.Microseconds) {
+      ++Timed;
+      Saved += static_cast<double>(Known->second.Microseconds) / 1e6;
+    }
+  }
+  if (Form == Format::Json)
+    return jsonDocument(json::Object{{"success", Report.succeeded()},
+                                     {"run_all", Chosen.RunAll},
+                                     {"reason", jsonText(Chosen.Reason)},
+                                     {"total", Chosen.Tests.size()},
+                                     {"skipped", Skipped},
+                                     {"seconds", Report.Seconds},
+                                     {"seconds_saved", Saved},
+                                     {"tests", std::move(Tests)},
+                                     {"notes", jsonTexts(Chosen.Notes)}});
+  std::string Saving = Skipped == 0 ? ""
+                       : Timed == 0 ? ", time saved unknown"
+                       : Timed < Skipped
+                           ? ", saving at least " + duration(Saved)
+                           : ", saving " + duration(Saved);
+  return Text +
+         formatv("Ran {0} in {1} ({2}); skipped {3}{4}.\n",
+                 counted(Tests.size() - Report.count(Verdict::NotRun), "test"),
+                 duration(Report.Seconds), tally(Report), Skipped, Saving)
+             .str();
+}
+
+std::string reportAudit(const Selection &Chosen, const RunReport &Report,
+                        const Workspace &Paths, Format Form) {
+  std::string Failures, Misses;
+  json::Array Tests, Missed;
+  double Total = 0, Saved = 0;
+  for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results)) {
+    if (!Result)
+      continue;
+    double Seconds = static_cast<double>(Result->Microseconds) / 1e6;
+    Total += Seconds;
+    Saved += Test.IsSelected ? 0 : Seconds;
+    Tests.push_back(jsonResult(Paths, Test, *Result));
+    // A test that never got its turn says nothing about the selection.
+    if (Result->Outcome == Verdict::Failed && !Test.IsSelected) {
+      Missed.push_back(jsonTest(Paths, Test));
+      Misses += "MISSED  " +
+                printable(label(Paths, Test) +
+                          " failed, and would be skipped: " + Test.Reason) +
+                "\n";
+    } else if (Result->isBad()) {
+      Failures += failureLine(Paths, Test, *Result);
+    }
+  }
+  if (Form == Format::Json)
+    return jsonDocument(json::Object{{"success", Report.succeeded()},
+                                     {"run_all", Chosen.RunAll},
+                                     {"reason", jsonText(Chosen.Reason)},
+                                     {"total", Chosen.Tests.size()},
+                                     {"selected", Chosen.countSelected()},
+                                     {"missed", std::move(Missed)},
+                                     {"seconds", Total},
+                                     {"seconds_saved", Saved},
+                                     {"tests", std::move(Tests)},
+                                     {"notes", jsonTexts(Chosen.Notes)}});
+  return Failures + Misses +
+         formatv("Ran all {0} ({1}). Selecting {2} would have missed {3}, and "
+                 "saved {4} of {5}.\n",
+                 counted(Chosen.Tests.size(), "test"), tally(Report),
+                 Chosen.countSelected(), counted(Missed.size(), "failure"),
+                 duration(Saved), duration(Total))
+             .str();
+}
+
+} // namespace tia

@@ -1,0 +1,98 @@
+#include "selector/report/Status.h"
+#include "indexer/build/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <set>
+
+namespace tia {
+
+static void examinePrograms(const Project &Surveyed, Status &Found) {
+  const Workspace &Paths = Surveyed.Paths;
+  std::set<std::string> Problems;
+  for (const Program &P : Surveyed.Now.Programs) {
+    if (!P.IsUnderTest)
+      continue;
+    size_t Units = 0;
+    for (const auto &B : P.Binaries) {
+      Units += B->Units.size();
+      std::string Path = Paths.display(B->Path);
+      if (!B->Unexplained.empty())
+        Problems.insert(Path + " holds code of unknown origin (" +
+                        B->Unexplained +
+                        "), so any change to it runs all its tests. Build with "
+                        "Ninja or CMake, or link with -Wl,--dependency-file=" +
+                        Path + ".link.d.");
+      for (const ForeignObject &Object : B->Foreign)
+        if (Object.Name.starts_with(BuildPrefix.str()) && P.Problem.empty())
+          Problems.insert(Paths.display(Object.Name) +
+                          " has no record, so it counts as one function. If it "
+                          "is C or C++, compile it with the plugin.");
+    }
+    if (!P.Problem.empty())
+      Problems.insert(P.Problem);
+    Found.Facts.emplace_back(
+        P.isScript() ? "script" : "program",
+        Paths.display(P.Path) + ": " + counted(P.Tests.size(), "test") +
+            (P.Framework.empty() ? "" : " (" + P.Framework + ")") +
+            (P.isScript() ? "" : ", " + counted(Units, "unit")));
+  }
+  llvm::append_range(Found.Problems, Problems);
+}
+
+Status examine(Project &Opened, StringRef SnapshotFile) {
+  Status Found;
+  const Workspace &Paths = Opened.Paths;
+  if (Error Failed = Opened.survey()) {
+    Found.IsUsable = false;
+    Found.Problems.push_back(toString(std::move(Failed)));
+  }
+  std::string Tool = Opened.Rules->Tool;
+  Found.Facts.emplace_back("root", Paths.Root);
+  Found.Facts.emplace_back("build",
+                           Paths.display(Paths.portable(Paths.BuildDirectory)) +
+                               (Tool.empty() ? "" : " (" + Tool + ")"));
+  Found.Facts.emplace_back("settings", statusOf(Paths.absolute(SettingsFile))
+                                           ? Paths.display(SettingsFile)
+                                           : "none");
+  std::optional<size_t> Records = Opened.Memos.countRecords();
+  Found.Facts.emplace_back(
+      "index", Paths.display(Paths.portable(Opened.Memos.Path)) + ": " +
+                   (Records ? counted(*Records, "record") : "unusable"));
+
+  Baseline Base = Opened.baseline(SnapshotFile);
+  size_t Pending = llvm::count_if(
+      Base.Results, [](const auto &Past) { return Past.second.IsPending; });
+  Found.Facts.emplace_back(
+      "baseline", !Base.Problem.empty() ? "none"
+                  : Pending ? Base.Name + ", with " + counted(Pending, "test") +
+                                  " yet to pass"
+                            : Base.Name);
+  if (!Base.Problem.empty())
+    Found.Problems.push_back(Base.Problem);
+  if (Found.IsUsable) {
+    examinePrograms(Opened, Found);
+    llvm::append_range(Found.Problems, Opened.warnings());
+  }
+  return Found;
+}
+
+std::string reportStatus(const Status &Found, Format Form) {
+  if (Form == Format::Json) {
+    llvm::json::Array Facts;
+    for (const auto &[Label, Value] : Found.Facts)
+      Facts.push_back(
+          llvm::json::Object{{"label", Label}, {"text", jsonText(Value)}});
+    return jsonDocument(
+        llvm::json::Object{{"usable", Found.IsUsable},
+                           {"facts", std::move(Facts)},
+                           {"problems", jsonTexts(Found.Problems)}});
+  }
+  std::string Text;
+  for (const auto &[Label, Value] : Found.Facts)
+    Text += llvm::formatv("{0,-9} {1}\n", Label, printable(Value));
+  for (const std::string &Problem : Found.Problems)
+    Text += llvm::formatv("{0,-9} {1}\n", "problem", printable(Problem));
+  return Found.Problems.empty() ? Text + "No problems.\n" : Text;
+}
+
+} // namespace tia

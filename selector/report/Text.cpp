@@ -1,0 +1,68 @@
+#include "selector/report/Text.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace tia {
+
+namespace json = llvm::json;
+
+std::string printable(StringRef Text) {
+  std::string Safe;
+  for (size_t I = 0; I < Text.size(); ++I) {
+    auto Byte = static_cast<unsigned char>(Text[I]);
+    StringRef Before = Text.take_front(I);
+    // GitHub acts on `::` at the start of a line and on `##[` anywhere; Azure
+    // on `##vso[`; TeamCity on `##teamcity[`.
+    bool StartsCommand =
+        (Byte == ':' && Before.ends_with(":") &&
+         Before.drop_back().trim().empty()) ||
+        (Byte == '[' &&
+         Before.rtrim("abcdefghijklmnopqrstuvwxyz").ends_with("##"));
+    if ((Byte < ' ' && Byte != '\t') || Byte == 0x7f || StartsCommand)
+      Safe += llvm::formatv("\\x{0:x-2}", unsigned{Byte}).str();
+    else
+      Safe += Text[I];
+  }
+  return Safe;
+}
+
+std::string duration(double Seconds) {
+  if (Seconds < 1)
+    return llvm::formatv("{0:f0} ms", Seconds * 1000);
+  if (Seconds < 100)
+    return llvm::formatv("{0:f1} s", Seconds);
+  auto Whole = static_cast<uint64_t>(Seconds);
+  return llvm::formatv("{0} min {1} s", Whole / 60, Whole % 60);
+}
+
+std::string location(const Workspace &Paths, StringRef File, uint32_t Line) {
+  return File.empty() ? "" : Paths.display(File) + ":" + std::to_string(Line);
+}
+
+std::string label(const Workspace &Paths, const Decision &Test) {
+  return Test.Test->Name.empty() ? Paths.display(Test.Owner->Path)
+                                 : Test.Test->Name;
+}
+
+json::Value jsonText(StringRef Text) {
+  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+}
+
+json::Array jsonTexts(const Strings &Texts) {
+  json::Array Items;
+  for (const std::string &Text : Texts)
+    Items.push_back(jsonText(Text));
+  return Items;
+}
+
+json::Object jsonTest(const Workspace &Paths, const Decision &Test) {
+  const std::string &Name = Test.Test->Name;
+  return json::Object{{"binary", jsonText(Paths.display(Test.Owner->Path))},
+                      {"name", Name.empty() ? nullptr : jsonText(Name)}};
+}
+
+std::string jsonDocument(json::Object Top) {
+  Top["schema"] = 1;
+  return llvm::formatv("{0:2}\n", json::Value(std::move(Top)));
+}
+
+} // namespace tia

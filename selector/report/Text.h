@@ -1,0 +1,34 @@
+// Shared by all reports.
+#ifndef TIA_SELECTOR_REPORT_TEXT_H
+#define TIA_SELECTOR_REPORT_TEXT_H
+
+#include "indexer/build/Workspace.h"
+#include "selector/Selection.h"
+#include "llvm/Support/JSON.h"
+
+namespace tia {
+
+enum class Format : uint8_t { Human, Json };
+
+/// One line that neither a terminal nor a CI service takes for a command.
+std::string printable(StringRef Text);
+
+/// For example "40 ms", "3.2 s" or "4 min 5 s".
+std::string duration(double Seconds);
+
+/// For example "src/a.cpp:12". Empty if File is.
+std::string location(const Workspace &Paths, StringRef File, uint32_t Line);
+
+/// The test's name, or its program's if it has none.
+std::string label(const Workspace &Paths, const Decision &Test);
+
+llvm::json::Value jsonText(StringRef Text);
+llvm::json::Array jsonTexts(const Strings &Texts);
+/// With the fields `binary` and `name`.
+llvm::json::Object jsonTest(const Workspace &Paths, const Decision &Test);
+/// Adds the field `schema`.
+std::string jsonDocument(llvm::json::Object Top);
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,129 @@
+#include "selector/report/Why.h"
+#include "indexer/build/Files.h"
+#include "selector/report/SelectionReport.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace tia {
+
+namespace json = llvm::json;
+
+static std::string explainTests(ArrayRef<const Decision *> Tests,
+                                const Workspace &Paths, Format Form) {
+  json::Array Items;
+  std::string Text;
+  for (const Decision *Test : Tests) {
+    json::Array Chain;
+    Text += printable(label(Paths, *Test) + " in " +
+                      Paths.display(Test->Owner->Path) +
+                      (Test->IsSelected ? " is selected: " : " is skipped: ") +
+                      Test->Reason + ".") +
+            "\n";
+    // A framework's factories and tables between a test and its body are of no
+    // use to a reader, nor is the inside of the standard library.
+    size_t Hidden = 0;
+    for (const Step &Link : Test->Chain) {
+      Chain.push_back(json::Object{
+          {"name", jsonText(Link.What)},
+          {"file",
+           Link.File.empty() ? nullptr : jsonText(Paths.display(Link.File))},
+          {"line", Link.Line ? json::Value(Link.Line) : nullptr}});
+      if (Link.IsMachinery && &Link != &Test->Chain.back()) {
+        StringRef Name = StringRef(Link.What).split('<').first;
+        Hidden += Name.starts_with("std::") || Name.contains(" std::");
+        continue;
+      }
+      if (size_t Count = std::exchange(Hidden, 0))
+        Text +=
+            "  -> (" + counted(Count, "step") + " in the standard library)\n";
+      std::string Where = location(Paths, Link.File, Link.Line);
+      Text += "  -> " +
+              printable(Link.What + (Where.empty() ? "" : "  " + Where)) + "\n";
+    }
+    json::Object Item = jsonTest(Paths, *Test);
+    Item["selected"] = Test->IsSelected;
+    Item["reason"] = jsonText(Test->Reason);
+    Item["chain"] = std::move(Chain);
+    Items.push_back(std::move(Item));
+  }
+  return Form == Format::Json
+             ? jsonDocument(json::Object{{"tests", std::move(Items)}})
+             : Text;
+}
+
+static std::string explainFile(const ClassifiedFile &File,
+                               const Selection &Chosen, const Workspace &Paths,
+                               Format Form) {
+  json::Array Symbols;
+  std::string Text = printable(Paths.display(File.Path)) +
+                     (File.What == Edit::None      ? " is "
+                      : File.What == Edit::Changed ? " has "
+                                                   : " was ") +
+                     nameOf(File.What).str() + ".\n";
+  for (FileClass Class : File.Classes)
+    Text +=
+        ("  " + nameOf(Class) + ": a change " + effectOf(Class) + ".\n").str();
+  if (!File.Detail.empty())
+    Text += "  (" + File.Detail + ")\n";
+  for (const SymbolChange &S : Chosen.Symbols)
+    if (S.File == File.Path) {
+      Text += "  " + nameOf(S.What).str() + ": " +
+              printable(S.Name + "  " + location(Paths, S.File, S.Line)) + "\n";
+      Symbols.push_back(jsonText(S.Name));
+    }
+  if (Form == Format::Human)
+    return Text;
+  json::Object Item = jsonFile(Paths, File);
+  Item["symbols"] = std::move(Symbols);
+  return jsonDocument(json::Object{{"file", std::move(Item)}});
+}
+
+Expected<std::string> reportWhy(Project &Surveyed, const Baseline &Base,
+                                StringRef Subject, Format Form) {
+  std::optional<Glob> Names = llvm::expectedToOptional(Glob::forNames(Subject));
+  auto Matches = [&](const TestCase &Test) {
+    return Test.Name == Subject || (Names && Names->matches(Test.Name));
+  };
+  SelectOptions How = Surveyed.selectOptions();
+  How.Explain = Matches;
+  Selection Chosen = Surveyed.select(Base, How);
+  Workspace &Paths = Surveyed.Paths;
+  std::string Path = Paths.portable(Paths.canonical(realPath("."), Subject));
+
+  std::vector<const Decision *> Exact, Similar;
+  for (const Decision &Test : Chosen.Tests)
+    if (Test.Test->Name == Subject || Test.Owner->Path == Path)
+      Exact.push_back(&Test);
+    else if (Matches(*Test.Test))
+      Similar.push_back(&Test);
+  if (!Exact.empty())
+    return explainTests(Exact, Paths, Form);
+
+  for (StringRef Candidate : {StringRef(Path), Subject}) {
+    for (const ClassifiedFile &File : Chosen.Files)
+      if (File.Path == Candidate)
+        return explainFile(File, Chosen, Paths, Form);
+    const Snapshot &Now = Surveyed.Now;
+    if (!isRegularFile(Paths.absolute(Candidate)))
+      continue;
+    ClassifiedFile File = FileClassifier(Now, Now, Surveyed.Config, How.Places)
+                              .classify(Candidate);
+    if (!File.is(FileClass::CompileInput) &&
+        !llvm::is_contained(
+            llvm::map_range(Now.Files, std::mem_fn(&FileState::Path)),
+            Candidate))
+      File = {File.Path,
+              Edit::None,
+              {FileClass::Ignored},
+              "git ignores it, or it is outside the project; declare it if a "
+              "test reads it"};
+    if (!Base.Problem.empty())
+      File.Detail += (File.Detail.empty() ? "" : "; ") + Base.Problem;
+    return explainFile(File, Chosen, Paths, Form);
+  }
+  if (!Similar.empty())
+    return explainTests(Similar, Paths, Form);
+  return failure("no enabled test and no file is called " + Subject +
+                 ". Give a test's full name, or a pattern such as 'Suite.*'.");
+}
+
+} // namespace tia

@@ -1,0 +1,192 @@
+#include "selector/run/Runner.h"
+#include "indexer/build/Files.h"
+#include "selector/run/Schedule.h"
+#include "selector/run/Transcript.h"
+#include "llvm/ADT/StringExtras.h"
+#include <chrono>
+#include <mutex>
+
+namespace tia {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// One entry, with the positions of the tests to run through it.
+struct Job {
+  const Entry *Via = nullptr;
+  std::vector<size_t> Tests;
+};
+
+std::vector<Job> planJobs(const Selection &Chosen, Scope Which) {
+  // Entries are in CTest's order within a program, and so are their addresses.
+  std::map<std::pair<const Program *, const Entry *>, std::vector<size_t>> All;
+  std::set<const Entry *> Whole;
+  llvm::StringSet<> Fixtures;
+  for (auto [Position, Test] : llvm::enumerate(Chosen.Tests))
+    for (uint32_t Index : Test.Test->Entries)
+      All[{Test.Owner, &Test.Owner->Entries[Index]}].push_back(Position);
+
+  auto IsWanted = [&](size_t I) {
+    return Which == Scope::All || Chosen.Tests[I].IsSelected;
+  };
+  auto IsNeeded = [&](StringRef Name) { return Fixtures.contains(Name); };
+  for (bool Grew = true; std::exchange(Grew, false);)
+    for (const auto &[Key, Tests] : All) {
+      const Entry &E = *Key.second;
+      if (llvm::any_of(E.property("FIXTURES_SETUP"), IsNeeded) ||
+          llvm::any_of(E.property("FIXTURES_CLEANUP"), IsNeeded))
+        Whole.insert(&E);
+      if (Whole.contains(&E) || llvm::any_of(Tests, IsWanted))
+        for (const std::string &Name : E.property("FIXTURES_REQUIRED"))
+          Grew |= Fixtures.insert(Name).second;
+    }
+
+  std::vector<Job> Jobs;
+  for (auto &[Key, Tests] : All) {
+    if (!Whole.contains(Key.second))
+      llvm::erase_if(Tests, std::not_fn(IsWanted));
+    if (!Tests.empty())
+      Jobs.push_back({Key.second, std::move(Tests)});
+  }
+  return Jobs;
+}
+
+double timeoutOf(const Entry &E) {
+  double Seconds = 0;
+  if (E.has("TIMEOUT"))
+    llvm::to_float(E.property("TIMEOUT").front(), Seconds);
+  return Seconds;
+}
+
+/// By CTest's rules.
+CaseResult runWhole(const Entry &E) {
+  Transcript Printed;
+  Clock::time_point Start = Clock::now();
+  Expected<Outcome> Exit = runProcess(
+      E.Run, {.TimeoutSeconds = timeoutOf(E),
+              .OnOutput = [&](StringRef Chunk) { Printed.add(Chunk); }});
+  if (!Exit)
+    return {Verdict::NotRun, 0, toString(Exit.takeError())};
+  CaseResult Result{Verdict::Passed};
+  Result.Microseconds = std::chrono::duration_cast<std::chrono::microseconds>(
+                            Clock::now() - Start)
+                            .count();
+  std::string Output = Printed.text();
+  if (!Exit->Signal && (llvm::is_contained(E.property("SKIP_RETURN_CODE"),
+                                           std::to_string(Exit->ExitCode)) ||
+                        outputMatches(E, "SKIP_REGULAR_EXPRESSION", Output))) {
+    Result.Outcome = Verdict::Skipped;
+    return Result;
+  }
+
+  std::string Cause = entryFailure(E, Output);
+  if (E.has("PASS_REGULAR_EXPRESSION")) {
+    if (!outputMatches(E, "PASS_REGULAR_EXPRESSION", Output))
+      Cause = "the output does not match PASS_REGULAR_EXPRESSION";
+  } else if (Exit->ExitCode) {
+    Cause = "it " + Exit->describe();
+  }
+  if (E.has("WILL_FAIL"))
+    Cause = Cause.empty() ? "it passed, but WILL_FAIL is set" : "";
+  if (Exit->Signal)
+    Cause = "it " + Exit->describe();
+  if (!Cause.empty())
+    Result = {Verdict::Failed, Result.Microseconds, Cause, Output};
+  return Result;
+}
+
+/// Why an entry must not start, or empty.
+std::string obstacleTo(const Entry &E, StringRef BrokenFixture) {
+  if (!BrokenFixture.empty())
+    return ("the set-up of its fixture " + BrokenFixture + " failed").str();
+  for (const std::string &File : E.property("REQUIRED_FILES"))
+    if (!statusOf(joinPath(E.Run.Directory, File)))
+      return "it requires " + File;
+  return "";
+}
+
+} // namespace
+
+size_t RunReport::count(Verdict Outcome) const {
+  return llvm::count_if(Results, [&](const std::optional<CaseResult> &Result) {
+    return Result && Result->Outcome == Outcome;
+  });
+}
+
+RunReport runTests(const Selection &Chosen, Scope Which, unsigned Jobs,
+                   RunObserver &Observer) {
+  Clock::time_point Start = Clock::now();
+  std::vector<Job> Plan = planJobs(Chosen, Which);
+  std::vector<const Entry *> Entries;
+  size_t Total = 0, Done = 0;
+  for (const Job &J : Plan) {
+    Entries.push_back(J.Via);
+    Total += J.Tests.size();
+  }
+
+  RunReport Report;
+  Report.Results.resize(Chosen.Tests.size());
+  std::mutex Mutex;
+  schedule(Entries, Jobs, [&](size_t Index, StringRef BrokenFixture) {
+    const Job &J = Plan[Index];
+    const Decision &First = Chosen.Tests[J.Tests.front()];
+    size_t Unreported = J.Tests.size();
+    auto Progress = [&](StringRef Name) {
+      std::lock_guard Lock(Mutex);
+      if (Unreported > 0) {
+        --Unreported;
+        Observer.onProgress(++Done, Total, Name);
+      }
+    };
+
+    std::vector<CaseResult> Results;
+    if (std::string Obstacle = obstacleTo(*J.Via, BrokenFixture);
+        !Obstacle.empty()) {
+      Results.assign(J.Tests.size(), {Verdict::NotRun, 0, Obstacle});
+    } else if (First.Test->IsWholeEntry) {
+      Results = {runWhole(*J.Via)};
+    } else {
+      CaseRun Request{*J.Via, {}, Progress, timeoutOf(*J.Via)};
+      for (size_t Position : J.Tests)
+        Request.Names.push_back(Chosen.Tests[Position].Test->Name);
+      Results = frameworkNamed(First.Owner->Framework)->run(Request);
+    }
+
+    std::lock_guard Lock(Mutex);
+    if (Unreported > 0)
+      Observer.onProgress(Done += Unreported, Total, J.Via->Name);
+    bool Passed = true;
+    for (auto [Position, Result] : llvm::zip(J.Tests, Results)) {
+      if (Result.isBad()) {
+        Passed = false;
+        Observer.onFailure(Chosen.Tests[Position], Result);
+      }
+      // A test that several entries run must pass in all of them.
+      std::optional<CaseResult> &Kept = Report.Results[Position];
+      uint64_t Time = Result.Microseconds + (Kept ? Kept->Microseconds : 0);
+      if (!Kept || !Kept->isBad())
+        Kept = std::move(Result);
+      Kept->Microseconds = Time;
+    }
+    return Passed;
+  });
+  Report.Seconds = std::chrono::duration<double>(Clock::now() - Start).count();
+  return Report;
+}
+
+History historyAfter(const Selection &Chosen, const RunReport &Report,
+                     const History &Past) {
+  History Next;
+  for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results)) {
+    PastResult &Kept = Next[Test.id()];
+    if (auto Known = Past.find(Test.id()); Known != Past.end())
+      Kept.Microseconds = Known->second.Microseconds;
+    Kept.IsPending |= Result ? Result->isBad() : Test.IsSelected;
+    if (Result && Result->Microseconds &&
+        !(Kept.IsPending && Kept.Microseconds))
+      Kept.Microseconds = Result->Microseconds;
+  }
+  return Next;
+}
+
+} // namespace tia

@@ -1,0 +1,31 @@
+// What the present build is compared with.
+#ifndef TIA_SELECTOR_SNAPSHOT_BASELINE_H
+#define TIA_SELECTOR_SNAPSHOT_BASELINE_H
+
+#include "selector/snapshot/Snapshot.h"
+
+namespace tia {
+
+struct Baseline {
+  /// For example "the last run" or "base.tia".
+  std::string Name;
+  /// Newest first. There are several when runs covered different programs:
+  /// each program is compared with the newest one that tested it.
+  std::vector<Snapshot> States;
+  History Results;
+  /// Why there is nothing to compare with, and the remedy. Else empty.
+  std::string Problem;
+};
+
+/// From the files that saveRun left in the build directory.
+Baseline lastRunBaseline(StringRef BuildDirectory);
+
+/// Tests that are pending in the build directory stay so.
+Baseline snapshotBaseline(StringRef Path, StringRef BuildDirectory);
+
+/// Makes State the last run of the programs that it tested.
+Error saveRun(const Snapshot &State, StringRef BuildDirectory);
+
+} // namespace tia
+
+#endif

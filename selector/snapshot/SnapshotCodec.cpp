@@ -1,0 +1,241 @@
+#include "selector/snapshot/SnapshotCodec.h"
+#include "indexer/build/Files.h"
+#include "indexer/record/Fields.h"
+#include "indexer/record/RecordCodec.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Parallel.h"
+
+namespace tia {
+
+static void fields(auto &Visit, Is<ForeignObject> auto &F) {
+  Visit(F.Name, F.Content, F.Defines, F.Imports, F.Sections, F.HasInitializers,
+        F.UnitsBefore);
+}
+static void fields(auto &Visit, Is<TestCase> auto &T) {
+  Visit(T.Name, T.IsWholeEntry, T.Invocation);
+}
+static void fields(auto &Visit, Is<FileState> auto &F) {
+  Visit(F.Path, F.Content, F.Origin);
+}
+
+namespace {
+
+struct StoredResult {
+  TestId Test;
+  PastResult Result;
+};
+void fields(auto &Visit, Is<StoredResult> auto &R) {
+  Visit(R.Test.Program, R.Test.Name, R.Result.IsPending, R.Result.Microseconds);
+}
+
+struct Summary {
+  uint32_t HashVersion = CurrentHashVersion;
+  std::vector<StoredResult> Results;
+};
+void fields(auto &Visit, Is<Summary> auto &S) {
+  Visit(S.HashVersion, S.Results);
+}
+
+// Shared pointers are stored as positions.
+struct StoredBinary {
+  Binary Own;
+  std::vector<uint32_t> Units;
+};
+void fields(auto &Visit, Is<StoredBinary> auto &Stored) {
+  auto &B = Stored.Own;
+  Visit(B.Path, B.Kind, Stored.Units, B.Foreign, B.Linked.Source,
+        B.Linked.Options, B.Linked.Roots, B.Linked.Wrapped, B.Exports,
+        B.Unexplained, B.Content, B.OtherInputs, B.Problem);
+}
+
+struct StoredProgram {
+  Program Own;
+  std::vector<uint32_t> Binaries;
+};
+void fields(auto &Visit, Is<StoredProgram> auto &Stored) {
+  auto &P = Stored.Own;
+  Visit(P.Path, Stored.Binaries, P.Framework, P.IsUnderTest, P.Tests,
+        P.Problem);
+}
+
+struct StoredBuild {
+  std::vector<StoredBinary> Binaries;
+  std::vector<StoredProgram> Programs;
+  std::vector<FileState> Files;
+  Strings BuildScripts;
+};
+void fields(auto &Visit, Is<StoredBuild> auto &B) {
+  Visit(B.Binaries, B.Programs, B.Files, B.BuildScripts);
+}
+
+template <class T> using Numbering = llvm::MapVector<const T *, uint32_t>;
+
+template <class T>
+std::vector<uint32_t> number(const std::vector<std::shared_ptr<const T>> &Items,
+                             Numbering<T> &Numbers) {
+  std::vector<uint32_t> Positions;
+  Positions.reserve(Items.size());
+  for (const auto &Item : Items)
+    Positions.push_back(
+        Numbers.insert({Item.get(), Numbers.size()}).first->second);
+  return Positions;
+}
+
+template <class T>
+bool resolve(ArrayRef<uint32_t> Positions,
+             const std::vector<std::shared_ptr<const T>> &All,
+             std::vector<std::shared_ptr<const T>> &Items) {
+  for (uint32_t Position : Positions) {
+    if (Position >= All.size())
+      return false;
+    Items.push_back(All[Position]);
+  }
+  return true;
+}
+
+Error tooLarge() {
+  return failure("it is larger than the limit of " +
+                 Twine(MaxSnapshotSize >> 30) + " GiB");
+}
+
+template <class T>
+Error decodePart(ArrayRef<Frame> Frames, size_t Position, StringRef Magic,
+                 T &Part) {
+  if (Position >= Frames.size())
+    return failure(Frames.empty() ? "it is empty" : "it is truncated");
+  const Frame &Packed = Frames[Position];
+  if (Packed.Magic != Magic)
+    return failure("it is not a snapshot");
+  if (Packed.Version != SnapshotFormatVersion)
+    return failure("it has format " + Twine(Packed.Version) +
+                   ", and this tia reads format " +
+                   Twine(SnapshotFormatVersion));
+  Expected<std::string> Content = unpackFrame(Packed, MaxSnapshotPartSize);
+  if (!Content)
+    return Content.takeError();
+  return fromBytes(*Content, Part) ? Error::success()
+                                   : failure("it is damaged");
+}
+
+Error decodeBuild(ArrayRef<Frame> Frames, Snapshot &State) {
+  StoredBuild Build;
+  if (Error Failed = decodePart(Frames, 1, "TIAB", Build))
+    return Failed;
+  Frames = Frames.drop_front(2);
+  std::vector<std::shared_ptr<const Record>> Units(Frames.size());
+  llvm::parallelFor(0, Frames.size(), [&](size_t I) {
+    if (auto Unit = llvm::expectedToOptional(decodeRecord(Frames[I])))
+      Units[I] = std::make_shared<Record>(std::move(*Unit));
+  });
+  if (llvm::is_contained(Units, nullptr))
+    return failure("it is damaged");
+
+  std::vector<std::shared_ptr<const Binary>> Binaries;
+  for (StoredBinary &Stored : Build.Binaries) {
+    if (!resolve(Stored.Units, Units, Stored.Own.Units))
+      return failure("it is truncated");
+    Binaries.push_back(std::make_shared<Binary>(std::move(Stored.Own)));
+  }
+  for (StoredProgram &Stored : Build.Programs) {
+    if (!resolve(Stored.Binaries, Binaries, Stored.Own.Binaries))
+      return failure("it is damaged");
+    State.Programs.push_back(std::move(Stored.Own));
+  }
+  State.Files = std::move(Build.Files);
+  State.BuildScripts = std::move(Build.BuildScripts);
+  auto ByPath = [](const auto &A, const auto &B) { return A.Path < B.Path; };
+  if (!llvm::is_sorted(State.Programs, ByPath) ||
+      !llvm::is_sorted(State.Files, ByPath))
+    return failure("it is damaged");
+  return Error::success();
+}
+
+} // namespace
+
+const Program *Snapshot::find(StringRef Path) const {
+  auto Found = llvm::partition_point(
+      Programs, [&](const Program &P) { return P.Path < Path; });
+  return Found != Programs.end() && Found->Path == Path ? &*Found : nullptr;
+}
+
+Expected<std::string> encodeSnapshot(const Snapshot &State) {
+  Summary Head;
+  for (const auto &[Test, Result] : State.Results)
+    Head.Results.push_back({Test, Result});
+  StoredBuild Build{{}, {}, State.Files, State.BuildScripts};
+  Numbering<Binary> Binaries;
+  Numbering<Record> Units;
+  for (const Program &P : State.Programs)
+    Build.Programs.push_back({P, number(P.Binaries, Binaries)});
+  for (const Binary *B : llvm::make_first_range(Binaries))
+    Build.Binaries.push_back({*B, number(B->Units, Units)});
+
+  std::string Bytes;
+  for (const auto &[Magic, Content] :
+       {std::pair("TIAS", toBytes(Head)), std::pair("TIAB", toBytes(Build))}) {
+    if (Content.size() > MaxSnapshotPartSize)
+      return tooLarge();
+    Bytes += packFrame(Magic, SnapshotFormatVersion, Content);
+  }
+  Strings Records(Units.size());
+  llvm::parallelFor(0, Units.size(), [&](size_t I) {
+    Records[I] = llvm::expectedToOptional(encodeRecord(*Units.begin()[I].first))
+                     .value_or("");
+  });
+  for (const std::string &Packed : Records) {
+    if (Packed.empty())
+      return tooLarge();
+    Bytes += Packed;
+  }
+  return Bytes;
+}
+
+Expected<Snapshot> decodeSnapshot(StringRef Bytes) {
+  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
+  if (!Frames)
+    return Frames.takeError();
+  uint64_t Size = 0;
+  for (const Frame &Packed : *Frames)
+    Size += Packed.ContentSize;
+  if (Size > MaxSnapshotSize)
+    return tooLarge();
+
+  Summary Head;
+  if (Error Failed = decodePart(*Frames, 0, "TIAS", Head))
+    return Failed;
+  Snapshot State;
+  for (StoredResult &Stored : Head.Results)
+    State.Results[std::move(Stored.Test)] = Stored.Result;
+  if (Head.HashVersion != CurrentHashVersion)
+    State.Problem = ("it has hash version " + Twine(Head.HashVersion) +
+                     ", and this tia uses " + Twine(CurrentHashVersion))
+                        .str();
+  else if (Error Failed = decodeBuild(*Frames, State))
+    return Failed;
+  return State;
+}
+
+Error saveSnapshot(const Snapshot &State, StringRef Path) {
+  Expected<std::string> Bytes = encodeSnapshot(State);
+  if (!Bytes)
+    return failure("cannot write " + Path + ": " + toString(Bytes.takeError()) +
+                   ". Name fewer programs.");
+  return writeAtomically(Path, *Bytes);
+}
+
+Expected<Snapshot> loadSnapshot(StringRef Path) {
+  if (!statusOf(Path))
+    return failure("it does not exist");
+  // Reading a device such as /dev/zero would never end.
+  if (!isRegularFile(Path))
+    return failure("it is not a regular file");
+  Expected<Buffer> File = readFile(Path);
+  if (!File)
+    return File.takeError();
+  if ((*File)->getBufferSize() > MaxSnapshotSize)
+    return tooLarge();
+  return decodeSnapshot((*File)->getBuffer());
+}
+
+} // namespace tia
