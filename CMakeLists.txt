@@ -28,3 +28,8 @@ add_subdirectory(indexer)
 add_subdirectory(clang-plugin)
 add_subdirectory(selector)
 add_subdirectory(cli)
+
+if(TIA_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

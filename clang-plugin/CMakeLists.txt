@@ -12,6 +12,7 @@ add_library(tia_ir STATIC
 target_link_libraries(tia_ir PUBLIC tia_record)
 
 add_library(tia_plugin MODULE
+  Observer.cpp
   Options.cpp
   Plugin.cpp
   Publish.cpp

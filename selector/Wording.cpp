@@ -23,7 +23,9 @@ Step stepFor(const Node &N, const SelectOptions &Options) {
     Result.IsMachinery = !N.Definition->Line
                              ? Name.starts_with("_Z")
                              : isFrameworkCode(*N.Definition, *N.Unit) ||
-                                   Name.ends_with("10test_info_E");
+                                   Name.ends_with("10test_info_E") ||
+                                   Name.ends_with("_TestC2Ev") ||
+                                   Name.ends_with("_TestC1Ev");
   }
   if (N.Definition && N.Definition->Line) {
     Result.File = N.Unit->Files[N.Definition->File].Path;

@@ -46,6 +46,14 @@ static void addLineAndColumn(HashStream &Lines, const Constant &Location) {
     Lines.add(cast<ConstantInt>(Field)->getValue());
 }
 
+static bool isMadeOfOperands(const Constant &C) {
+#if LLVM_VERSION_MAJOR >= 19
+  if (isa<ConstantPtrAuth>(C))
+    return true;
+#endif
+  return isa<ConstantAggregate, DSOLocalEquivalent, NoCFIValue>(C);
+}
+
 void ConstantHasher::pushOperands(Digest &Out, const Constant &C) {
   Out.Body.add(C.getNumOperands());
   for (const Use &Operand : reverse(C.operands()))
@@ -78,12 +86,8 @@ void ConstantHasher::addOne(Digest &Out, const Constant &C) {
     // What UBSan passes to its handlers.
     addLineAndColumn(Out.AssertionLines, C);
     Stack.push_back(cast<Constant>(C.getOperand(0)));
-  } else if (isa<ConstantAggregate, DSOLocalEquivalent, NoCFIValue>(C)) {
+  } else if (isMadeOfOperands(C)) {
     pushOperands(Out, C);
-#if LLVM_VERSION_MAJOR >= 19
-  } else if (isa<ConstantPtrAuth>(C)) {
-    pushOperands(Out, C);
-#endif
   } else if (!isa<ConstantPointerNull, ConstantAggregateZero, UndefValue,
                   ConstantTokenNone, ConstantTargetNone>(C)) {
     Out.Unhashable = true;

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,23 +37,31 @@ static std::vector<char *> pointersTo(Strings &Words) {
   return Pointers;
 }
 
+/// Gives an error number, or 0. posix_spawn cannot make a child die with tia,
+/// and a test that outlives a cancelled job may hold ports and files.
 static int spawn(pid_t &Child, const Command &Run, const RunOptions &Options,
                  int Pipe) {
-  posix_spawn_file_actions_t Actions;
-  posix_spawn_file_actions_init(&Actions);
-  posix_spawn_file_actions_adddup2(&Actions, Pipe, STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&Actions, STDIN_FILENO, "/dev/null", O_RDWR,
-                                   0);
-  posix_spawn_file_actions_adddup2(
-      &Actions, Options.DropErrorOutput ? STDIN_FILENO : STDOUT_FILENO,
-      STDERR_FILENO);
-  if (!Run.Directory.empty())
-    posix_spawn_file_actions_addchdir_np(&Actions, Run.Directory.c_str());
   Strings Words = Run.Words, Variables = environmentFor(Run);
-  int Status =
-      posix_spawnp(&Child, Words[0].c_str(), &Actions, nullptr,
-                   pointersTo(Words).data(), pointersTo(Variables).data());
-  posix_spawn_file_actions_destroy(&Actions);
+  std::vector<char *> Arguments = pointersTo(Words),
+                      Environment = pointersTo(Variables);
+  const char *Directory = Run.Directory.empty() ? "." : Run.Directory.c_str();
+  volatile int Status = 0;
+  Child = vfork(); // NOLINT(bugprone-unsafe-functions)
+  if (Child == 0) {
+    int Nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(Pipe, STDOUT_FILENO);
+    dup2(Options.DropErrorOutput ? Nothing : STDOUT_FILENO, STDERR_FILENO);
+    dup2(Nothing, STDIN_FILENO);
+    if (chdir(Directory) == 0)
+      execvpe(Arguments[0], Arguments.data(), Environment.data());
+    Status = errno;
+    _exit(127);
+  }
+  if (Child < 0)
+    return errno;
+  if (Status != 0)
+    waitpid(Child, nullptr, 0);
   return Status;
 }
 

@@ -138,6 +138,10 @@ struct Record {
   /// Strings that might name a file or a program, `__FILE__` aside.
   Strings Literals;
 
+  /// What only the search for dead code reads, in an encoding of its own, so
+  /// that selection need not decode it. Snapshots leave it out.
+  std::string Declarations;
+
   StringRef mainFile() const { return Files.front().Path; }
 };
 

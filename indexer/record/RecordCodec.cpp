@@ -25,7 +25,7 @@ static void fields(auto &Visit, Is<Marker> auto &M) {
 static void fields(auto &Visit, Is<Record> auto &R) {
   Visit(R.HashVersion, R.Compiler, R.WorkingDirectory, R.BuildDirectory,
         R.Options, R.Files, R.Symbols, R.Initializers, R.Registrations,
-        R.Markers, R.Paths, R.Literals);
+        R.Markers, R.Paths, R.Literals, R.Declarations);
 }
 
 static bool indicesAreInRange(const Record &Unit) {

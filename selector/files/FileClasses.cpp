@@ -22,9 +22,7 @@ StringRef effectOf(FileClass Class) {
       "selects all tests",
       "selects the tests that reach code whose hash it changes",
       "selects the tests that declare it",
-      "selects by its effect on hashes, options, link inputs, test commands "
-      "and "
-      "generated files, and selects scripts",
+      "selects scripts, and the tests whose code or commands it changes",
       "selects the tests that can open files",
       "selects only tests that run a script or another program",
       "selects nothing"};

@@ -24,6 +24,16 @@ const Framework *frameworkNamed(StringRef Name) {
   return nullptr;
 }
 
+bool registers(const Program &Subject, RegistrationKind First,
+               RegistrationKind Last) {
+  for (const auto &B : Subject.Binaries)
+    for (const auto &Unit : B->Units)
+      for (const Registration &R : Unit->Registrations)
+        if (First <= R.Kind && R.Kind <= Last)
+          return true;
+  return false;
+}
+
 bool mentions(const Program &Subject, StringRef Name) {
   for (const auto &B : Subject.Binaries) {
     bool IsOpaque = B == Subject.Binaries.front() && B->Units.empty();

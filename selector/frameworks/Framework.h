@@ -86,6 +86,9 @@ ArrayRef<const Framework *> allFrameworks();
 /// Null for an unknown or empty name.
 const Framework *frameworkNamed(StringRef Name);
 
+/// Whether the program has a registration of a kind from First to Last.
+bool registers(const Program &Subject, RegistrationKind First,
+               RegistrationKind Last);
 /// Whether the program appears to call this function. That a shared library
 /// defines it is not enough.
 bool mentions(const Program &Subject, StringRef Name);

@@ -241,7 +241,8 @@ public:
   StringRef name() const override { return "GoogleTest"; }
 
   bool isUsedBy(const Program &Subject) const override {
-    return mentions(Subject, "_ZN7testing8UnitTest3RunEv");
+    return registers(Subject, Test, SuiteState) ||
+           mentions(Subject, "_ZN7testing8UnitTest3RunEv");
   }
 
   ArrayRef<StringRef> harmfulVariables() const override {

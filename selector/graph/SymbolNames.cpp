@@ -56,7 +56,7 @@ std::string qualifiedName(StringRef Recorded) {
   std::string Mangled = withoutOrdinal(Recorded).str();
   std::string Name = demangle(Mangled);
   llvm::ItaniumPartialDemangler Parts;
-  if (Name.size() > 0 && !Mangled.starts_with(Name) &&
+  if (!Name.empty() && !Mangled.starts_with(Name) &&
       !Parts.partialDemangle(Mangled.c_str()) && Parts.isFunction()) {
     size_t Size = 0;
     char *Text = Parts.getFunctionName(nullptr, &Size);

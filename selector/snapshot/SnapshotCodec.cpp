@@ -180,8 +180,9 @@ Expected<std::string> encodeSnapshot(const Snapshot &State) {
   }
   Strings Records(Units.size());
   llvm::parallelFor(0, Units.size(), [&](size_t I) {
-    Records[I] = llvm::expectedToOptional(encodeRecord(*Units.begin()[I].first))
-                     .value_or("");
+    Record Unit = *Units.begin()[I].first;
+    Unit.Declarations.clear();
+    Records[I] = llvm::expectedToOptional(encodeRecord(Unit)).value_or("");
   });
   for (const std::string &Packed : Records) {
     if (Packed.empty())

@@ -1,0 +1,116 @@
+#!/usr/bin/env python3
+"""Replays a built project's latest commits, and reports what tia selects for each.
+
+It follows first parents back from HEAD until --commits of them touch C or C++
+files, builds each commit in turn and compares it with its parent. Test times come
+from one full run at HEAD. The checkout must be clean, and is put back at the end.
+"""
+
+import argparse
+import json
+import subprocess
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+
+from project import Project, TestId
+
+CODE = {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".ipp"}
+
+
+@dataclass(frozen=True)
+class Row:
+    commit: str
+    touches_code: bool
+    changes_hashes: bool
+    fell_back: bool
+    share_of_tests: float
+    share_of_time: float
+
+
+def git(project: Project, *words: str) -> str:
+    return subprocess.run(["git", *words], cwd=project.source, check=True, capture_output=True, text=True).stdout
+
+
+def touches_code(project: Project, commit: str) -> bool:
+    names = git(project, "diff", "--name-only", "-z", f"{commit}^", commit).split("\0")
+    return any(Path(name).suffix in CODE for name in names)
+
+
+def commits_to_replay(project: Project, wanted: int) -> list[str]:
+    """Oldest first."""
+    commits = []
+    for commit in git(project, "rev-list", "--first-parent", "--min-parents=1", "HEAD").split():
+        if wanted == 0:
+            break
+        commits.append(commit)
+        wanted -= touches_code(project, commit)
+    return commits[::-1]
+
+
+def build_at(project: Project, commit: str) -> bool:
+    git(project, "checkout", "--quiet", "--detach", commit)
+    return project.rebuild()
+
+
+def compare(project: Project, commit: str, baseline: Path, seconds: dict[TestId, float]) -> Row:
+    answer = project.ask("affected", "--snapshot", baseline)
+    everything = project.ask("run", "--all", "--dry-run")["tests"]
+    total, selected = (sum(seconds.get(project.test_id(test), 0) for test in tests)
+                       for tests in (everything, answer["tests"]))
+    row = Row(commit, touches_code(project, commit),
+              bool(project.ask("changes", "--snapshot", baseline)["symbols"]), answer["run_all"],
+              len(answer["tests"]) / answer["total"], selected / total)
+    print(f"{commit[:7]} {row.share_of_tests:4.0%} of tests {row.share_of_time:4.0%} of time  "
+          f"{'FALL-BACK: ' * row.fell_back}{answer['reason']}")
+    for reason, count in Counter(test["reason"] for test in answer["tests"]).most_common(2):
+        print(f"{count:12} {reason[:150]}", flush=True)
+    return row
+
+
+def summarize(title: str, rows: list[Row]) -> None:
+    narrowed = [row for row in rows if not row.fell_back]
+    if narrowed:
+        print(f"{title}: {len(rows)} commits, {len(rows) - len(narrowed)} fell back; the others selected "
+              f"{mean(row.share_of_tests for row in narrowed):.1%} of the tests and "
+              f"{mean(row.share_of_time for row in narrowed):.1%} of the test time")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    Project.add_arguments(parser)
+    parser.add_argument("--commits", type=int, default=20)
+    parser.add_argument("--times", type=Path, help="saved output of `tia run --all --format json` at HEAD")
+    arguments = parser.parse_args()
+    project = Project.from_arguments(arguments)
+    if git(project, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
+        raise SystemExit(f"{project.source} has uncommitted changes")
+    if not arguments.times and not project.rebuild():
+        raise SystemExit("the project does not build")
+    timed = json.loads(arguments.times.read_text()) if arguments.times else project.ask("run", "--all", "--no-save")
+    seconds = {project.test_id(test): test["seconds"] for test in timed["tests"]}
+
+    commits = commits_to_replay(project, arguments.commits)
+    start = git(project, "branch", "--show-current").strip() or git(project, "rev-parse", "HEAD").strip()
+    rows = []
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            baseline = Path(scratch, "base.tia")
+            for commit in [commits[0] + "^", *commits]:
+                if not build_at(project, commit):
+                    print(f"{commit[:7]} does not build; its changes count for the next commit")
+                    continue
+                if baseline.exists():
+                    rows.append(compare(project, commit, baseline, seconds))
+                project.snapshot(baseline)
+    finally:
+        git(project, "checkout", "--quiet", start)
+    summarize("all", rows)
+    summarize("touching C or C++", [row for row in rows if row.touches_code])
+    summarize("changing a hash", [row for row in rows if row.changes_hashes])
+
+
+if __name__ == "__main__":
+    main()

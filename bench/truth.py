@@ -1,0 +1,95 @@
+"""Finds and runs a CTest project's tests without tia, so that tia can be judged."""
+
+import json
+import os
+import re
+import resource
+import signal
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from project import TestId
+
+
+@dataclass
+class Entry:
+    """One CTest entry, with the seconds that each of its passing tests takes."""
+
+    name: str
+    command: list[str]
+    directory: str
+    environment: dict[str, str]
+    is_googletest: bool
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    def test_id(self, name: str) -> TestId:
+        return Path(self.command[0]).resolve(), name
+
+    def run(self, flags: list[str], timeout: float | None) -> tuple[bool, str]:
+        """Whether the program passed in time, and the start of its output."""
+        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
+            process = subprocess.Popen(
+                self.command + flags, cwd=self.directory, stdin=subprocess.DEVNULL,
+                stdout=output, stderr=subprocess.DEVNULL, start_new_session=True,
+                env={**os.environ, "TEST_TMPDIR": scratch, **self.environment}, preexec_fn=limit_resources)
+            try:
+                process.wait(timeout)
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+            output.seek(0)
+            return process.returncode == 0, output.read(1 << 24).decode(errors="replace")
+
+    def passes(self, names: list[str]) -> bool:
+        """A run that takes five times as long as it did before counts as a failure."""
+        timeout = 3 + 5 * sum(self.seconds[name] for name in names)
+        if not self.is_googletest:
+            return self.run([], timeout)[0]
+        with tempfile.NamedTemporaryFile("w") as flags:
+            print("--gtest_filter=" + ":".join(names), file=flags, flush=True)
+            passed, output = self.run([f"--gtest_flagfile={flags.name}"], timeout)
+        return passed and set(names) <= passing_tests(output).keys()
+
+    def failures(self, names: list[str]) -> list[str]:
+        """Those that also fail in a process of their own."""
+        if not names or self.passes(names):
+            return []
+        if len(names) == 1:
+            return names
+        half = len(names) // 2
+        return self.failures(names[:half]) + self.failures(names[half:])
+
+
+def limit_resources() -> None:
+    """A mutant may loop while it allocates or prints."""
+    for kind, most in (resource.RLIMIT_AS, 4 << 30), (resource.RLIMIT_FSIZE, 1 << 30), (resource.RLIMIT_CORE, 0):
+        resource.setrlimit(kind, (most, most))
+
+
+def passing_tests(output: str) -> dict[str, float]:
+    found = re.findall(r"\[ +(?:OK|SKIPPED) \] (\S+) \((\d+) ms\)", output)
+    return {name: int(milliseconds) / 1000 for name, milliseconds in found}
+
+
+def measure_entries(build: Path) -> list[Entry]:
+    """Runs everything once. Tests that fail even now are left out."""
+    listing = subprocess.run(["ctest", "--show-only=json-v1"], cwd=build, check=True, capture_output=True)
+    entries = []
+    for test in json.loads(listing.stdout)["tests"]:
+        properties = {item["name"]: item["value"] for item in test.get("properties", [])}
+        if properties.get("DISABLED"):
+            continue
+        entry = Entry(test["name"], test["command"], properties["WORKING_DIRECTORY"],
+                      dict(setting.split("=", 1) for setting in properties.get("ENVIRONMENT", [])),
+                      b"Note: %s filter" in Path(test["command"][0]).read_bytes())
+        start = time.monotonic()
+        passed, output = entry.run([], None)
+        if entry.is_googletest:
+            entry.seconds = passing_tests(output)
+        elif passed:
+            entry.seconds = {entry.name: time.monotonic() - start}
+        entries.append(entry)
+    return entries

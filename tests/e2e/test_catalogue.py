@@ -1,0 +1,43 @@
+"""Each fixture in catalogue/ is a small project with one edit, and its test names say what must happen.
+
+  Breaks   passes before the edit, fails after it, and is selected
+  Also     still passes, and is selected
+  others   still pass, and are not selected
+
+`note: TEXT` before the first file must occur in tia's reason or notes. harness.py describes the rest.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import NinjaCheckout, names
+
+
+def fixtures(*files):
+    for file in files:
+        parts = re.split(r"^=== (.+)\n", (Path(__file__).parent / "catalogue" / f"{file}.txt").read_text(), flags=re.M)
+        for name, text in zip(parts[1::2], parts[2::2]):
+            yield pytest.param(text, id=f"{file}/{name.replace(' ', '-')}")
+
+
+def check(project, text):
+    assert all(project.start(text).outcomes().values())
+    assert project.selected() == set()
+    outcomes = project.edit().outcomes()
+    assert outcomes
+    assert {name for name, passed in outcomes.items() if not passed} == {name for name in outcomes if "Breaks" in name}
+    answer = project.affected()
+    assert names(answer) == {name for name in outcomes if re.search("Breaks|Also", name)}
+    assert project.setting("note") in "\n".join([answer["reason"], *answer["notes"]])
+
+
+@pytest.mark.parametrize("text", fixtures("language", "googletest", "linking", "files"))
+def test_selection_is_exact(project, text):
+    check(project, text)
+
+
+@pytest.mark.parametrize("text", fixtures("language"))
+def test_selection_is_exact_when_optimised(tmp_path, prelude, text):
+    check(NinjaCheckout(tmp_path, prelude, "-O2 -g"), text)

@@ -1,0 +1,46 @@
+// Fuzzes the decoders of records and snapshots.
+//
+// A checksum guards each frame, so random bytes would never get past it. The
+// input is therefore decoded twice: as it is, and cut at each "||" into the
+// contents of valid frames.
+#include "indexer/record/RecordCodec.h"
+#include "selector/snapshot/SnapshotCodec.h"
+#include "tests/unit/Must.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace tia;
+
+static void decodeRecords(StringRef Bytes) {
+  if (auto Frames = llvm::expectedToOptional(splitFrames(Bytes)))
+    for (const Frame &Packed : *Frames)
+      if (auto Unit = llvm::expectedToOptional(decodeRecord(Packed))) {
+        // What was accepted must survive another round.
+        std::string Again = must(encodeRecord(*Unit));
+        must(decodeRecord(must(splitFrames(Again)).front()));
+      }
+}
+
+static void decodeWhole(StringRef Bytes) {
+  if (auto State = llvm::expectedToOptional(decodeSnapshot(Bytes)))
+    must(decodeSnapshot(must(encodeSnapshot(*State))));
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char *Data, size_t Size) {
+  StringRef Input(Data, Size);
+  decodeRecords(Input);
+  decodeWhole(Input);
+
+  decodeRecords(packFrame(RecordMagic, RecordFormatVersion, Input));
+  std::string Framed;
+  size_t Count = 0;
+  for (StringRef Content : llvm::split(Input, "||")) {
+    constexpr StringRef Heads[] = {"TIAS", "TIAB"};
+    Framed += Count < 2
+                  ? packFrame(Heads[Count], SnapshotFormatVersion, Content)
+                  : packFrame(RecordMagic, RecordFormatVersion, Content);
+    ++Count;
+  }
+  decodeWhole(Framed);
+  return 0;
+}

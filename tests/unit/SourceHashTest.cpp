@@ -1,0 +1,144 @@
+// Pairs of C++ snippets, compiled by the real Clang with the real plugin.
+#include "indexer/build/Files.h"
+#include "indexer/build/ObjectFiles.h"
+#include "indexer/build/Process.h"
+#include "indexer/record/RecordCodec.h"
+#include "tests/unit/Must.h"
+#include "tests/unit/Pairs.h"
+
+namespace tia {
+namespace {
+
+Record compile(const std::string &Source, const std::string &Flags = "") {
+  std::unique_ptr<ScratchFolder> Folder = must(ScratchFolder::create());
+  must(writeAtomically(Folder->Path + "/a.cpp", Source));
+  Command Run{splitWords("-std=c++20 -w -c a.cpp " + Flags), Folder->Path};
+  Run.Words.insert(Run.Words.begin(), {TIA_CLANG, "-fplugin=" TIA_PLUGIN});
+  Outcome Result = must(runProcess(Run));
+  EXPECT_EQ(Result.Output, "") << Source;
+  if (!Result.succeeded())
+    return {};
+  InputFile Object =
+      must(readInputFile(Folder->Path + "/a.o", DebugInformation::Hash));
+  return must(
+      decodeRecord(must(splitFrames(Object.Members[0].Records)).front()));
+}
+
+/// Whether anything that `f` reaches has another name or hash. Flags may be a
+/// pair too.
+bool closureDiffers(StringRef Pair, StringRef Flags = "") {
+  auto Closure = [](const Record &Unit) {
+    std::map<std::string, Hash> Reached;
+    Strings Work = {"f"};
+    while (!Work.empty()) {
+      std::string Name = std::move(Work.back());
+      Work.pop_back();
+      if (Reached.try_emplace(Name, hashOfSymbol(Unit, Name)).second)
+        for (SymbolIndex Edge : symbolNamed(Unit, Name).Edges)
+          if (Unit.Symbols[Edge].Link != Linkage::Undefined)
+            Work.push_back(Unit.Symbols[Edge].Name);
+    }
+    return Reached;
+  };
+  std::string Head = "extern \"C\" int f(int);";
+  return Closure(compile(Head + before(Pair), before(Flags))) !=
+         Closure(compile(Head + after(Pair), after(Flags)));
+}
+
+// clang-format off
+TEST(SourceHash, MeaningCountsAndSpellingDoesNot) {
+  EXPECT_TRUE(closureDiffers("int f(int a) { return {{a - 1|1 - a}}; }"));
+  EXPECT_FALSE(closureDiffers("int f(int {{a|renamed}}) { return {{a|(renamed)}}; {{|// why\n}} }"));
+  EXPECT_FALSE(closureDiffers("struct {{A|B}} { int n; }; int f(int a) { {{A|B}} x{a}; return x.n; }"));
+}
+
+TEST(SourceHash, StringsAreNotNumbered) {
+  EXPECT_FALSE(closureDiffers("{{|auto g() { return \"first\"; } }} int f(int a) { return \"text\"[a]; }"));
+  EXPECT_TRUE(closureDiffers("int f(int a) { return \"{{text|test}}\"[a]; }"));
+}
+
+TEST(SourceHash, DebugInformationDoesNotCount) {
+  StringRef Loop = "{{|\n\n}} int f(int a) { int n = 0; while (a--) n += a; return n; }";
+  EXPECT_FALSE(closureDiffers(Loop, "-g"));
+  EXPECT_FALSE(closureDiffers(Loop, "-O2 -g"));
+  EXPECT_FALSE(closureDiffers(Loop, "-O2 {{|-g}}"));
+}
+
+TEST(SourceHash, AssertionLinesAreMasked) {
+  EXPECT_FALSE(closureDiffers("\n#include <assert.h>\n{{|\n}} int f(int a) { assert(a); return a; }"));
+  EXPECT_TRUE(closureDiffers("\n#include <assert.h>\n int f(int a) { assert(a > {{0|1}}); return a; }"));
+}
+
+TEST(SourceHash, OtherLinesCountButAreKeptApart) {
+  for (StringRef Use : {"__LINE__", "log(__LINE__)", "here()"}) {
+    std::string Pair = "int log(int); int here(int = __builtin_LINE());{{|\n}}"
+                       "extern \"C\" int f(int) { return " + Use.str() + "; }";
+    Symbol Old = symbolNamed(compile(before(Pair)), "f"), New = symbolNamed(compile(after(Pair)), "f");
+    EXPECT_EQ(Old.Body, New.Body) << Use.str();
+    EXPECT_NE(Old.OtherLines, New.OtherLines) << Use.str();
+  }
+}
+
+TEST(SourceHash, ConstantThatEqualsItsLineIsNoLine) {
+  std::string Pair = "int log(int, int); extern \"C\" int f(int) { return {{log(__LINE__, 1)|\n log(__LINE__, 2)}}; }";
+  EXPECT_NE(symbolNamed(compile(before(Pair)), "f").Body, symbolNamed(compile(after(Pair)), "f").Body);
+}
+
+TEST(SourceHash, InitialisersAreNamedByTheirVariable) {
+  StringRef Pair = "int g(); {{|int first = g();}} int second = g();";
+  StringRef Name = "__cxx_global_var_init:second";
+  EXPECT_EQ(hashOfSymbol(compile(before(Pair)), Name), hashOfSymbol(compile(after(Pair)), Name));
+}
+
+TEST(SourceHash, GathererAndIostreamAreNoInitialisers) {
+  Record Unit = compile("#include <iostream>\n int g(); int n = g();");
+  ASSERT_EQ(Unit.Initializers.size(), 1U);
+  EXPECT_EQ(Unit.Symbols[Unit.Initializers[0].Symbol].Name, "__cxx_global_var_init:n");
+}
+
+TEST(SourceHash, LambdasAndUnnamedTypesAreNotNumbered) {
+  EXPECT_FALSE(closureDiffers("{{|auto a = [] { return 1; }; int g() { return a(); } }}"
+                       "auto b = [] { return 2; }; int f(int) { return b(); }"));
+  EXPECT_TRUE(closureDiffers("auto a = [] { return 1; }; auto b = [] { return 2; }; int f(int) { return {{a|b}}(); }"));
+  EXPECT_FALSE(closureDiffers("{{|struct { int get() { return 1; } } a;}} struct { int get() { return 2; } } b;"
+                       "int f(int) { return b.get(); }"));
+}
+
+TEST(SourceHash, SanitizerLocationsAreMasked) {
+  EXPECT_FALSE(closureDiffers("{{|\n}} int f(int a) { return a + 1; }", "-fsanitize=undefined"));
+  EXPECT_TRUE(closureDiffers("int f(int a) { return a + 1; }", "{{|-fsanitize=undefined}}"));
+}
+
+TEST(SourceHash, PrettyFunctionOfALambdaHasNoPosition) {
+  EXPECT_FALSE(closureDiffers("template <class T> int name(T) { return __PRETTY_FUNCTION__[0]; }"
+                       "{{|\n}} int f(int) { return name([] {}); }"));
+}
+
+TEST(SourceHash, PathsAreLeftToTheSelector) {
+  std::string Source = "extern \"C\" int f(int a) { return __FILE__[a]; }";
+  Record Here = compile("#line 1 \"/here/a.cpp\"\n" + Source), There = compile("#line 1 \"/far/away/a.cpp\"\n" + Source);
+  EXPECT_EQ(Here.Paths, Strings{"/here/a.cpp"});
+  EXPECT_EQ(There.Paths, Strings{"/far/away/a.cpp"});
+  Source = "extern \"C\" const char *f() { return __FILE__; }";
+  EXPECT_EQ(symbolNamed(compile("#line 1 \"/here/a.cpp\"\n" + Source), "f").Body,
+            symbolNamed(compile("#line 1 \"/far/away/a.cpp\"\n" + Source), "f").Body);
+}
+
+TEST(SourceHash, EmissionOrderDoesNotCount) {
+  EXPECT_FALSE(closureDiffers("struct Guard { ~Guard(); }; inline int calm() { return 1; }"
+                       "inline int guarded() { Guard g; return calm(); }"
+                       "{{|int early() { return calm(); } }} int f(int) { return guarded(); }"));
+  EXPECT_TRUE(closureDiffers("struct Guard { ~Guard(); }; int callee() {{noexcept|}}; int f(int) { Guard g; return callee(); }"));
+}
+
+TEST(SourceHash, OptionsAfterTheFrontEndAreRecorded) {
+  Strings Plain = compile("").Options;
+  for (const char *Flags : {"-O1", "-fsanitize=address", "-fno-plt", "-mllvm -inline-threshold=1", "-flto"})
+    EXPECT_NE(compile("", Flags).Options, Plain) << Flags;
+  for (const char *Flags : {"-g", "-Wall", "-DA=1", "-Iinclude", "-MD", "-fcolor-diagnostics"})
+    EXPECT_EQ(compile("", Flags).Options, Plain) << Flags;
+}
+// clang-format on
+
+} // namespace
+} // namespace tia
