@@ -1,5 +1,10 @@
 # The part that needs LLVM's IR but not Clang, so that tests can link it.
 add_library(tia_ir STATIC
+  frameworks/BoostTest.cpp
+  frameworks/Catch2.cpp
+  frameworks/Counters.cpp
+  frameworks/Doctest.cpp
+  frameworks/Frameworks.cpp
   frameworks/GoogleTest.cpp
   ir/Assembly.cpp
   ir/ConstantHasher.cpp
@@ -11,30 +16,57 @@ add_library(tia_ir STATIC
   ir/StartUp.cpp)
 target_link_libraries(tia_ir PUBLIC tia_record)
 
-add_library(tia_plugin MODULE
+# The whole extraction, for the plugin and for the LibTooling helper.
+add_library(tia_extraction${TIA_LLVM_VERSION} STATIC
   Observer.cpp
   Options.cpp
-  Plugin.cpp
-  Publish.cpp
   ast/FilesRead.cpp
   ast/SourceWalk.cpp)
-target_link_libraries(tia_plugin PRIVATE tia_ir tia_store)
-target_link_options(tia_plugin PRIVATE LINKER:--exclude-libs,ALL)
-set_target_properties(tia_plugin PROPERTIES
-  OUTPUT_NAME tia-clang${LLVM_VERSION_MAJOR}
-  CXX_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON)
-if(NOT LLVM_ENABLE_RTTI)
-  target_compile_options(tia_plugin PRIVATE -fno-rtti)
-endif()
+target_link_libraries(tia_extraction${TIA_LLVM_VERSION} PUBLIC tia_ir tia_store)
+
+# LLVM's types differ between majors, so each gets its own copy of all that runs
+# inside the compiler.
+set(shared_sources)
+foreach(library tia_record tia_store tia_ir tia_extraction${TIA_LLVM_VERSION})
+  get_target_property(folder ${library} SOURCE_DIR)
+  get_target_property(sources ${library} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
+    list(APPEND shared_sources ${source})
+  endforeach()
+endforeach()
+
+set(plugins)
+set(plugin_files)
+foreach(major IN LISTS TIA_CLANG_VERSIONS)
+  if(NOT TARGET tia_extraction${major})
+    add_library(tia_extraction${major} STATIC ${shared_sources})
+    target_include_directories(tia_extraction${major} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_include_directories(tia_extraction${major} SYSTEM PUBLIC ${TIA_LLVM_${major}_PREFIX}/include)
+    target_link_libraries(tia_extraction${major} PRIVATE SQLite::SQLite3)
+    set_target_properties(tia_extraction${major} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+  if(NOT LLVM_ENABLE_RTTI)
+    target_compile_options(tia_extraction${major} PUBLIC -fno-rtti)
+  endif()
+
+  add_library(tia_plugin${major} MODULE Plugin.cpp Publish.cpp)
+  target_link_libraries(tia_plugin${major} PRIVATE tia_extraction${major})
+  target_link_options(tia_plugin${major} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(tia_plugin${major} PROPERTIES OUTPUT_NAME tia-clang${major})
+  list(APPEND plugins tia_plugin${major})
+  list(APPEND plugin_files $<TARGET_FILE:tia_plugin${major}>)
+endforeach()
 
 # ccache hashes the file that -fplugin names, and not what that file loads. So
-# the loader carries a fingerprint of the plugin.
+# the loader carries a fingerprint of the plugins.
 add_custom_command(OUTPUT Fingerprint.c
-  COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:tia_plugin> -DOUTPUT=Fingerprint.c
+  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${plugin_files}" -DOUTPUT=Fingerprint.c
           -P ${PROJECT_SOURCE_DIR}/cmake/Fingerprint.cmake
-  DEPENDS tia_plugin ${PROJECT_SOURCE_DIR}/cmake/Fingerprint.cmake
+  DEPENDS ${plugins} ${PROJECT_SOURCE_DIR}/cmake/Fingerprint.cmake
   VERBATIM)
 add_library(tia_loader MODULE loader/Loader.cpp Fingerprint.c)
+add_library(tia::plugin ALIAS tia_loader)
 target_link_libraries(tia_loader PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(tia_loader PROPERTIES OUTPUT_NAME tia)
+set_property(GLOBAL PROPERTY TIA_CLANG_VERSIONS ${TIA_CLANG_VERSIONS})

@@ -1,5 +1,6 @@
 #include "cli/Commands.h"
-#include "selector/report/SelectionReport.h"
+#include "indexer/build/Files.h"
+#include "selector/formats/Formats.h"
 
 namespace tia::cli {
 
@@ -7,13 +8,23 @@ Expected<Exit> affected(const Arguments &Args) {
   Expected<Session &> Current = openSession(Args);
   if (!Current)
     return Current.takeError();
-  Project &Surveyed = Current->Surveyed;
-  Selection Chosen = Surveyed.select(Current->Base, Surveyed.selectOptions());
-  if (Args.All)
-    Chosen.selectAll();
-  printNotes(Chosen.Notes);
-  return finish(Args, reportSelection(Chosen, Surveyed.Paths, Args.Form),
-                exitFor(Args, Chosen));
+  Expected<Selection> Chosen = choose(Args, *Current);
+  if (!Chosen)
+    return Chosen.takeError();
+  printNotes(Chosen->Notes);
+
+  const SelectionFormat &Form =
+      *llvm::find_if(SelectionFormats, [&](const SelectionFormat &F) {
+        return F.Name == Args.FormatName;
+      });
+  std::string Text =
+      Form.Write({*Chosen, Current->Surveyed, Current->Base.Results});
+  if (StringRef File =
+          Form.Destination ? std::getenv(Form.Destination) : nullptr;
+      !File.empty())
+    if (Error Failed = appendToFile(File, Text))
+      return Failed;
+  return finish(Args, Text, exitFor(Args, *Chosen));
 }
 
 } // namespace tia::cli

@@ -9,9 +9,11 @@ Expected<Exit> audit(const Arguments &Args) {
     return Current.takeError();
   Project &Surveyed = Current->Surveyed;
   Selection Chosen = Surveyed.select(Current->Base, Surveyed.selectOptions());
-  RunReport Report = runAndSave(Args, *Current, Chosen, Scope::All);
-  return finish(Args, reportAudit(Chosen, Report, Surveyed.Paths, Args.Form),
-                Report.succeeded() ? exitFor(Args, Chosen) : Exit::Failure);
+  Expected<RunReport> Report = runAndSave(Args, *Current, Chosen, Scope::All);
+  if (!Report)
+    return Report.takeError();
+  return finish(Args, reportAudit(Chosen, *Report, Surveyed.Paths, Args.Form),
+                Report->succeeded() ? exitFor(Args, Chosen) : Exit::Failure);
 }
 
 } // namespace tia::cli

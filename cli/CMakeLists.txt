@@ -10,6 +10,11 @@ add_executable(tia
   Snapshot.cpp
   Status.cpp
   Why.cpp)
+add_executable(tia::tia ALIAS tia)
 target_link_libraries(tia PRIVATE tia_selector CLI11::CLI11)
+add_dependencies(tia tia_loader)
+foreach(major IN LISTS TIA_CLANG_VERSIONS)
+  add_dependencies(tia tia_extract${major})
+endforeach()
 set_source_files_properties(Main.cpp PROPERTIES
   COMPILE_DEFINITIONS TIA_VERSION="${PROJECT_VERSION}")

@@ -1,22 +1,61 @@
 #include "cli/Commands.h"
 #include "indexer/build/Files.h"
+#include "selector/report/JUnit.h"
 #include "selector/report/RunSummary.h"
 #include "selector/report/SelectionReport.h"
+#include "selector/run/Plan.h"
+#include "selector/run/Shards.h"
 #include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/Path.h"
 
 namespace tia::cli {
 
 Expected<Session &> openSession(const Arguments &Args) {
-  Expected<std::unique_ptr<Project>> Opened = Project::open(Args.Project);
+  ProjectOptions Options = Args.Project;
+  Options.Extraction.Jobs = Options.Jobs;
+  Options.Extraction.OnProgress =
+      [Line = std::make_shared<ProgressLine>(llvm::errs())](
+          size_t Done, size_t Total, StringRef Source) {
+        Line->show(Done, Total,
+                   "parsing " + llvm::sys::path::filename(Source).str());
+        if (Done == Total)
+          Line->clear();
+      };
+  Expected<std::unique_ptr<Project>> Opened = Project::open(Options);
   if (!Opened)
     return Opened.takeError();
-  if (Error Failed = (*Opened)->survey())
-    return Failed;
   // Freeing a million symbols one by one would only cost time.
-  auto *Current = new Session{**Opened, (*Opened)->baseline(Args.SnapshotFile)};
+  auto *Current = new Session{**Opened};
   llvm::BuryPointer(std::move(*Opened));
   llvm::BuryPointer(Current);
+
+  Project &Surveyed = Current->Surveyed;
+  if (Error Failed =
+          Args.PlanFile.empty() ? Surveyed.survey() : Surveyed.surveyTests())
+    return Failed;
+  BaselineChoice Against = Args.Against;
+  Against.UsesLocalResults = Args.Shard.empty();
+  if (Args.PlanFile.empty())
+    if (Error Failed = Surveyed.baseline(Against).moveInto(Current->Base))
+      return Failed;
   return *Current;
+}
+
+Expected<Selection> choose(const Arguments &Args, Session &Current) {
+  Project &Surveyed = Current.Surveyed;
+  Expected<Selection> Chosen =
+      Args.PlanFile.empty()
+          ? Surveyed.select(Current.Base, Surveyed.selectOptions())
+          : loadPlan(Args.PlanFile, Surveyed.Now, Current.Base.Results);
+  if (Chosen && Args.All)
+    Chosen->selectAll();
+  if (!Chosen || Args.Shard.empty())
+    return Chosen;
+  Expected<Shard> Own = parseShard(Args.Shard);
+  if (!Own)
+    return Own.takeError();
+  keepShard(*Chosen, *Own, Current.Base.Results);
+  return Chosen;
 }
 
 Expected<Exit> finish(const Arguments &Args, StringRef Result, Exit Status) {
@@ -49,22 +88,32 @@ Exit exitFor(const Arguments &Args, const Selection &Chosen) {
   return Args.ExitCodeOnRunAll && Chosen.RunAll ? Exit::RanAll : Exit::Success;
 }
 
-RunReport runAndSave(const Arguments &Args, Session &Current,
-                     const Selection &Chosen, Scope Which) {
+Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
+                               const Selection &Chosen, Scope Which) {
+  // An old report must not outlive a run that is killed.
+  if (!Args.JUnitFile.empty())
+    if (Error Failed = writeAtomically(Args.JUnitFile, ""))
+      return Failed;
   printNotes(Chosen.Notes);
   printNotes({headline(Chosen)});
   RunReport Report;
   {
     ProgressPrinter Progress(Current.Surveyed.Paths, llvm::errs());
-    Report = runTests(Chosen, Which, Args.Project.Jobs, Progress);
+    Report = runTests(Chosen, planJobs(Chosen, Which, Current.Base.Results),
+                      Args.Project.Jobs, Progress);
   }
   // The results stand. The next run is compared with an older one, which
   // selects more.
-  if (!Args.NoSave)
+  if (!Args.NoSave && Args.PlanFile.empty() && Args.Shard.empty())
     if (Error Failed = Current.Surveyed.saveAsLastRun(
             historyAfter(Chosen, Report, Current.Base.Results)))
       printNotes(
           {"the baseline stays as it was: " + toString(std::move(Failed))});
+  if (!Args.JUnitFile.empty())
+    if (Error Failed = writeAtomically(
+            Args.JUnitFile,
+            reportJUnit(Chosen, Report, Current.Surveyed.Paths)))
+      return Failed;
   return Report;
 }
 

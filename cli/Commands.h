@@ -10,12 +10,17 @@ namespace tia::cli {
 
 struct Arguments {
   ProjectOptions Project;
-  std::string SnapshotFile;
+  BaselineChoice Against;
+  /// The word after --format.
+  std::string FormatName = "human";
   Format Form = Format::Human;
   /// Empty for standard output.
   std::string OutputFile;
   /// What `why` is asked about.
   std::string Subject;
+  std::string PlanFile;
+  std::string Shard;
+  std::string JUnitFile;
   bool ExitCodeOnRunAll = false;
   bool All = false;
   bool DryRun = false;
@@ -39,14 +44,17 @@ struct Session {
 };
 Expected<Session &> openSession(const Arguments &Args);
 
+/// Follows --plan, --all and --shard.
+Expected<Selection> choose(const Arguments &Args, Session &Current);
+
 /// Writes the result where the user asked for it, and passes Status on.
 Expected<Exit> finish(const Arguments &Args, StringRef Result, Exit Status);
 void printNotes(const Strings &Notes);
 Exit exitFor(const Arguments &Args, const Selection &Chosen);
 
 /// Runs tests with progress, and saves the run unless the user said not to.
-RunReport runAndSave(const Arguments &Args, Session &Current,
-                     const Selection &Chosen, Scope Which);
+Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
+                               const Selection &Chosen, Scope Which);
 
 } // namespace tia::cli
 

@@ -1,5 +1,6 @@
 // The command line. This is the only file that includes CLI11.
 #include "cli/Commands.h"
+#include "selector/formats/Formats.h"
 #include <CLI/CLI.hpp>
 #include <csignal>
 
@@ -15,21 +16,43 @@ public:
   CommandLine() {
     App.set_version_flag("--version", "tia " TIA_VERSION);
     App.require_subcommand(0, 1);
-    App.footer("Build with -fplugin=libtia.so, then:\n"
-               "  tia run                        test what changed since the "
-               "last run\n"
-               "  tia snapshot -o main.tia       in CI, on the main branch\n"
-               "  tia run --snapshot main.tia    in CI, on a pull request\n"
-               "  tia why Math.Multiplies        explain one decision");
+    App.footer(
+        "Build with -fplugin=libtia.so, then:\n"
+        "  tia run                        test what changed since the "
+        "last run\n"
+        "  tia snapshot -o main.tia       in CI, on the main branch\n"
+        "  tia run --snapshot main.tia    in CI, on a pull request\n"
+        "  tia run --base origin/main     the same, with no stored state\n"
+        "  tia why Math.Multiplies        explain one decision");
 
-    addSelecting("affected", "Print the tests that the changes can affect",
-                 affected);
+    CLI::App &Affected = addSelecting(
+        "affected", "Print the tests that the changes can affect", affected);
+    Strings Formats;
+    for (const SelectionFormat &Form : SelectionFormats)
+      Formats.push_back(Form.Name.str());
+    Affected.remove_option(Affected.get_option("--format"));
+    addFormat(Affected, Formats);
+    Affected.footer(
+        "Examples:\n"
+        "  tia affected --base HEAD\n"
+        "  tia affected --snapshot main.tia --format json -o plan.json\n"
+        "  tia affected --base origin/main --format args | sh -e");
 
     CLI::App &Run =
         addRunning("run", "Run those tests, and move the baseline", run);
     Run.add_flag("--all", Args.All, "Run every test");
     Run.add_flag("--dry-run", Args.DryRun,
                  "Print the selection and run nothing");
+    addText(Run, "--plan", Args.PlanFile, "FILE",
+            "Run what `affected --format json` has selected")
+        ->excludes("--snapshot", "--base");
+    addText(Run, "--shard", Args.Shard, "I/N",
+            "Run only part I of N, counted from 1");
+    Run.footer(
+        "Examples:\n"
+        "  tia run --base origin/main -j 8 --junit results.xml\n"
+        "  tia run --plan plan.json --shard 2/4\n"
+        "  tia run -- --gtest_repeat=10    arguments for the test framework");
 
     CLI::App &Save =
         add("snapshot", "Save the present build as a baseline", snapshot);
@@ -53,6 +76,8 @@ public:
         "audit",
         "Run every test, and report what the selection would have missed",
         audit);
+
+    App.add_subcommand("completion", "Print the completions for Bash");
   }
 
   int execute(Strings Words) {
@@ -71,6 +96,10 @@ public:
     } catch (const CLI::ParseError &Wrong) {
       return fail(std::string(Wrong.what()) + ". See `tia --help`.");
     }
+    if (App.got_subcommand("completion")) {
+      llvm::outs() << completions();
+      return static_cast<int>(Exit::Success);
+    }
     if (!Chosen) {
       llvm::errs() << App.help();
       return static_cast<int>(Exit::Failure);
@@ -84,6 +113,46 @@ private:
   static int fail(const std::string &Message) {
     llvm::errs() << "tia: error: " + printable(Message) + "\n";
     return static_cast<int>(Exit::Failure);
+  }
+
+  std::string completions() {
+    std::string Cases, Commands;
+    for (const CLI::App *Command : App.get_subcommands({})) {
+      Commands += " " + Command->get_name();
+      Cases += "  " + Command->get_name() + ") words='";
+      for (const CLI::Option *Option : Command->get_options())
+        for (const std::string &Name : Option->get_lnames())
+          Cases += " --" + Name;
+      Cases += "' ;;\n";
+    }
+    return "_tia() {\n  local words\n  case ${COMP_WORDS[1]} in\n" + Cases +
+           "  esac\n  ((COMP_CWORD == 1)) && words='" + Commands +
+           "'\n  [[ $2 == -* || $COMP_CWORD == 1 ]] &&\n    "
+           "COMPREPLY=($(compgen -W \"$words\" -- \"$2\"))\n}\ncomplete -o "
+           "default -F _tia tia\n";
+  }
+
+  /// An empty value is an unset variable in somebody's script.
+  static CLI::Option *addText(CLI::App &Command, const char *Name,
+                              std::string &Value, const char *Type,
+                              const char *Purpose) {
+    return Command.add_option(Name, Value, Purpose)
+        ->check([](const std::string &Text) {
+          return Text.empty() ? "its value is empty" : "";
+        })
+        ->type_name(Type);
+  }
+
+  void addFormat(CLI::App &Command, const Strings &Names) {
+    Command
+        .add_option_function<std::string>(
+            "--format",
+            [this](const std::string &Word) {
+              Args.FormatName = Word;
+              Args.Form = Word == "json" ? Format::Json : Format::Human;
+            },
+            "The form of the result")
+        ->check(CLI::IsMember(Names));
   }
 
   CLI::App &add(const char *Name, const char *Purpose, Handler Function) {
@@ -129,21 +198,12 @@ private:
   CLI::App &addReporting(const char *Name, const char *Purpose,
                          Handler Function) {
     CLI::App &Command = add(Name, Purpose, Function);
-    Command
-        .add_option("--snapshot", Args.SnapshotFile,
-                    "Compare with this, not with the last run")
-        ->check([](const std::string &Path) {
-          return Path.empty() ? "the path is empty" : "";
-        })
-        ->type_name("FILE");
-    Command
-        .add_option_function<std::string>(
-            "--format",
-            [this](const std::string &Word) {
-              Args.Form = Word == "json" ? Format::Json : Format::Human;
-            },
-            "The form of the result")
-        ->check(CLI::IsMember({"human", "json"}));
+    addText(Command, "--snapshot", Args.Against.SnapshotFile, "FILE",
+            "Compare with this, not with the last run");
+    addText(Command, "--base", Args.Against.Revision, "REV",
+            "Compare with the merge base of this git or jj revision")
+        ->excludes("--snapshot");
+    addFormat(Command, {"human", "json"});
     Command
         .add_option("-o,--output", Args.OutputFile,
                     "Write the result to this file")
@@ -165,7 +225,8 @@ private:
     CLI::App &Command = addSelecting(Name, Purpose, Function);
     Command.add_flag("--no-save", Args.NoSave,
                      "Leave the baseline where it is");
-    Command.footer("Arguments after -- go to each GoogleTest program.");
+    addText(Command, "--junit", Args.JUnitFile, "FILE",
+            "Also write the results as JUnit XML");
     return Command;
   }
 

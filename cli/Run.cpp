@@ -9,15 +9,17 @@ Expected<Exit> run(const Arguments &Args) {
   Expected<Session &> Current = openSession(Args);
   if (!Current)
     return Current.takeError();
-  Project &Surveyed = Current->Surveyed;
-  Selection Chosen = Surveyed.select(Current->Base, Surveyed.selectOptions());
-  if (Args.All)
-    Chosen.selectAll();
-  RunReport Report = runAndSave(Args, *Current, Chosen, Scope::Selected);
+  Expected<Selection> Chosen = choose(Args, *Current);
+  if (!Chosen)
+    return Chosen.takeError();
+  Expected<RunReport> Report =
+      runAndSave(Args, *Current, *Chosen, Scope::Selected);
+  if (!Report)
+    return Report.takeError();
   return finish(Args,
-                reportRun(Chosen, Report, Current->Base.Results, Surveyed.Paths,
-                          Args.Form),
-                Report.succeeded() ? exitFor(Args, Chosen) : Exit::Failure);
+                reportRun(*Chosen, *Report, Current->Base.Results,
+                          Current->Surveyed.Paths, Args.Form),
+                Report->succeeded() ? exitFor(Args, *Chosen) : Exit::Failure);
 }
 
 } // namespace tia::cli

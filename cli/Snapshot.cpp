@@ -3,7 +3,9 @@
 namespace tia::cli {
 
 Expected<Exit> snapshot(const Arguments &Args) {
-  Expected<Session &> Current = openSession(Args);
+  Arguments Own = Args;
+  Own.Against.IsLastRun = true;
+  Expected<Session &> Current = openSession(Own);
   if (!Current)
     return Current.takeError();
   Expected<Strings> Notes =

@@ -7,7 +7,7 @@ Expected<Exit> status(const Arguments &Args) {
   Expected<std::unique_ptr<Project>> Opened = Project::open(Args.Project);
   if (!Opened)
     return Opened.takeError();
-  Status Found = examine(**Opened, Args.SnapshotFile);
+  Status Found = examine(**Opened, Args.Against);
   return finish(Args, reportStatus(Found, Args.Form),
                 Found.IsUsable ? Exit::Success : Exit::Failure);
 }

@@ -1,3 +1,6 @@
-# Writes the C file OUTPUT, which defines a hash of the file INPUT.
-file(SHA256 ${INPUT} digest)
-file(WRITE ${OUTPUT} "const char TiaPluginFingerprint[] = \"${digest}\";\n")
+# Writes the C file OUTPUT, which defines a hash of the files INPUTS.
+foreach(input IN LISTS INPUTS)
+  file(SHA256 ${input} digest)
+  string(APPEND digests ${digest})
+endforeach()
+file(WRITE ${OUTPUT} "const char TiaPluginFingerprint[] = \"${digests}\";\n")

@@ -16,6 +16,8 @@ add_library(tia_build STATIC
   build/BuildRules.cpp
   build/CTest.cpp
   build/Cache.cpp
+  build/CompileCommands.cpp
+  build/Extraction.cpp
   build/FileScan.cpp
   build/Files.cpp
   build/LinkInputs.cpp

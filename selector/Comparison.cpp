@@ -96,6 +96,14 @@ Comparison::wholeProgramCause(const Program &Old,
   if (Old.isScript() != Subject.isScript())
     return Cause{Options.Display(Subject.Path) + " is another kind of file now",
                  "Take a new snapshot."};
+  for (const auto &B : Old.Binaries)
+    if (auto [What, Remedy] = StringRef(B->Problem).rsplit(". "); !What.empty())
+      return Cause{What.str(), Remedy.str()};
+  // At a base revision, every unit of it may be missing.
+  if (Old.Problem.empty() && !Old.isScript() &&
+      Old.Binaries.front()->Units.empty() !=
+          Subject.Binaries.front()->Units.empty())
+    return Cause{"all of " + Options.Display(Subject.Path) + " is new"};
   if (compilersOf(Old) != compilersOf(Subject))
     return Cause{"the baseline was built with " + compilersOf(Old) +
                      ", and this build with " + compilersOf(Subject),
@@ -406,9 +414,9 @@ void Comparison::decide(const Program &Subject,
     else if (Subject.isScript())
       decideScript(Test);
   }
-  if (Whole)
+  if (Whole && !Whole->Remedy.empty())
     Found.WholePrograms[Subject.Path] = Whole->Text + ". " + Whole->Remedy;
-  else if (!Subject.isScript())
+  else if (!Whole && !Subject.isScript())
     decideByWalk(Old, Subject, Tests);
 }
 

@@ -2,6 +2,7 @@
 #include "indexer/build/Files.h"
 #include "indexer/build/Staleness.h"
 #include "selector/TestLists.h"
+#include "selector/base/RevisionBaseline.h"
 #include "selector/files/FileKinds.h"
 #include "selector/frameworks/Framework.h"
 #include "selector/settings/Unmatched.h"
@@ -11,11 +12,7 @@
 namespace tia {
 
 Expected<std::unique_ptr<Project>> Project::open(ProjectOptions Options) {
-  for (const Framework *Known : allFrameworks())
-    for (const std::string &Word : Options.Arguments)
-      if (Known->isReservedOption(Word))
-        return failure("tia passes " + StringRef(Word).split('=').first +
-                       " itself. Drop it, or run the program directly.");
+
   Expected<Workspace> Paths =
       Workspace::find(Options.BuildDirectory, Options.Root);
   if (!Paths)
@@ -98,9 +95,13 @@ Expected<std::vector<Entry>> Project::findEntries() {
 }
 
 Error Project::addEntry(Entry Added, std::map<std::string, Program> &Programs) {
-  if (Added.Run.Words.empty())
-    return failure("the program of the CTest test " + Added.Name +
-                   " is not built. Build it, or name the programs to test.");
+  if (Added.Run.Words.empty() || Added.Run.Words[0] == "NOT_AVAILABLE")
+    return failure(
+        "the program of the CTest test " + Added.Name + " is not built. " +
+        (Options.Filter.Config.empty() &&
+                 !Paths.cmakeVariable("CMAKE_CONFIGURATION_TYPES").empty()
+             ? "Choose a configuration with -C."
+             : "Build it, or name the programs to test."));
   for (const Framework *Known : allFrameworks())
     for (StringRef Name : Known->harmfulVariables())
       Added.Run.Environment.try_emplace(Name.str(), std::nullopt);
@@ -181,7 +182,7 @@ Error Project::checkUpToDate() {
   return Error::success();
 }
 
-Error Project::survey() {
+Error Project::findPrograms() {
   Contents = listBuildDirectory(Paths, *Rules);
   Expected<std::vector<Entry>> Entries = findEntries();
   if (!Entries)
@@ -213,14 +214,40 @@ Error Project::survey() {
   for (Program &Subject : llvm::make_second_range(Programs))
     Now.Programs.push_back(std::move(Subject));
 
-  if (Error Failed = checkUpToDate())
-    return Failed;
+  return Error::success();
+}
+
+Error Project::findTests() {
+  for (const Program &P : Now.Programs)
+    if (const Framework *Known =
+            P.IsUnderTest ? frameworkNamed(P.Framework) : nullptr)
+      for (const std::string &Word : Options.Arguments)
+        if (Known->isReservedOption(Word))
+          return failure("tia passes " + StringRef(Word).split('=').first +
+                         " to " + Known->name() +
+                         " itself. Drop it, or run the program directly.");
   listTests(Now.Programs, Paths, Options.Arguments, Options.Jobs);
   if (llvm::all_of(Now.Programs,
                    [](const Program &P) { return P.Tests.empty(); }))
     return failure("found no tests in " +
                    Paths.display(Paths.portable(Paths.BuildDirectory)) +
                    ". Build them first, or name the test programs.");
+  return Error::success();
+}
+
+Error Project::surveyTests() {
+  if (Error Failed = findPrograms())
+    return Failed;
+  return findTests();
+}
+
+Error Project::survey() {
+  if (Error Failed = findPrograms())
+    return Failed;
+  if (Error Failed = checkUpToDate())
+    return Failed;
+  if (Error Failed = findTests())
+    return Failed;
   for (const std::string &Script : Rules->Scripts)
     if (std::string Path = Paths.portable(Script); !Path.starts_with('/'))
       Now.BuildScripts.push_back(std::move(Path));
@@ -247,13 +274,35 @@ Layout Project::layout() const {
                     .lexically_relative(Paths.Root)};
   for (const std::string &Path : runningWorkflow())
     Places.Workflow.push_back(Paths.portable(joinPath(Paths.Top, Path)));
+  Places.IsFromRevision = IsFromRevision;
+  if (StringRef File = Paths.cmakeVariable("CMAKE_TOOLCHAIN_FILE");
+      !File.empty())
+    Places.Toolchain = Paths.portable(realPath(joinPath(Paths.Root, File)));
   return Places;
 }
 
-Baseline Project::baseline(StringRef SnapshotFile) const {
-  return SnapshotFile.empty()
-             ? lastRunBaseline(Paths.BuildDirectory)
-             : snapshotBaseline(SnapshotFile, Paths.BuildDirectory);
+Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
+  BaseRequest Request =
+      Choice.Revision.empty() ? baseFromCi() : BaseRequest{Choice.Revision};
+  if (Request.Revision.empty())
+    Request.Revision = Config.Base;
+  if (Choice.IsLastRun ||
+      (Choice.SnapshotFile.empty() && Request.Revision.empty()))
+    return Choice.UsesLocalResults
+               ? lastRunBaseline(Paths.BuildDirectory)
+               : Baseline{.Problem = "shards need a baseline that they share. "
+                                     "Pass --snapshot, --base or --plan."};
+
+  IsFromRevision = Choice.SnapshotFile.empty();
+  Layout Places = layout();
+  Expected<Baseline> Base =
+      IsFromRevision ? revisionBaseline(
+                           Request, {Now, Config, Places, Paths, *Rules, Reader,
+                                     Options.Filter.Config, Options.Extraction})
+                     : snapshotBaseline(Choice.SnapshotFile);
+  if (Base && Choice.UsesLocalResults)
+    addLastRunResults(*Base, Paths.BuildDirectory);
+  return Base;
 }
 
 SelectOptions Project::selectOptions() {

@@ -3,8 +3,10 @@
 #define TIA_SELECTOR_PROJECT_H
 
 #include "indexer/build/BinaryReader.h"
+#include "indexer/build/Extraction.h"
 #include "indexer/build/FileScan.h"
 #include "selector/Selection.h"
+#include "selector/base/Revision.h"
 
 namespace tia {
 
@@ -19,6 +21,18 @@ struct ProjectOptions {
   Strings Arguments;
   /// For listing tests. 0 uses every core.
   unsigned Jobs = 0;
+  ExtractionOptions Extraction;
+};
+
+/// With neither of the first two: the base of a CI pull request, else `base:`,
+/// else the last run.
+struct BaselineChoice {
+  std::string SnapshotFile;
+  std::string Revision;
+  /// Shards on several machines must agree, so they leave this out.
+  bool UsesLocalResults = true;
+  /// Whatever the CI system or `base:` say.
+  bool IsLastRun = false;
 };
 
 class Project {
@@ -30,9 +44,11 @@ public:
   /// Fills in Now. Fails if there are no tests, or a program is unbuilt or
   /// stale, since no answer about it would be safe to act on.
   Error survey();
+  /// Fills in only the programs and their tests, which is enough to run them.
+  Error surveyTests();
 
-  /// SnapshotFile if it is not empty, else the last run.
-  Baseline baseline(StringRef SnapshotFile) const;
+  /// Call survey first. Fails for a mistyped revision.
+  Expected<Baseline> baseline(const BaselineChoice &Choice);
   SelectOptions selectOptions();
   /// selectTests, and the warnings about the set-up.
   Selection select(const Baseline &Base, const SelectOptions &How) const;
@@ -55,6 +71,8 @@ private:
   Error addEntry(Entry Added, std::map<std::string, Program> &Programs);
   void loadBinaries(Program &Subject, BinaryKind Kind,
                     std::vector<const BuiltBinary *> &Loaded);
+  Error findPrograms();
+  Error findTests();
   Error checkUpToDate();
   std::vector<FileState> scan();
   Layout layout() const;
@@ -64,6 +82,7 @@ private:
   std::vector<const BuiltBinary *> UnderTest;
   std::vector<const BuiltBinary *> Helpers;
   Hash UnderTestStamp = 0;
+  bool IsFromRevision = false;
 };
 
 } // namespace tia

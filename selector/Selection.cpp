@@ -203,7 +203,8 @@ void Selection::selectAll() {
 
 Selection selectTests(const Snapshot &Now, const Baseline &Base,
                       const Settings &Config, const SelectOptions &Options) {
-  return Selector(Now, Base, Config, Options).run();
+  return Selector(Base.Present ? *Base.Present : Now, Base, Config, Options)
+      .run();
 }
 
 } // namespace tia

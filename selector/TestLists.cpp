@@ -91,10 +91,13 @@ void listTests(std::vector<Program> &Programs, const Workspace &Paths,
         P.Problem = Paths.display(P.Path) +
                     " cannot list its tests: " + Job->Problem +
                     ". Run it by hand to see why.";
-      bool IsWhole = !Job || !Job->Problem.empty();
-      for (const std::string &Name :
-           IsWhole ? Strings{E.Name}
-                   : Job->Lister->casesOf(E.Run, Job->Names)) {
+      std::optional<Strings> Cases;
+      if (Job && Job->Problem.empty())
+        Cases = Job->Lister->casesOf(E.Run, Job->Names);
+      bool IsWhole = !Cases;
+      if (IsWhole)
+        Invocation = combine(Invocation, hashOf(P.EntryWords[Index]));
+      for (const std::string &Name : Cases.value_or(Strings{E.Name})) {
         TestCase &Test =
             Tests.try_emplace({Name, IsWhole}, TestCase{Name, IsWhole})
                 .first->second;

@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 find_program(TIA_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
-llvm_map_components_to_libnames(llvm_ir_libraries Analysis AsmParser)
+llvm_map_components_to_libnames(llvm_ir_libraries Analysis AsmParser Demangle)
 
 add_executable(unit_tests
   unit/FormatsTest.cpp

@@ -25,7 +25,8 @@ bool reportsLine(const FunctionDecl &Callee) {
   if (Callee.getIdentifier() && Callee.getName() == "__assert_fail")
     return true;
   if (llvm::none_of(Callee.parameters(), [](const ParmVarDecl *Parameter) {
-        return Parameter->getName().contains("line");
+        StringRef Name = Parameter->getName();
+        return Name.contains("line") || Name == "ln";
       }))
     return false;
   const NamespaceDecl *Outermost = nullptr;
@@ -33,14 +34,19 @@ bool reportsLine(const FunctionDecl &Callee) {
        Scope = Scope->getParent())
     if (const auto *Namespace = dyn_cast<NamespaceDecl>(Scope))
       Outermost = Namespace;
-  if (!Outermost || Outermost->getName() != "testing")
+  if (!Outermost ||
+      !llvm::is_contained({"testing", "Catch", "doctest", "boost"},
+                          Outermost->getName()))
     return false;
-  // Some projects put their own helpers in this namespace too.
+  // Some projects put their own helpers in these namespaces too.
   const SourceManager &Sources = Callee.getASTContext().getSourceManager();
   StringRef Header = Sources.getFilename(
       Sources.getExpansionLoc(Callee.getCanonicalDecl()->getLocation()));
   StringRef Name = Header.substr(Header.rfind('/') + 1);
-  return Name.starts_with("gtest") || Name.starts_with("gmock");
+  return Name.starts_with("gtest") || Name.starts_with("gmock") ||
+         Name == "catch.hpp" || Name.starts_with("catch_") ||
+         Name == "doctest.h" || Name == "doctest_fwd.h" ||
+         Header.contains("boost/test/");
 }
 
 class SourceWalk {

@@ -2,9 +2,8 @@
 // defines, and the function of GoogleTest that the variable's initialiser
 // calls. The variable's name rules out hand-written initialisers, which may do
 // more than register a test.
-#include "clang-plugin/frameworks/GoogleTest.h"
+#include "clang-plugin/frameworks/Frameworks.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
@@ -36,43 +35,8 @@ constexpr Macro Macros[] = {
     {SuiteState, "gtest_allow_ignore_", "8internal13MarkAsIgnoredC", 1, -1},
 };
 
-StringRef calleeName(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return Call ? Call->getCalledOperand()->getName() : "";
-}
-
-const CallBase *findCall(const Function &Body, StringRef Part,
-                         StringRef Scope = "_ZN7testing") {
-  for (const Instruction &I : instructions(Body))
-    if (calleeName(I).starts_with(Scope) && calleeName(I).contains(Part))
-      return cast<CallBase>(&I);
-  return nullptr;
-}
-
-/// A literal, passed as it is or through a temporary std::string.
-std::optional<std::string> stringArgument(const CallBase &Call, int Position) {
-  if (Position < 0)
-    return "";
-  if (static_cast<unsigned>(Position) >= Call.arg_size())
-    return std::nullopt;
-  const Value *Argument = Call.getArgOperand(Position);
-  StringRef Text;
-  if (getConstantStringInfo(Argument, Text))
-    return Text.str();
-  if (isa<AllocaInst>(Argument))
-    for (const User *Use : Argument->users())
-      if (const auto *Construct = dyn_cast<CallBase>(Use))
-        if (calleeName(*Construct).starts_with("_ZNSt") &&
-            Construct->arg_size() > 1 &&
-            Construct->getArgOperand(0) == Argument &&
-            getConstantStringInfo(Construct->getArgOperand(1), Text))
-          return Text.str();
-  return std::nullopt;
-}
-
-std::optional<FoundTest> recognize(const Function &Initializer) {
-  const GlobalVariable *Variable = initializedVariable(Initializer);
-  StringRef Name = Variable ? Variable->getName() : "";
+std::optional<FoundTest> recognize(const Function &Initializer,
+                                   StringRef Name) {
   if (!Name.contains("gtest_") && !Name.ends_with("10test_info_E"))
     return std::nullopt;
 
@@ -84,17 +48,19 @@ std::optional<FoundTest> recognize(const Function &Initializer) {
 
   // TEST_P does its work in a static method.
   const Function *Body = &Initializer;
-  if (const CallBase *Call = findCall(*Body, "13AddToRegistryEv", "_Z"))
+  if (const CallBase *Call = findCall(*Body, "_Z", "13AddToRegistryEv"))
     Body = Call->getCalledFunction();
 
   for (const Macro &M : Macros) {
-    const CallBase *Call =
-        Body && Name.contains(M.Variable) ? findCall(*Body, M.Callee) : nullptr;
+    const CallBase *Call = Body && Name.contains(M.Variable)
+                               ? findCall(*Body, "_ZN7testing", M.Callee)
+                               : nullptr;
     if (!Call)
       continue;
     std::optional<std::string> Suite = stringArgument(*Call, M.Suite);
     if (M.Kind == ValueInstance) {
-      const CallBase *Holder = findCall(*Body, "25GetTestSuitePatternHolderI");
+      const CallBase *Holder =
+          findCall(*Body, "_ZN7testing", "25GetTestSuitePatternHolderI");
       Suite = Holder ? stringArgument(*Holder, 1) : std::nullopt;
     }
     if (std::optional<std::string> Own = stringArgument(*Call, M.Name);
@@ -147,19 +113,16 @@ void recognizeDynamic(const Function &Register, std::vector<FoundTest> &Found) {
 
 } // namespace
 
-std::vector<FoundTest> findGoogleTests(const Module &Unit,
-                                       ArrayRef<StartUpCall> StartUp) {
-  std::vector<FoundTest> Found;
-  for (const StartUpCall &Call : StartUp)
-    if (const auto *Initializer = dyn_cast<Function>(Call.Callee))
-      if (std::optional<FoundTest> Test = recognize(*Initializer))
-        Found.push_back(std::move(*Test));
+void findGoogleTests(const Module &Unit, ArrayRef<VariableSetUp> SetUps,
+                     FoundTests &Found) {
+  for (auto [Body, Variable] : SetUps)
+    if (std::optional<FoundTest> Test = recognize(*Body, Variable))
+      Found.push_back(std::move(*Test));
   for (const Function &F : Unit) {
     if (std::optional<FoundTest> Test = recognizeTypedBody(F))
       Found.push_back(std::move(*Test));
     recognizeDynamic(F, Found);
   }
-  return Found;
 }
 
 } // namespace tia

@@ -1,5 +1,5 @@
 #include "clang-plugin/ir/ModuleRecorder.h"
-#include "clang-plugin/frameworks/GoogleTest.h"
+#include "clang-plugin/frameworks/Frameworks.h"
 #include "clang-plugin/ir/Assembly.h"
 #include "clang-plugin/ir/StableNames.h"
 #include "clang-plugin/ir/StartUp.h"
@@ -41,12 +41,12 @@ public:
                  const Strings &IncludeDirectories, Record &Result)
       : Unit(Unit), Facts(Facts), IncludeDirectories(IncludeDirectories),
         Result(Result), Shapes(Unit.getContext()), Calls(Unit),
-        Names(stableNames(Unit, Shapes, Calls, Facts)),
+        StartUp(startUpCalls(Unit)), Tests(findTests(Unit, StartUp)),
+        Names(stableNames(Unit, Shapes, Calls, Facts, labelCounters(Tests))),
         Constants(Shapes, Names) {}
 
   void run(const Strings &FileNames) {
-    std::vector<StartUpCall> StartUp = startUpCalls(Unit);
-    for (const FoundTest &Test : findGoogleTests(Unit, StartUp)) {
+    for (const FoundTest &Test : Tests) {
       Result.Registrations.push_back(
           {Test.Kind, Test.Suite, Test.Name, indexOf(*Test.Root)});
       TestRoots.insert(Test.Root);
@@ -198,6 +198,8 @@ private:
   Record &Result;
   ShapeHasher Shapes;
   Unwinding Calls;
+  std::vector<StartUpCall> StartUp;
+  FoundTests Tests;
   NameTable Names;
   ConstantHasher Constants;
   DenseSet<const GlobalValue *> TestRoots;

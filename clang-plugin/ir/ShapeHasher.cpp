@@ -1,5 +1,6 @@
 #include "clang-plugin/ir/ShapeHasher.h"
 #include "clang-plugin/SourceFacts.h"
+#include "clang-plugin/frameworks/Counters.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DerivedTypes.h"
@@ -116,7 +117,8 @@ Hash ShapeHasher::metadata(const Metadata *Root) {
     } else if (const auto *Text = dyn_cast<MDString>(Item)) {
       // Type-based alias information names types by their mangled names.
       StringRef Name = Text->getString();
-      Out.add('s', Name.starts_with("_ZTS") ? factKey(Name) : Name.str());
+      Out.add('s', Name.starts_with("_ZTS") ? withoutCounters(factKey(Name))
+                                            : Name.str());
     } else if (const auto *Wrapped = dyn_cast<ValueAsMetadata>(Item)) {
       if (const auto *Integer = dyn_cast<ConstantInt>(Wrapped->getValue()))
         Out.add('i', Integer->getBitWidth(), Integer->getValue());

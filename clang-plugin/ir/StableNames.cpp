@@ -68,7 +68,7 @@ StringMap<std::string> labelClosures(const Module &Unit, ShapeHasher &Shapes,
       continue;
     if (Numberless.empty())
       for (const GlobalValue &Global : Unit.global_values())
-        Numberless[&Global] = factKey(Global.getName());
+        Numberless[&Global] = withoutCounters(factKey(Global.getName()));
     Digest Out;
     ConstantHasher Constants(Shapes, Numberless);
     hashFunction(Out, F, Constants, Calls, Facts);
@@ -86,15 +86,17 @@ std::string factKey(StringRef Mangled) {
 }
 
 NameTable stableNames(const Module &Unit, ShapeHasher &Shapes,
-                      const Unwinding &Calls, const SourceFacts &Facts) {
+                      const Unwinding &Calls, const SourceFacts &Facts,
+                      const CounterLabels &Counters) {
   StringMap<std::string> Labels = labelClosures(Unit, Shapes, Calls, Facts);
   auto LocalName = [&](const GlobalValue &Global) {
-    return respell(withoutNumber(Global.getName()), [&](const UnnamedType &T) {
-      if (T.isLocalToFunction())
-        return T.Spelling.str();
-      auto Label = Labels.find(T.Spelling);
-      return Label == Labels.end() ? "2$_" : Label->second;
-    });
+    return respell(withoutCounters(withoutNumber(Global.getName()), Counters),
+                   [&](const UnnamedType &T) {
+                     if (T.isLocalToFunction())
+                       return T.Spelling.str();
+                     auto Label = Labels.find(T.Spelling);
+                     return Label == Labels.end() ? "2$_" : Label->second;
+                   });
   };
 
   NameTable Names;

@@ -6,13 +6,15 @@
 #ifndef TIA_CLANG_PLUGIN_IR_STABLENAMES_H
 #define TIA_CLANG_PLUGIN_IR_STABLENAMES_H
 
+#include "clang-plugin/frameworks/Counters.h"
 #include "clang-plugin/ir/FunctionHasher.h"
 
 namespace tia {
 
 /// Has an entry for exactly those globals that are recorded as symbols.
 NameTable stableNames(const llvm::Module &Unit, ShapeHasher &Shapes,
-                      const Unwinding &Calls, const SourceFacts &Facts);
+                      const Unwinding &Calls, const SourceFacts &Facts,
+                      const CounterLabels &Counters);
 
 } // namespace tia
 

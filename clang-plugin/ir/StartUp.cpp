@@ -45,10 +45,19 @@ bool gathersInitializers(const GlobalValue &Global) {
          });
 }
 
-/// Each unit that includes <iostream> has one, and they all do the same.
-static bool initializesStreams(const GlobalValue &Callee) {
+/// Each unit that includes <iostream> or Boost.Test has these. They set up an
+/// object of the unit's own, and always in the same way.
+static bool comesWithHeader(const GlobalValue &Callee) {
   const GlobalVariable *Variable = initializedVariable(Callee);
-  return Variable && Variable->getName() == "_ZStL8__ioinit";
+  return Variable &&
+         is_contained({"_ZStL8__ioinit",
+                       "_ZN5boost9unit_test12_GLOBAL__N_113unit_test_logE",
+                       "_ZN5boost9unit_test4data12_GLOBAL__N_127BOOST_TEST_DS_"
+                       "INFINITE_SIZEE",
+                       "_ZN5boost3nfp12_GLOBAL__N_19no_paramsE",
+                       "_ZN5boost11optional_nsL13in_place_initE",
+                       "_ZN5boost11optional_nsL16in_place_init_ifE"},
+                      Variable->getName());
 }
 
 std::vector<StartUpCall> startUpCalls(const Module &Unit) {
@@ -76,7 +85,7 @@ std::vector<StartUpCall> startUpCalls(const Module &Unit) {
     }
   }
   erase_if(Calls, [](const StartUpCall &Call) {
-    return initializesStreams(*Call.Callee);
+    return comesWithHeader(*Call.Callee);
   });
   return Calls;
 }

@@ -28,6 +28,6 @@ __attribute__((constructor)) static void loadPlugin() {
     std::fprintf(stderr,
                  "tia: warning: no plugin for Clang %u (%s): nothing is "
                  "recorded, so all tests will run. Build tia with "
-                 "-DTIA_LLVM_VERSION=%u.\n",
+                 "-DTIA_EXTRA_LLVM_VERSIONS=%u.\n",
                  Major, dlerror(), Major);
 }

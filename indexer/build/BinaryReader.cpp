@@ -2,6 +2,7 @@
 #include "indexer/build/Files.h"
 #include "indexer/build/LinkedMembers.h"
 #include "indexer/record/RecordCodec.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
@@ -23,7 +24,7 @@ static std::vector<Hash> keysIn(StringRef Section) {
   return Keys;
 }
 
-static ForeignObject foreignMember(const Member &Object, StringRef File) {
+ForeignObject foreignMember(const Member &Object, StringRef File) {
   ForeignObject Code = Object.Code;
   Code.Name = Object.Name.empty()
                   ? File.str()
@@ -99,8 +100,8 @@ Error BinaryReader::readLinked(BuiltBinary &Built, Binary &Result) {
   return Units.takeError();
 }
 
-Expected<BinaryReader::Keys> BinaryReader::addUnits(StringRef Section,
-                                                    Binary &Result) {
+Expected<BinaryReader::Keys>
+BinaryReader::addUnits(StringRef Section, Binary &Result, Indexing Store) {
   Expected<std::vector<Frame>> Frames = splitFrames(Section);
   if (!Frames)
     return Frames.takeError();
@@ -126,7 +127,8 @@ Expected<BinaryReader::Keys> BinaryReader::addUnits(StringRef Section,
     std::shared_ptr<const Record> &Shared = Records[Packed.Key];
     if (!Shared) {
       makePortable(Unit);
-      Memos.offerRecord(Paths.absolute(Unit.mainFile()), Packed);
+      if (Store == Indexing::Offer)
+        Memos.offerRecord(Paths.absolute(Unit.mainFile()), Packed);
       Shared = std::make_shared<Record>(std::move(Unit));
     }
     Result.Units.push_back(Shared);
@@ -135,12 +137,47 @@ Expected<BinaryReader::Keys> BinaryReader::addUnits(StringRef Section,
   return Found;
 }
 
+Expected<std::vector<std::shared_ptr<const Record>>>
+BinaryReader::unitsIn(StringRef Frames) {
+  Binary Holder;
+  if (Error Failed = addUnits(Frames, Holder, Indexing::Skip).takeError())
+    return Failed;
+  return std::move(Holder.Units);
+}
+
+std::vector<LinkPart> BinaryReader::partsOf(const BuiltBinary &Built) {
+  std::vector<LinkPart> Parts;
+  llvm::StringSet<> Seen;
+  llvm::DenseSet<const Record *> Placed;
+  for (const LinkInput &Input : Built.Offered) {
+    auto File = Inputs.find(Input.Path);
+    if (File == Inputs.end() || !Seen.insert(Input.Path).second)
+      continue;
+    bool IsLazy =
+        File->second.Kind == InputKind::Archive && !Input.IsWholeArchive;
+    for (const Member &Object : File->second.Members) {
+      if (Object.Records.empty())
+        Parts.push_back({Input.Path, nullptr, &Object, IsLazy});
+      else if (auto Units = llvm::expectedToOptional(unitsIn(Object.Records)))
+        for (const auto &Unit : *Units) {
+          Parts.push_back({Input.Path, Unit, nullptr, IsLazy});
+          Placed.insert(Unit.get());
+        }
+    }
+  }
+  for (const auto &Unit : Built.Content->Units)
+    if (!Placed.contains(Unit.get()))
+      Parts.push_back({Built.Path, Unit});
+  return Parts;
+}
+
 void BinaryReader::makePortable(Record &Unit) {
   // A compiler cache may have made this record in another build directory.
   std::string Directory = Unit.WorkingDirectory;
   if (std::optional<StringRef> Below =
           pathBelow(Unit.BuildDirectory, Directory);
-      Below && !pathBelow(Paths.BuildDirectory, Unit.BuildDirectory)) {
+      Below && !Unit.BuildDirectory.empty() &&
+      !pathBelow(Paths.BuildDirectory, Unit.BuildDirectory)) {
     std::string Here = joinPath(Paths.BuildDirectory, *Below);
     if (isRegularFile(joinPath(Here, Unit.mainFile())))
       Directory = Here;
@@ -163,6 +200,7 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
   LinkInputs Link = findLinkInputs(Built.Path, Rules, Paths, Memos);
   Result.Linked = std::move(Link.Facts);
   Built.ForeignInputs = Link.Scripts;
+  Built.Offered = Link.Code;
   Built.UnitOrigins.assign(Units.size(), Built.Path);
   std::unordered_map<Hash, size_t> Unplaced;
   for (auto [Position, Key] : llvm::enumerate(Units))

@@ -21,7 +21,23 @@ struct BuiltBinary {
   /// An object on the link line whose record is not the one in the binary.
   std::string UnlinkedObject;
   std::string Interpreter;
+  /// The objects and archives on its link line, as far as they are known.
+  std::vector<LinkInput> Offered;
 };
+
+/// An object file that the linker could have taken.
+struct LinkPart {
+  /// The object itself or its archive, or the binary if its link is unknown.
+  std::string Container;
+  /// Null for foreign code.
+  std::shared_ptr<const Record> Unit;
+  const Member *Foreign = nullptr;
+  /// It is taken only if something needs a name that it defines.
+  bool IsLazy = false;
+};
+
+/// With the name that it has in a binary. File is portable.
+ForeignObject foreignMember(const Member &Object, StringRef File);
 
 class BinaryReader {
 public:
@@ -35,12 +51,20 @@ public:
   Expected<std::vector<const BuiltBinary *>>
   librariesOf(const BuiltBinary &Program, const Command &Run);
 
+  /// Each of Built's units is among them.
+  std::vector<LinkPart> partsOf(const BuiltBinary &Built);
+  /// Decodes records and makes them portable.
+  Expected<std::vector<std::shared_ptr<const Record>>>
+  unitsIn(StringRef Frames);
+
 private:
   using Keys = std::vector<Hash>;
 
   Error readArchive(BuiltBinary &Built, Binary &Result);
   Error readLinked(BuiltBinary &Built, Binary &Result);
-  Expected<Keys> addUnits(StringRef Section, Binary &Result);
+  enum class Indexing : uint8_t { Offer, Skip };
+  Expected<Keys> addUnits(StringRef Section, Binary &Result,
+                          Indexing Store = Indexing::Offer);
   void makePortable(Record &Unit);
   void addLinkInputs(const LinkedFile &File, const Keys &Units,
                      BuiltBinary &Built, Binary &Result);

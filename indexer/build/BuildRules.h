@@ -35,6 +35,12 @@ public:
   /// The sources and headers of these object files.
   virtual Strings sourcesOf(const Strings & /*Objects*/) { return {}; }
 
+  /// What each of these is made from directly: declared inputs, headers, and
+  /// whatever its command names. Files that no rule makes have no entry.
+  virtual llvm::StringMap<Strings> inputsOf(const Strings & /*Files*/) {
+    return {};
+  }
+
   /// "Ninja", "Makefiles" or empty.
   std::string Tool;
   /// By output. It may lack all but the link steps.
@@ -52,6 +58,9 @@ std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config);
 // Null when the build is of another kind.
 std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config);
 std::unique_ptr<BuildRules> readMakefileRules(Workspace &Paths);
+
+/// Each word of the command that could be a file, as a canonical path.
+Strings filesNamedBy(const BuildStep &Step, Workspace &Paths);
 
 /// Judged by name: an object file or a library.
 bool isCompiledFile(StringRef Path);

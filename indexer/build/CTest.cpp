@@ -66,7 +66,7 @@ static void applyEnvironment(Entry &Test) {
 }
 
 static Entry parseEntry(const json::Object &Test) {
-  Entry Result;
+  Entry Result{.IsCTest = true};
   Result.Name = Test.getString("name").value_or("");
   Result.Run.Words = asList(Test.get("command"));
   if (const json::Array *Properties = Test.getArray("properties"))

@@ -16,6 +16,8 @@ struct Entry {
   /// Each as a list. A true value is "ON", and a false one is absent.
   std::map<std::string, Strings, std::less<>> Properties;
 
+  bool IsCTest = false;
+
   ArrayRef<std::string> property(StringRef Key) const;
   bool has(StringRef Key) const { return !property(Key).empty(); }
 };

@@ -57,6 +57,14 @@ Error writeAtomically(StringRef Path, StringRef Content) {
   return Error::success();
 }
 
+Error appendToFile(StringRef Path, StringRef Content) {
+  std::error_code Code;
+  llvm::raw_fd_ostream Out(Path, Code, fs::OF_Append);
+  if (Code || (Code = writeAndClose(Out, Content)))
+    return failure("cannot write " + Path + ": " + Code.message() + ".");
+  return Error::success();
+}
+
 std::string joinPath(StringRef Directory, StringRef Path) {
   llvm::SmallString<256> Joined(Path.starts_with("/") ? "" : Directory);
   llvm::sys::path::append(Joined, Path);
@@ -117,6 +125,26 @@ Strings splitWords(StringRef Line) {
   llvm::SmallVector<const char *> Words;
   llvm::cl::TokenizeGNUCommandLine(Line, Saver, Words);
   return {Words.begin(), Words.end()};
+}
+
+Expected<llvm::json::Value> parseJson(StringRef Text) {
+  constexpr int Deepest = 200;
+  int Depth = 0;
+  bool IsQuoted = false;
+  for (size_t I = 0; I < Text.size(); ++I)
+    if (Text[I] == '\\')
+      ++I;
+    else if (Text[I] == '"')
+      IsQuoted = !IsQuoted;
+    else if (!IsQuoted &&
+             (Depth += (Text[I] == '[' || Text[I] == '{') -
+                       (Text[I] == ']' || Text[I] == '}')) > Deepest)
+      return failure("it is nested more than " + Twine(Deepest) + " deep");
+  Text.consume_front("\ufeff");
+  Expected<llvm::json::Value> Value = llvm::json::parse(Text);
+  if (!Value)
+    return failure("it is not JSON in UTF-8 " + toString(Value.takeError()));
+  return Value;
 }
 
 Strings readDependencyFile(const Twine &Path) {

@@ -3,6 +3,7 @@
 #define TIA_INDEXER_BUILD_FILES_H
 
 #include "indexer/record/Basics.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <optional>
 
@@ -17,6 +18,8 @@ std::string readText(const Twine &Path);
 /// Leaves either the old file or the whole new one. A device or a pipe is
 /// written in place.
 Error writeAtomically(StringRef Path, StringRef Content);
+
+Error appendToFile(StringRef Path, StringRef Content);
 
 /// Path itself if it is absolute. Drops `.`, but not `..`.
 std::string joinPath(StringRef Directory, StringRef Path);
@@ -54,6 +57,9 @@ public:
 
 /// Splits at spaces and honours quotes and backslashes, as a shell does.
 Strings splitWords(StringRef Line);
+/// Allows a byte order mark. Refuses nesting that would overflow the stack.
+Expected<llvm::json::Value> parseJson(StringRef Text);
+
 /// Every prerequisite in a Make-style dependency file.
 Strings readDependencyFile(const Twine &Path);
 

@@ -3,54 +3,18 @@
 // looked for, so the inputs come from the linker command that the compiler
 // driver prints for `-###`.
 #include "indexer/build/LinkInputs.h"
+#include "indexer/build/CompileCommands.h"
 #include "indexer/build/Files.h"
 #include "indexer/build/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 namespace tia {
 namespace {
 
 using llvm::is_contained;
-using llvm::sys::path::filename;
-
-bool isCompilerDriver(StringRef Word) {
-  static const llvm::Regex Name(
-      "^(.*-)?(clang|clang\\+\\+|gcc|g\\+\\+|cc|c\\+\\+|gfortran)(-[0-9.]+)?$");
-  return !Word.starts_with("-") && Name.match(filename(Word));
-}
-
-Strings expandResponseFiles(const Strings &Words, StringRef Directory) {
-  llvm::BumpPtrAllocator Memory;
-  llvm::cl::ExpansionContext Expander(Memory, llvm::cl::TokenizeGNUCommandLine);
-  llvm::SmallVector<const char *> Pointers;
-  for (const std::string &Word : Words)
-    Pointers.push_back(Word.c_str());
-  if (llvm::errorToBool(
-          Expander.setCurrentDir(Directory).expandResponseFiles(Pointers)))
-    return Words;
-  return {Pointers.begin(), Pointers.end()};
-}
-
-/// CMake repeats the compile flags when it links. Inputs are judged by what
-/// the binary holds of them.
-bool canChangeLink(StringRef Word) {
-  if (Word.starts_with("-Wl,"))
-    return !Word.contains("-dependency-file");
-  if (!Word.starts_with("-"))
-    return !isCompiledFile(Word) && !isCompilerDriver(Word) && Word != ":" &&
-           Word != "&&";
-  return llvm::none_of(
-      std::initializer_list<StringRef>{
-          "-W", "-D", "-U", "-I", "-L", "-l", "-g", "-std=", "-pedantic",
-          "-fplugin", "-fdiagnostics-", "-fcolor-", "-ffile-prefix-map",
-          "-fdebug-", "-fmacro-prefix-map", "--dependency-file"},
-      [&](StringRef Prefix) { return Word.starts_with(Prefix); });
-}
 
 Strings identifiersIn(StringRef Text) {
   auto IsPart = [](char C) { return llvm::isAlnum(C) || C == '_'; };
@@ -308,6 +272,20 @@ bool fromDependencyFile(StringRef Path, Workspace &Paths, LinkInputs &Result) {
 }
 
 } // namespace
+
+bool canChangeLink(StringRef Word) {
+  if (Word.starts_with("-Wl,"))
+    return !Word.contains("-dependency-file");
+  if (!Word.starts_with("-"))
+    return !isCompiledFile(Word) && !isCompilerDriver(Word) && Word != ":" &&
+           Word != "&&";
+  return llvm::none_of(
+      std::initializer_list<StringRef>{
+          "-W", "-D", "-U", "-I", "-L", "-l", "-g", "-std=", "-pedantic",
+          "-fplugin", "-fdiagnostics-", "-fcolor-", "-ffile-prefix-map",
+          "-fdebug-", "-fmacro-prefix-map", "--dependency-file"},
+      [&](StringRef Prefix) { return Word.starts_with(Prefix); });
+}
 
 LinkInputs findLinkInputs(StringRef Path, const BuildRules &Rules,
                           Workspace &Paths, Cache &Memos) {

@@ -29,6 +29,10 @@ struct LinkInputs {
 LinkInputs findLinkInputs(StringRef Path, const BuildRules &Rules,
                           Workspace &Paths, Cache &Memos);
 
+/// Whether this word of a link command counts as an option. CMake repeats the
+/// compile flags when it links, and inputs are judged by what the binary holds.
+bool canChangeLink(StringRef Word);
+
 } // namespace tia
 
 #endif

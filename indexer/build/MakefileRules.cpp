@@ -56,16 +56,33 @@ public:
     return Sources;
   }
 
+  llvm::StringMap<Strings> inputsOf(const Strings &Files) override {
+    llvm::StringMap<Strings> Inputs;
+    for (const std::string &File : Files)
+      if (Outputs.contains(File)) {
+        Inputs[File] = prerequisitesOf(File);
+        llvm::append_range(
+            Inputs[File],
+            filesNamedBy({Paths.BuildDirectory, Recipes.lookup(File)}, Paths));
+      }
+    return Inputs;
+  }
+
 private:
   /// CMake writes one `output: input` on each line.
   void readPrerequisites(StringRef Directory) {
     std::string Text = readText(Directory + "/build.make");
+    std::string Path;
     for (StringRef Line : llvm::split(Text, '\n')) {
+      if (Line.empty())
+        Path.clear();
+      else if (Line.front() == '\t' && !Path.empty())
+        Recipes[Path] += Line;
       auto [Output, Input] = Line.split(": ");
       if (Input.empty() || StringRef("#\t.").contains(Line.front()) ||
           Input.ends_with("/compiler_depend.ts"))
         continue;
-      std::string Path = unescape(Output);
+      Path = unescape(Output);
       Outputs.insert(Path);
       Prerequisites[Path].push_back(unescape(Input));
     }
@@ -111,6 +128,7 @@ private:
 
   Workspace &Paths;
   llvm::StringMap<Strings> Prerequisites;
+  llvm::StringMap<std::string> Recipes;
 };
 
 } // namespace

@@ -31,9 +31,9 @@ public:
 
     std::string Targets = ask({"-t", "targets", "all"}).value_or("");
     for (StringRef Line : llvm::split(Targets, '\n'))
-      if (auto [Output, Rule] = Line.rsplit(": ");
-          !Rule.empty() && Rule != "phony") {
-        Outputs.insert(canonical(Output));
+      if (auto [Output, Rule] = Line.rsplit(": "); !Rule.empty()) {
+        if (Rule != "phony")
+          Outputs.insert(canonical(Output));
         Spellings[canonical(Output)] = Output;
       }
 
@@ -82,7 +82,41 @@ public:
     return Sources;
   }
 
+  llvm::StringMap<Strings> inputsOf(const Strings &Files) override {
+    llvm::StringMap<Strings> Inputs;
+    Strings Names = spellingsOf(Files);
+    constexpr size_t PerCall = 2000;
+    for (ArrayRef<std::string> Rest = Names; !Rest.empty();
+         Rest = Rest.drop_front(std::min(PerCall, Rest.size())))
+      for (const char *Tool : {"query", "deps"}) {
+        Strings Words = {"-t", Tool};
+        llvm::append_range(Words, Rest.take_front(PerCall));
+        parseInputs(ask(Words).value_or(""), Inputs);
+      }
+    for (auto &Entry : Inputs)
+      if (auto Step = Steps.find(Entry.first()); Step != Steps.end())
+        llvm::append_range(Entry.second, filesNamedBy(Step->second, Paths));
+    return Inputs;
+  }
+
 private:
+  /// Both tools print a target, and then its inputs indented. Those that only
+  /// order the build, after `||`, do not count.
+  void parseInputs(StringRef Text, llvm::StringMap<Strings> &Inputs) {
+    Strings *Current = nullptr;
+    for (StringRef Line : llvm::split(Text, '\n')) {
+      if (Line.consume_front("    ")) {
+        if (Current && !Line.starts_with("|| "))
+          Current->push_back(
+              canonical(Line.starts_with("| ") ? Line.substr(2) : Line));
+      } else if (Line.starts_with("  ")) {
+        Current = Line.starts_with("  input:") ? Current : nullptr;
+      } else if (Line.consume_back(":") || Line.contains(": #deps ")) {
+        Current = &Inputs[canonical(Line.split(": #deps ").first)];
+      }
+    }
+  }
+
   void parseExplanation(StringRef Line, std::vector<Outdated> &Found) {
     Line.consume_front("restat of ");
     if (Line.consume_front("command line changed for ")) {

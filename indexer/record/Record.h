@@ -89,7 +89,20 @@ enum class RegistrationKind : uint8_t {
   Dynamic,
   /// Book-keeping for the whole of Suite.
   SuiteState,
-  Last = SuiteState
+  /// Catch2's `TEST_CASE` and its relatives.
+  CatchCase,
+  /// `TEMPLATE_TEST_CASE`. Name is how the names of its cases begin.
+  CatchTemplate,
+  /// doctest's `TEST_CASE`, also as a template.
+  DoctestCase,
+  /// Suite holds the enclosing namespaces, joined by `/`.
+  BoostCase,
+  /// `BOOST_DATA_TEST_CASE`, whose cases make up the suite Name.
+  BoostData,
+  BoostSuite,
+  /// Decides only what tests are called.
+  Bookkeeping,
+  Last = Bookkeeping
 };
 
 /// Code that runs on behalf of certain tests only. The plugin has cut it out

@@ -142,6 +142,11 @@ ClassifiedFile FileClassifier::classify(StringRef Path) const {
            llvm::any_of(Places.Workflow,
                         [&](StringRef Job) { return pathBelow(Job, Path); }))
     Add(FileClass::Global, "it defines the running CI job");
+  else if (Places.IsFromRevision && !Matches(Config.Ignore) &&
+           (Path == Places.Toolchain || setsUpBuild(Path)))
+    Add(FileClass::Global, "it sets flags or dependencies from outside the "
+                           "build, which only --snapshot can judge");
+
   bool IsCompiled = CompileInputs.contains(Path);
   if (IsCompiled)
     Add(FileClass::CompileInput);

@@ -50,6 +50,11 @@ struct Layout {
   /// Portable paths of the files and folders of the running CI job.
   Strings Workflow;
 
+  /// The baseline was not built, so it cannot show what these do: presets,
+  /// package manifests, and this toolchain file.
+  bool IsFromRevision = false;
+  std::string Toolchain;
+
   /// A glob may spell a file of the build either way.
   bool matches(const Glob &Files, StringRef Path) const;
 };

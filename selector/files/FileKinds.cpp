@@ -45,6 +45,17 @@ bool isBuildSystemFile(StringRef Path) {
                  ".vcxproj .vcproj .pbxproj .podspec .pc .m4");
 }
 
+bool setsUpBuild(StringRef Path) {
+  StringRef Name = path::filename(Path);
+  return isAmong(Name,
+                 "CMakePresets.json CMakeUserPresets.json conanfile.txt "
+                 "conanfile.py conandata.yml conan.lock vcpkg.json "
+                 "vcpkg-configuration.json spack.yaml spack.lock flake.nix "
+                 "flake.lock pixi.toml pixi.lock environment.yml") ||
+         Name.ends_with(".wrap") ||
+         (Name.ends_with(".cmake") && Path.contains_insensitive("toolchain"));
+}
+
 StringRef inertKind(StringRef Path) {
   StringRef Name = nameOf(Path), Extension = path::extension(Name);
   if (isBuildSystemFile(Path))

@@ -9,6 +9,9 @@ namespace tia {
 /// Written in the language of some build system.
 bool isBuildSystemFile(StringRef Path);
 
+/// A preset, a package manifest or a lock file.
+bool setsUpBuild(StringRef Path);
+
 /// What kind of file it is, if compiled tests do not read such files: for
 /// example "documentation". Else empty.
 StringRef inertKind(StringRef Path);

@@ -12,8 +12,32 @@ double listingTimeout() {
                                                                   : 60;
 }
 
+std::vector<Strings> inBatches(const Strings &Names) {
+  // Linux allows 128 KiB, and escapes can double a name.
+  constexpr size_t Most = 60000;
+  std::vector<Strings> Batches;
+  size_t Size = 0;
+  for (const std::string &Name : Names) {
+    if (Batches.empty() || Size + Name.size() >= Most) {
+      Batches.emplace_back();
+      Size = 0;
+    }
+    Batches.back().push_back(Name);
+    Size += Name.size() + 1;
+  }
+  return Batches;
+}
+
+Command Framework::commandFor(const Command &Run, const Strings &Names) const {
+  Command Result = unfiltered(Run).value_or(Run);
+  llvm::append_range(Result.Words, filterArguments(Names));
+  return Result;
+}
+
 ArrayRef<const Framework *> allFrameworks() {
-  static const Framework *const All[] = {&googleTest()};
+  static const Framework *const All[] = {&googleTest(), &catch2Version2(),
+                                         &catch2Version3(), &doctest(),
+                                         &boostTest()};
   return All;
 }
 
@@ -35,16 +59,17 @@ bool registers(const Program &Subject, RegistrationKind First,
 }
 
 bool mentions(const Program &Subject, StringRef Name) {
+  auto Matches = [&](StringRef Symbol) { return Symbol.starts_with(Name); };
   for (const auto &B : Subject.Binaries) {
     bool IsOpaque = B == Subject.Binaries.front() && B->Units.empty();
     for (const ForeignObject &Object : B->Foreign)
-      if (llvm::is_contained(Object.Imports, Name) ||
-          (IsOpaque && llvm::is_contained(Object.Defines, Name)))
+      if (llvm::any_of(Object.Imports, Matches) ||
+          (IsOpaque && llvm::any_of(Object.Defines, Matches)))
         return true;
     for (const auto &Unit : B->Units)
       for (const Symbol &S : Unit->Symbols)
         for (SymbolIndex Edge : S.Edges)
-          if (Unit->Symbols[Edge].Name == Name)
+          if (Matches(Unit->Symbols[Edge].Name))
             return true;
   }
   return false;

@@ -66,12 +66,18 @@ public:
   /// Run without its filter, or nothing if its cases cannot be run apart.
   virtual std::optional<Command> unfiltered(const Command &Run) const = 0;
   virtual Expected<Listing> list(const Command &Unfiltered) const = 0;
-  /// Those of All that Run would run.
-  virtual Strings casesOf(const Command &Run, const Listing &All) const = 0;
+  /// The cases that Run would run, or nothing if that cannot be told.
+  virtual std::optional<Strings> casesOf(const Command &Run,
+                                         const Listing &All) const = 0;
 
   /// Roots are in link order.
   virtual std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
                                                  const Graph &Code) const = 0;
+
+  /// Selects at least these cases. Names is one of inBatches.
+  virtual Strings filterArguments(const Strings &Names) const = 0;
+  /// Run with its filter replaced.
+  Command commandFor(const Command &Run, const Strings &Names) const;
 
   /// Has one result for each name, whatever happens to the program.
   virtual std::vector<CaseResult> run(const CaseRun &Request) const = 0;
@@ -80,7 +86,14 @@ public:
 /// In seconds: `TIA_LIST_TIMEOUT` if it is set, else 60.
 double listingTimeout();
 
+/// Splits names so that each part fits into one argument.
+std::vector<Strings> inBatches(const Strings &Names);
+
 const Framework &googleTest();
+const Framework &catch2Version2();
+const Framework &catch2Version3();
+const Framework &doctest();
+const Framework &boostTest();
 
 ArrayRef<const Framework *> allFrameworks();
 /// Null for an unknown or empty name.
@@ -89,8 +102,8 @@ const Framework *frameworkNamed(StringRef Name);
 /// Whether the program has a registration of a kind from First to Last.
 bool registers(const Program &Subject, RegistrationKind First,
                RegistrationKind Last);
-/// Whether the program appears to call this function. That a shared library
-/// defines it is not enough.
+/// Whether the program appears to call a function whose name starts so. That
+/// a shared library defines one is not enough.
 bool mentions(const Program &Subject, StringRef Name);
 
 } // namespace tia

@@ -181,6 +181,8 @@ public:
   GoogleTestRoots(ArrayRef<TestRoot> Roots, const Graph &Code) {
     for (const TestRoot &Root : Roots) {
       const Registration &R = *Root.Registered;
+      if (R.Kind > SuiteState)
+        continue;
       if (R.Kind == Dynamic && (R.Suite.empty() || R.Name.empty()))
         Computed.push_back(Root);
       else
@@ -292,7 +294,8 @@ public:
     return Listing(Names.begin(), Names.end());
   }
 
-  Strings casesOf(const Command &Run, const Listing &All) const override {
+  std::optional<Strings> casesOf(const Command &Run,
+                                 const Listing &All) const override {
     std::string Filter = flagValue(Run, "gtest_filter").value_or("*");
     bool RunsDisabled = !llvm::is_contained(
         {"", "0", "f", "F"},
@@ -327,6 +330,10 @@ public:
     return std::make_unique<GoogleTestRoots>(Roots, Code);
   }
 
+  Strings filterArguments(const Strings &Names) const override {
+    return {"--gtest_filter=" + filterFor(Names)};
+  }
+
   std::vector<CaseResult> run(const CaseRun &Request) const override {
     // A case that ends the process takes the later ones with it, so those get
     // another process.
@@ -349,7 +356,7 @@ private:
     // One argument holds only a few thousand names.
     std::string Flags = (Folder + "/flags").str();
     if (Error Failed =
-            writeAtomically(Flags, "--gtest_filter=" + filterFor(Names) + "\n"))
+            writeAtomically(Flags, filterArguments(Names).front() + "\n"))
       return Failed;
     Command Run = unfiltered(Request.Via.Run).value_or(Request.Via.Run);
     Run.Words.insert(

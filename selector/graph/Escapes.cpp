@@ -99,6 +99,13 @@ bool isRuntimeLibrary(StringRef Name) {
 bool isFrameworkFile(StringRef Path) {
   StringRef Stem = stemOf(Path);
   Stem.consume_front("lib");
+  if (llvm::is_contained({"catch.hpp", "doctest.h", "doctest.cpp"},
+                         llvm::sys::path::filename(Path)) ||
+      startsWithAny(Stem, {"Catch2", "boost_unit_test_framework",
+                           "catch_amalgamated", "doctest_with_main"}) ||
+      (Stem.starts_with("catch_") && Path.contains("catch2/")) ||
+      Path.contains("boost/test/"))
+    return true;
   if (!Stem.consume_front("gtest") && !Stem.consume_front("gmock"))
     return false;
   // A project's own `gtest_helpers.cpp` is not part of it.
@@ -110,7 +117,9 @@ bool isFrameworkFile(StringRef Path) {
 
 bool isFrameworkCode(const Symbol &Definition, const Record &Unit) {
   return startsWithAny(Definition.Name,
-                       {"_ZN7testing", "_ZNK7testing", "_ZZN7testing"}) &&
+                       {"_ZN7testing", "_ZNK7testing", "_ZZN7testing",
+                        "_ZN5Catch", "_ZNK5Catch", "_ZN7doctest",
+                        "_ZN5boost9unit_test", "_ZN5boost5debug"}) &&
          (Definition.Line == 0
               ? !Definition.Name.ends_with("8TestBodyEv")
               : isFrameworkFile(Unit.Files[Definition.File].Path));

@@ -1,31 +1,11 @@
 #include "selector/report/RunSummary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Process.h"
 
 namespace tia {
 
 namespace json = llvm::json;
 using llvm::formatv;
-
-void ProgressPrinter::clearLine() {
-  if (std::exchange(HasOpenLine, false))
-    Out << "\r\x1b[K";
-}
-
-void ProgressPrinter::onProgress(size_t Done, size_t Total, StringRef Name) {
-  using namespace std::chrono_literals;
-  auto Now = std::chrono::steady_clock::now();
-  bool IsTerminal = Out.is_displayed();
-  if (Done < Total && Now - LastPrinted < (IsTerminal ? 50ms : 5000ms))
-    return;
-  LastPrinted = Now;
-  clearLine();
-  std::string Line = formatv("[{0}/{1}] {2}", Done, Total, printable(Name));
-  HasOpenLine = IsTerminal;
-  unsigned Columns = std::max(llvm::sys::Process::StandardErrColumns(), 80U);
-  Out << (IsTerminal ? Line.substr(0, Columns - 1) : Line + "\n");
-}
 
 static std::string failureLine(const Workspace &Paths, const Decision &Test,
                                const CaseResult &Result) {
@@ -40,7 +20,7 @@ void ProgressPrinter::onFailure(const Decision &Test,
   if (std::exchange(LastCause, Result.Cause) == Result.Cause &&
       Result.Output.empty())
     return;
-  clearLine();
+  Progress.clear();
   std::string Text = failureLine(Paths, Test, Result);
   if (!Result.Output.empty())
     for (StringRef Line : llvm::split(StringRef(Result.Output).rtrim(), '\n'))

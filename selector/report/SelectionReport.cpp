@@ -15,36 +15,6 @@ std::string headline(const Selection &Chosen) {
                        Total, Reason);
 }
 
-std::string reportSelection(const Selection &Chosen, const Workspace &Paths,
-                            Format Form) {
-  auto Selected = llvm::make_filter_range(
-      Chosen.Tests, [](const Decision &Test) { return Test.IsSelected; });
-  if (Form == Format::Json) {
-    json::Array Tests;
-    for (const Decision &Test : Selected) {
-      json::Object Item = jsonTest(Paths, Test);
-      Item["reason"] = jsonText(Test.Reason);
-      Tests.push_back(std::move(Item));
-    }
-    return jsonDocument(json::Object{{"run_all", Chosen.RunAll},
-                                     {"has_tests", !Selected.empty()},
-                                     {"reason", jsonText(Chosen.Reason)},
-                                     {"total", Chosen.Tests.size()},
-                                     {"tests", std::move(Tests)},
-                                     {"notes", jsonTexts(Chosen.Notes)}});
-  }
-
-  std::string Text;
-  const Program *Last = nullptr;
-  for (const Decision &Test : Selected) {
-    if (std::exchange(Last, Test.Owner) != Test.Owner)
-      Text += printable(Paths.display(Test.Owner->Path)) + "\n";
-    if (!Test.Test->Name.empty())
-      Text += "  " + printable(Test.Test->Name) + "\n";
-  }
-  return Text + headline(Chosen) + "\n";
-}
-
 static Strings classNames(const ClassifiedFile &File) {
   Strings Names;
   for (FileClass Class : File.Classes)

@@ -39,7 +39,7 @@ static void examinePrograms(const Project &Surveyed, Status &Found) {
   llvm::append_range(Found.Problems, Problems);
 }
 
-Status examine(Project &Opened, StringRef SnapshotFile) {
+Status examine(Project &Opened, const BaselineChoice &Choice) {
   Status Found;
   const Workspace &Paths = Opened.Paths;
   if (Error Failed = Opened.survey()) {
@@ -59,7 +59,12 @@ Status examine(Project &Opened, StringRef SnapshotFile) {
       "index", Paths.display(Paths.portable(Opened.Memos.Path)) + ": " +
                    (Records ? counted(*Records, "record") : "unusable"));
 
-  Baseline Base = Opened.baseline(SnapshotFile);
+  Expected<Baseline> Chosen = Found.IsUsable
+                                  ? Opened.baseline(Choice)
+                                  : lastRunBaseline(Paths.BuildDirectory);
+  Found.IsUsable &= bool(Chosen);
+  Baseline Base = Chosen ? std::move(*Chosen)
+                         : Baseline{.Problem = toString(Chosen.takeError())};
   size_t Pending = llvm::count_if(
       Base.Results, [](const auto &Past) { return Past.second.IsPending; });
   Found.Facts.emplace_back(

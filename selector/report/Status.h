@@ -17,7 +17,7 @@ struct Status {
 };
 
 /// Surveys the project.
-Status examine(Project &Opened, StringRef SnapshotFile);
+Status examine(Project &Opened, const BaselineChoice &Choice);
 
 std::string reportStatus(const Status &Found, Format Form);
 

@@ -25,6 +25,17 @@ std::string printable(StringRef Text) {
   return Safe;
 }
 
+std::string markdownText(StringRef Text) {
+  constexpr size_t Longest = 2000;
+  std::string Safe;
+  for (char C : printable(Text.take_front(Longest))) {
+    if (StringRef("\\`*_[]<>|~&#!$:@").contains(C))
+      Safe += '\\';
+    Safe += C;
+  }
+  return Safe;
+}
+
 std::string duration(double Seconds) {
   if (Seconds < 1)
     return llvm::formatv("{0:f0} ms", Seconds * 1000);

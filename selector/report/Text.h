@@ -13,6 +13,9 @@ enum class Format : uint8_t { Human, Json };
 /// One line that neither a terminal nor a CI service takes for a command.
 std::string printable(StringRef Text);
 
+/// The same for Markdown, also inside a table.
+std::string markdownText(StringRef Text);
+
 /// For example "40 ms", "3.2 s" or "4 min 5 s".
 std::string duration(double Seconds);
 

@@ -11,46 +11,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// One entry, with the positions of the tests to run through it.
-struct Job {
-  const Entry *Via = nullptr;
-  std::vector<size_t> Tests;
-};
-
-std::vector<Job> planJobs(const Selection &Chosen, Scope Which) {
-  // Entries are in CTest's order within a program, and so are their addresses.
-  std::map<std::pair<const Program *, const Entry *>, std::vector<size_t>> All;
-  std::set<const Entry *> Whole;
-  llvm::StringSet<> Fixtures;
-  for (auto [Position, Test] : llvm::enumerate(Chosen.Tests))
-    for (uint32_t Index : Test.Test->Entries)
-      All[{Test.Owner, &Test.Owner->Entries[Index]}].push_back(Position);
-
-  auto IsWanted = [&](size_t I) {
-    return Which == Scope::All || Chosen.Tests[I].IsSelected;
-  };
-  auto IsNeeded = [&](StringRef Name) { return Fixtures.contains(Name); };
-  for (bool Grew = true; std::exchange(Grew, false);)
-    for (const auto &[Key, Tests] : All) {
-      const Entry &E = *Key.second;
-      if (llvm::any_of(E.property("FIXTURES_SETUP"), IsNeeded) ||
-          llvm::any_of(E.property("FIXTURES_CLEANUP"), IsNeeded))
-        Whole.insert(&E);
-      if (Whole.contains(&E) || llvm::any_of(Tests, IsWanted))
-        for (const std::string &Name : E.property("FIXTURES_REQUIRED"))
-          Grew |= Fixtures.insert(Name).second;
-    }
-
-  std::vector<Job> Jobs;
-  for (auto &[Key, Tests] : All) {
-    if (!Whole.contains(Key.second))
-      llvm::erase_if(Tests, std::not_fn(IsWanted));
-    if (!Tests.empty())
-      Jobs.push_back({Key.second, std::move(Tests)});
-  }
-  return Jobs;
-}
-
 double timeoutOf(const Entry &E) {
   double Seconds = 0;
   if (E.has("TIMEOUT"))
@@ -113,10 +73,10 @@ size_t RunReport::count(Verdict Outcome) const {
   });
 }
 
-RunReport runTests(const Selection &Chosen, Scope Which, unsigned Jobs,
+RunReport runTests(const Selection &Chosen, ArrayRef<Job> Plan, unsigned Jobs,
                    RunObserver &Observer) {
   Clock::time_point Start = Clock::now();
-  std::vector<Job> Plan = planJobs(Chosen, Which);
+
   std::vector<const Entry *> Entries;
   size_t Total = 0, Done = 0;
   for (const Job &J : Plan) {

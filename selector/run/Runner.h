@@ -4,6 +4,7 @@
 
 #include "selector/Selection.h"
 #include "selector/frameworks/Framework.h"
+#include "selector/run/Jobs.h"
 
 namespace tia {
 
@@ -27,10 +28,7 @@ struct RunReport {
   }
 };
 
-enum class Scope : uint8_t { Selected, All };
-
-/// Also runs the fixtures that those tests require.
-RunReport runTests(const Selection &Chosen, Scope Which, unsigned Jobs,
+RunReport runTests(const Selection &Chosen, ArrayRef<Job> Plan, unsigned Jobs,
                    RunObserver &Observer);
 
 /// What to remember for the next run. Past supplies the missing durations.

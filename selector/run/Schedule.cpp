@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringSet.h"
 #include <condition_variable>
 #include <list>
+#include <set>
 #include <thread>
 
 namespace tia {
@@ -39,6 +40,7 @@ public:
         if (FailedFixtures.contains(Name))
           Broken = Name;
       FreeSlots -= slotsFor(E);
+      Running.insert(&E);
       for (const std::string &Name : E.property("RESOURCE_LOCK"))
         Locks.insert(Name);
 
@@ -47,6 +49,7 @@ public:
       Lock.lock();
 
       FreeSlots += slotsFor(E);
+      Running.erase(&E);
       for (const std::string &Name : E.property("RESOURCE_LOCK"))
         Locks.erase(Name);
       for (const std::string &Name : E.property("FIXTURES_SETUP"))
@@ -82,7 +85,8 @@ private:
         return Open.lookup(Name) > 0;
       });
     };
-    return slotsFor(E) <= FreeSlots && !WaitsFor("DEPENDS", Unfinished) &&
+    return slotsFor(E) <= FreeSlots && !Running.contains(&E) &&
+           !WaitsFor("DEPENDS", Unfinished) &&
            !WaitsFor("FIXTURES_REQUIRED", SettingUp) &&
            !WaitsFor("FIXTURES_CLEANUP", SettingUp) &&
            !WaitsFor("FIXTURES_CLEANUP", Requiring) &&
@@ -96,6 +100,8 @@ private:
   std::condition_variable Changed;
   std::list<size_t> Waiting;
   unsigned FreeSlots;
+  /// An entry may be listed twice, and never runs beside itself.
+  std::set<const Entry *> Running;
   /// How many entries have yet to end, by their own name or their fixture's.
   llvm::StringMap<int> Unfinished, SettingUp, Requiring;
   llvm::StringSet<> Locks, FailedFixtures;

@@ -54,7 +54,7 @@ Baseline lastRunBaseline(StringRef BuildDirectory) {
   return Result;
 }
 
-Baseline snapshotBaseline(StringRef Path, StringRef BuildDirectory) {
+Baseline snapshotBaseline(StringRef Path) {
   Baseline Result{Path.str()};
   Expected<Snapshot> State = loadSnapshot(Path);
   if (State)
@@ -67,11 +67,14 @@ Baseline snapshotBaseline(StringRef Path, StringRef BuildDirectory) {
                      " cannot be used: " + Unusable +
                      ". Take a new one with `tia snapshot`.";
 
+  return Result;
+}
+
+void addLastRunResults(Baseline &Base, StringRef BuildDirectory) {
   for (const auto &[Test, Local] : lastRunBaseline(BuildDirectory).Results) {
-    PastResult &Merged = Result.Results.try_emplace(Test, Local).first->second;
+    PastResult &Merged = Base.Results.try_emplace(Test, Local).first->second;
     Merged.IsPending |= Local.IsPending;
   }
-  return Result;
 }
 
 Error saveRun(const Snapshot &State, StringRef BuildDirectory) {

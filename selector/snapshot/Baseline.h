@@ -15,13 +15,16 @@ struct Baseline {
   History Results;
   /// Why there is nothing to compare with, and the remedy. Else empty.
   std::string Problem;
+  /// The present build, if it had to be read again to be comparable.
+  std::optional<Snapshot> Present;
 };
 
 /// From the files that saveRun left in the build directory.
 Baseline lastRunBaseline(StringRef BuildDirectory);
 
-/// Tests that are pending in the build directory stay so.
-Baseline snapshotBaseline(StringRef Path, StringRef BuildDirectory);
+Baseline snapshotBaseline(StringRef Path);
+/// Adds durations, and keeps tests pending that are so in the build directory.
+void addLastRunResults(Baseline &Base, StringRef BuildDirectory);
 
 /// Makes State the last run of the programs that it tested.
 Error saveRun(const Snapshot &State, StringRef BuildDirectory);

@@ -1,0 +1,33 @@
+#include "selector/formats/Formats.h"
+#include "selector/report/Text.h"
+
+namespace tia {
+
+std::string formatJson(const Printable &Subject) {
+  const Selection &Chosen = Subject.Chosen;
+  llvm::json::Array Tests;
+  for (const Decision &Test : Chosen.Tests) {
+    if (!Test.IsSelected)
+      continue;
+    llvm::json::Object Item = jsonTest(Subject.Surveyed.Paths, Test);
+    Item["reason"] = jsonText(Test.Reason);
+    // For `tia run --plan`, which may start in another folder.
+    Item["program"] = jsonText(Test.Owner->Path);
+    if (auto Past = Subject.Past.find(Test.id()); Past != Subject.Past.end()) {
+      if (Past->second.Microseconds)
+        Item["seconds"] = static_cast<double>(Past->second.Microseconds) / 1e6;
+      if (Past->second.IsPending)
+        Item["pending"] = true;
+    }
+    Tests.push_back(std::move(Item));
+  }
+  return jsonDocument(
+      llvm::json::Object{{"run_all", Chosen.RunAll},
+                         {"has_tests", Chosen.countSelected() > 0},
+                         {"reason", jsonText(Chosen.Reason)},
+                         {"total", Chosen.Tests.size()},
+                         {"tests", std::move(Tests)},
+                         {"notes", jsonTexts(Chosen.Notes)}});
+}
+
+} // namespace tia

@@ -1,0 +1,222 @@
+#include "selector/frameworks/XmlFramework.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace tia {
+namespace {
+
+/// A command line, sorted by what tia must do with each word.
+struct CatchWords {
+  Strings Kept;
+  Strings Filters;
+  bool IsUnderstood = true;
+};
+
+bool isAmongWords(StringRef Word, StringRef List) {
+  return llvm::is_contained(llvm::split(List, ' '), Word);
+}
+
+bool isCatchReportOption(StringRef Name) {
+  return isAmongWords(Name,
+                      "-o --out -r --reporter -d --durations -v --verbosity");
+}
+
+CatchWords sortCatchWords(const Strings &Words) {
+  CatchWords Result{{Words.front()}};
+  bool MayTakeValue = false;
+  for (size_t I = 1; I < Words.size(); ++I) {
+    StringRef Name = StringRef(Words[I]).split('=').first;
+    if (!Name.starts_with("-")) {
+      // After an option of the program's own, it could be a value.
+      Result.IsUnderstood &= !MayTakeValue;
+      Result.Filters.push_back(Words[I]);
+      continue;
+    }
+    bool TakesValue =
+        isCatchReportOption(Name) ||
+        isAmongWords(
+            Name, "-n --name -x --abortx -w --warn -D --min-duration --order "
+                  "--rng-seed --use-colour --colour-mode --benchmark-samples");
+    MayTakeValue =
+        !TakesValue && Name == Words[I] &&
+        !isAmongWords(Name,
+                      "-s --success -b --break -e --nothrow -i --invisibles -a "
+                      "--abort --skip-benchmarks --allow-running-no-tests");
+    Result.IsUnderstood &=
+        !Name.starts_with("--list") && !Name.starts_with("--shard") &&
+        !isAmongWords(
+            Name,
+            "-l -t -h -# -f --input-file -c --section --filenames-as-tags");
+    size_t Count =
+        TakesValue && Name == Words[I] && I + 1 < Words.size() ? 2 : 1;
+    if (!isCatchReportOption(Name))
+      llvm::append_range(Result.Kept, ArrayRef(Words).slice(I, Count));
+    I += Count - 1;
+  }
+  return Result;
+}
+
+/// A star at either end stays a wildcard, which can only run more.
+std::string escapeForCatch(StringRef Name) {
+  std::string Escaped = Name.consume_front("exclude:") ? "*xclude:" : "";
+  for (char C : Name) {
+    if (StringRef("\\,[]\"").contains(C) ||
+        (Escaped.empty() && StringRef("~-#").contains(C)))
+      Escaped += '\\';
+    Escaped += C;
+  }
+  return Escaped;
+}
+
+class Catch2 : public XmlFramework {
+public:
+  explicit Catch2(int Version) : Version(Version) {}
+
+  StringRef name() const override {
+    return Version == 2 ? "Catch2 2" : "Catch2 3";
+  }
+
+  bool isUsedBy(const Program &Subject) const override {
+    return mentions(
+        Subject, Version == 2 ? "_ZN5Catch7AutoRegC1EPNS_12ITestInvoker"
+                              : "_ZN5Catch7AutoRegC1ENS_6Detail10unique_ptr");
+  }
+
+  ArrayRef<StringRef> harmfulVariables() const override {
+    static constexpr StringRef Names[] = {
+        "TESTBRIDGE_TEST_ONLY", "TEST_TOTAL_SHARDS", "TEST_SHARD_INDEX",
+        "XML_OUTPUT_FILE"};
+    return Names;
+  }
+
+  bool isReservedOption(StringRef Word) const override {
+    return isCatchReportOption(Word.split('=').first);
+  }
+
+  std::optional<Command> unfiltered(const Command &Run) const override {
+    CatchWords Words = sortCatchWords(Run.Words);
+    if (!Words.IsUnderstood)
+      return std::nullopt;
+    return Command{Words.Kept, Run.Directory, Run.Environment};
+  }
+
+  Expected<Listing> list(const Command &Run) const override {
+    if (Version == 2)
+      return listWith(Run, {"--list-test-names-only", "-v", "high"}, readLines);
+    return listWith(Run, {"--list-tests", "-r", "xml", "-o", "@FILE@"},
+                    readListing);
+  }
+
+  std::optional<Strings> casesOf(const Command &Run,
+                                 const Listing &All) const override {
+    CatchWords Words = sortCatchWords(Run.Words);
+    if (Words.Filters.empty())
+      return Strings(All.begin(), All.end());
+    // catch_discover_tests makes an entry like this for each case.
+    std::string Name = Words.Filters.front();
+    llvm::erase(Name, '\\');
+    if (Words.Filters.size() == 1 && All.contains(Name) &&
+        !StringRef(Name).contains('*') &&
+        Words.Filters.front() == escapeForCatch(Name))
+      return Strings{Name};
+    llvm::append_range(Words.Kept, Words.Filters);
+    auto Matched = llvm::expectedToOptional(
+        list({Words.Kept, Run.Directory, Run.Environment}));
+    if (!Matched || Matched->empty())
+      return std::nullopt;
+    return Strings(Matched->begin(), Matched->end());
+  }
+
+  std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
+                                         const Graph &) const override {
+    auto Finder = std::make_unique<RootsByName>();
+    for (auto [Registered, Node] : Roots) {
+      StringRef Name = StringRef(Registered->Name).ltrim();
+      if (Registered->Kind == RegistrationKind::CatchCase)
+        Finder->Names[Name.rtrim()].push_back(Node);
+      else if (Registered->Kind == RegistrationKind::CatchTemplate)
+        Finder->Prefixes[Name].push_back(Node);
+    }
+    return Finder;
+  }
+
+  Strings filterArguments(const Strings &Names) const override {
+    return {llvm::join(llvm::map_range(Names, escapeForCatch), ",")};
+  }
+
+private:
+  /// `name<tab>@file:line`, and the count is the exit status.
+  static std::optional<Listing> readLines(const Outcome &Result,
+                                          const std::string &) {
+    Listing Names;
+    size_t Count = 0;
+    for (StringRef Line : llvm::split(Result.Output, '\n')) {
+      auto [Name, Place] = Line.rsplit("\t@");
+      if (Place.empty())
+        continue;
+      if (Name.starts_with("\"#") && Name.ends_with("\""))
+        Name = Name.drop_front().drop_back();
+      Names.emplace(Name.trim());
+      ++Count;
+    }
+    // Depending on the release, the status stops at 255 or wraps around.
+    auto Status = static_cast<size_t>(Result.ExitCode);
+    if (Result.Signal ||
+        (Status != Count % 256 && Status != std::min<size_t>(Count, 255)) ||
+        Count == 0)
+      return std::nullopt;
+    return Names;
+  }
+
+  static std::optional<Listing> readListing(const Outcome &,
+                                            const std::string &File) {
+    XmlElement Top = readXml(File);
+    if (!Top.IsClosed || Top.Tag != "MatchingTests")
+      return std::nullopt;
+    Listing Names;
+    for (const XmlElement *Name : Top.all("Name"))
+      Names.emplace(StringRef(Name->Text).trim());
+    return Names;
+  }
+
+  Strings reportArguments(const std::string &Folder) const override {
+    return {"-r", "xml", "-d", "yes", "-o", Folder + "/report.xml"};
+  }
+
+  CaseResults readResults(const std::string &Folder) const override {
+    CaseResults Results;
+    XmlElement Top = readXml(Folder + "/report.xml");
+    for (const XmlElement *Case : Top.all("TestCase")) {
+      const XmlElement *Overall = Case->child("OverallResult");
+      if (!Overall)
+        continue;
+      CaseResult &Result = Results[(*Case)["name"].trim().str()];
+      Result.Microseconds += microseconds((*Overall)["durationInSeconds"]);
+      if ((*Overall)["success"] != "true" ||
+          Result.Outcome == Verdict::Failed) {
+        Result.Outcome = Verdict::Failed;
+        Result.Output += describeFailures(*Case);
+      } else {
+        Result.Outcome = (*Overall)["skips"].ltrim('0').empty()
+                             ? Verdict::Passed
+                             : Verdict::Skipped;
+      }
+    }
+    return Results;
+  }
+
+  int Version;
+};
+
+} // namespace
+
+const Framework &catch2Version2() {
+  static const Catch2 Instance(2);
+  return Instance;
+}
+
+const Framework &catch2Version3() {
+  static const Catch2 Instance(3);
+  return Instance;
+}
+
+} // namespace tia

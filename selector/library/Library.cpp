@@ -1,0 +1,43 @@
+#include "include/tia/selector.h"
+#include "indexer/build/Files.h"
+#include "selector/Project.h"
+#include <dlfcn.h>
+
+namespace tia {
+
+static Expected<Answer> answer(const Question &Asked) {
+  ProjectOptions Options{
+      Asked.BuildDirectory,
+      Asked.Root,
+      Asked.Programs,
+      {Asked.Configuration, Asked.Labels, Asked.ExcludedLabels}};
+  if (Dl_info Self; dladdr(reinterpret_cast<void *>(&answer), &Self))
+    Options.Extraction.Owner = Self.dli_fname;
+  Expected<std::unique_ptr<Project>> Opened = Project::open(Options);
+  if (!Opened)
+    return Opened.takeError();
+  Project &Surveyed = **Opened;
+  if (Error Failed = Surveyed.survey())
+    return Failed;
+  Expected<Baseline> Base = Surveyed.baseline({Asked.SnapshotFile, Asked.Base});
+  if (!Base)
+    return Base.takeError();
+
+  Selection Chosen = Surveyed.select(*Base, Surveyed.selectOptions());
+  Answer Result{"", Chosen.RunAll, Chosen.Reason, Chosen.Tests.size(),
+                {}, Chosen.Notes};
+  for (const Decision &Test : Chosen.Tests)
+    if (Test.IsSelected)
+      Result.Tests.push_back({Surveyed.Paths.absolute(Test.Owner->Path),
+                              Test.Test->Name, Test.Reason});
+  return Result;
+}
+
+Answer affectedTests(const Question &Asked) {
+  Expected<Answer> Result = answer(Asked);
+  if (!Result)
+    return {.Error = toString(Result.takeError()), .RunAll = true};
+  return std::move(*Result);
+}
+
+} // namespace tia

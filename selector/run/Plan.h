@@ -1,0 +1,17 @@
+// Reads back the JSON of `tia affected`, for a job that only runs tests.
+
+#ifndef TIA_SELECTOR_RUN_PLAN_H
+#define TIA_SELECTOR_RUN_PLAN_H
+
+#include "selector/Selection.h"
+
+namespace tia {
+
+/// Marks the plan's tests among those of Now, and adds their durations to
+/// Durations. Fails if Now lacks one of them.
+Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
+                             History &Durations);
+
+} // namespace tia
+
+#endif
