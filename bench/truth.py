@@ -1,5 +1,6 @@
 """Finds and runs a CTest project's tests without tia, so that tia can be judged."""
 
+import html
 import json
 import os
 import re
@@ -13,6 +14,8 @@ from pathlib import Path
 
 from project import TestId
 
+CATCH_REPORT = ["-r", "xml", "-d", "yes"]
+
 
 @dataclass
 class Entry:
@@ -22,7 +25,7 @@ class Entry:
     command: list[str]
     directory: str
     environment: dict[str, str]
-    is_googletest: bool
+    framework: str
     seconds: dict[str, float] = field(default_factory=dict)
 
     def test_id(self, name: str) -> TestId:
@@ -46,8 +49,12 @@ class Entry:
     def passes(self, names: list[str]) -> bool:
         """A run that takes five times as long as it did before counts as a failure."""
         timeout = 3 + 5 * sum(self.seconds[name] for name in names)
-        if not self.is_googletest:
+        if not self.framework:
             return self.run([], timeout)[0]
+        if self.framework == "Catch2":
+            escaped = ",".join(re.sub(r'([][,"\\~])', r"\\\1", name) for name in names)
+            passed, output = self.run([escaped, *CATCH_REPORT], timeout)
+            return passed and set(names) <= passing_cases(output).keys()
         with tempfile.NamedTemporaryFile("w") as flags:
             print("--gtest_filter=" + ":".join(names), file=flags, flush=True)
             passed, output = self.run([f"--gtest_flagfile={flags.name}"], timeout)
@@ -74,6 +81,18 @@ def passing_tests(output: str) -> dict[str, float]:
     return {name: int(milliseconds) / 1000 for name, milliseconds in found}
 
 
+def passing_cases(report: str) -> dict[str, float]:
+    found = re.findall(r'<TestCase name="(.*?)".*?<OverallResult success="(\w+)".*?durationInSeconds="(.*?)"', report,
+                       re.S)
+    return {html.unescape(name): float(seconds) for name, success, seconds in found if success == "true"}
+
+
+def framework_of(program: Path) -> str:
+    """Empty for any other than these two."""
+    content = program.read_bytes()
+    return "GoogleTest" if b"Note: %s filter" in content else "Catch2" if b"_ZN5Catch7AutoReg" in content else ""
+
+
 def measure_entries(build: Path) -> list[Entry]:
     """Runs everything once. Tests that fail even now are left out."""
     listing = subprocess.run(["ctest", "--show-only=json-v1"], cwd=build, check=True, capture_output=True)
@@ -84,11 +103,11 @@ def measure_entries(build: Path) -> list[Entry]:
             continue
         entry = Entry(test["name"], test["command"], properties["WORKING_DIRECTORY"],
                       dict(setting.split("=", 1) for setting in properties.get("ENVIRONMENT", [])),
-                      b"Note: %s filter" in Path(test["command"][0]).read_bytes())
+                      framework_of(Path(test["command"][0])))
         start = time.monotonic()
-        passed, output = entry.run([], None)
-        if entry.is_googletest:
-            entry.seconds = passing_tests(output)
+        passed, output = entry.run(CATCH_REPORT if entry.framework == "Catch2" else [], None)
+        if entry.framework:
+            entry.seconds = passing_cases(output) if entry.framework == "Catch2" else passing_tests(output)
         elif passed:
             entry.seconds = {entry.name: time.monotonic() - start}
         entries.append(entry)

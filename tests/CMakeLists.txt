@@ -16,7 +16,8 @@ target_compile_definitions(unit_tests PRIVATE
   TIA_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 add_test(NAME unit_tests COMMAND unit_tests)
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+option(TIA_BUILD_FUZZER "Fuzz the decoders, which needs Clang" ON)
+if(TIA_BUILD_FUZZER AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # The decoders are compiled again, with instrumentation.
   add_executable(fuzzer
     fuzz/Fuzzer.cpp

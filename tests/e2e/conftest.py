@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import PREFIX, CMakeCheckout, NinjaCheckout, run
+from harness import CONDA, PREFIX, CMakeCheckout, NinjaCheckout, run
 
 PRELUDE = """#include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -53,3 +53,11 @@ def project(tmp_path, prelude):
 @pytest.fixture
 def cmake(tmp_path, prelude):
     return CMakeCheckout(tmp_path / "project", prelude)
+
+
+@pytest.fixture(scope="session")
+def conda():
+    """The programs that scripts/test takes from conda-forge."""
+    if not CONDA.exists():
+        pytest.skip("needs conda-forge's packages: install micromamba, and run scripts/test")
+    return CONDA

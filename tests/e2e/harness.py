@@ -4,12 +4,14 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PREFIX = Path(os.environ.get("TIA_PREFIX", REPOSITORY / "build"))
 TIA = PREFIX / "bin/tia"
+CONDA = PREFIX / "conda"
 PLUGIN = f"-fplugin={PREFIX}/lib/libtia.so"
 CC, CXX = "clang-19", "clang++-19"
 SOURCES = (".cpp", ".c", ".S")
@@ -207,3 +209,13 @@ endfunction()
             self.configure()
         run("cmake", "--build", self.build)
         return self
+
+
+def copy_of_repository(folder):
+    """tia's own files as they are now, committed to a new repository."""
+    shutil.copytree(REPOSITORY, folder, ignore=lambda at, entries: [
+        name for name in entries if name == "__pycache__" or (at == str(REPOSITORY) and (
+            name.startswith("build") or name in (".git", ".mypy_cache")))])
+    copy = Checkout(folder)
+    copy.commit()
+    return copy

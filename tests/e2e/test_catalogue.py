@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import NinjaCheckout, names
+from harness import NinjaCheckout, names, split_files
 
 
 def fixtures(*files):
@@ -25,17 +25,29 @@ def fixtures(*files):
 def check(project, text):
     assert all(project.start(text).outcomes().values())
     assert project.selected() == set()
+    project.commit()
     outcomes = project.edit().outcomes()
     assert outcomes
     assert {name for name, passed in outcomes.items() if not passed} == {name for name in outcomes if "Breaks" in name}
     answer = project.affected()
     assert names(answer) == {name for name in outcomes if re.search("Breaks|Also", name)}
     assert project.setting("note") in "\n".join([answer["reason"], *answer["notes"]])
+    return names(answer)
+
+
+def check_base(project, expected):
+    """--base selects the same, or more and says that a snapshot would do better."""
+    answer = project.ask("affected", "--base", "HEAD")
+    assert names(answer) >= expected
+    assert names(answer) == expected or "Use --snapshot" in "\n".join([answer["reason"], *answer["notes"]])
 
 
 @pytest.mark.parametrize("text", fixtures("language", "googletest", "linking", "files"))
 def test_selection_is_exact(project, text):
-    check(project, text)
+    selected = check(project, text)
+    # The harness writes build.ninja itself, so no revision shows a change to it.
+    if "{{" not in split_files(text)[0]:
+        check_base(project, selected)
 
 
 @pytest.mark.parametrize("text", fixtures("language"))
