@@ -21,7 +21,10 @@ add_library(tia_extraction${TIA_LLVM_VERSION} STATIC
   Observer.cpp
   Options.cpp
   ast/FilesRead.cpp
-  ast/SourceWalk.cpp)
+  ast/SourceWalk.cpp
+  declarations/DeclarationFacts.cpp
+  declarations/DeclarationWalk.cpp
+  declarations/UseCollector.cpp)
 target_link_libraries(tia_extraction${TIA_LLVM_VERSION} PUBLIC tia_ir tia_store)
 
 # LLVM's types differ between majors, so each gets its own copy of all that runs

@@ -1,6 +1,7 @@
 #include "clang-plugin/Observer.h"
 #include "clang-plugin/Options.h"
 #include "clang-plugin/ast/SourceWalk.h"
+#include "clang-plugin/declarations/DeclarationWalk.h"
 #include "clang-plugin/ir/ModuleRecorder.h"
 #include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -26,6 +27,8 @@ public:
     FilesRead Files(Compiler);
     Observations &Seen = Pending->emplace();
     Seen.Facts = walkSource(Context, Files);
+    Seen.Result.Declarations =
+        dead::encodeDeclarations(dead::findDeclarations(Context, Files));
     Diagnostics.setSuppressAllDiagnostics(WasSuppressed);
 
     Seen.Result.Compiler = "Clang " + versionNumber();

@@ -5,6 +5,7 @@ add_executable(tia
   Audit.cpp
   Changes.cpp
   Commands.cpp
+  DeadCode.cpp
   Main.cpp
   Run.cpp
   Snapshot.cpp

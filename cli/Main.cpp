@@ -1,5 +1,6 @@
 // The command line. This is the only file that includes CLI11.
 #include "cli/Commands.h"
+#include "cli/DeadCode.h"
 #include "selector/formats/Formats.h"
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -9,7 +10,7 @@ using namespace tia::cli;
 
 namespace {
 
-using Handler = Expected<Exit> (*)(const Arguments &);
+using Handler = std::function<Expected<Exit>(const Arguments &)>;
 
 class CommandLine {
 public:
@@ -76,6 +77,7 @@ public:
         "audit",
         "Run every test, and report what the selection would have missed",
         audit);
+    addDeadCode();
 
     App.add_subcommand("completion", "Print the completions for Bash");
   }
@@ -155,7 +157,8 @@ private:
         ->check(CLI::IsMember(Names));
   }
 
-  CLI::App &add(const char *Name, const char *Purpose, Handler Function) {
+  CLI::App &add(const char *Name, const char *Purpose,
+                const Handler &Function) {
     CLI::App &Command = *App.add_subcommand(Name, Purpose);
     Command.footer("");
     Command.callback([this, Function] { Chosen = Function; });
@@ -196,7 +199,7 @@ private:
   }
 
   CLI::App &addReporting(const char *Name, const char *Purpose,
-                         Handler Function) {
+                         const Handler &Function) {
     CLI::App &Command = add(Name, Purpose, Function);
     addText(Command, "--snapshot", Args.Against.SnapshotFile, "FILE",
             "Compare with this, not with the last run");
@@ -212,7 +215,7 @@ private:
   }
 
   CLI::App &addSelecting(const char *Name, const char *Purpose,
-                         Handler Function) {
+                         const Handler &Function) {
     CLI::App &Command = addReporting(Name, Purpose, Function);
     Command.add_flag("--exit-code", Args.ExitCodeOnRunAll,
                      "Exit with 2 after falling back to all tests");
@@ -221,7 +224,7 @@ private:
   }
 
   CLI::App &addRunning(const char *Name, const char *Purpose,
-                       Handler Function) {
+                       const Handler &Function) {
     CLI::App &Command = addSelecting(Name, Purpose, Function);
     Command.add_flag("--no-save", Args.NoSave,
                      "Leave the baseline where it is");
@@ -230,8 +233,51 @@ private:
     return Command;
   }
 
+  void addDeadCode() {
+    CLI::App &Command =
+        add("dead-code", "Report the code that no program reaches",
+            [this](const Arguments &All) { return deadCode(All, Dead); });
+    for (const char *Name : {"-p", "-j", "-L", "--label-exclude"})
+      Command.remove_option(Command.get_option(Name));
+    auto AddList = [&](const char *Name, Strings &Values, const char *Type,
+                       const char *Purpose) {
+      Command.add_option(Name, Values, Purpose)
+          ->allow_extra_args(false)
+          ->type_name(Type);
+    };
+    AddList("-p", Dead.BuildDirectories, "DIR",
+            "A build directory; repeat it to merge several");
+    AddList("--only", Dead.Only, "GLOB", "Report only in these files");
+    AddList("--exclude", Dead.Exclude, "GLOB", "Report nothing in these files");
+    addFormat(Command,
+              {"human", "json", "sarif", "gitlab", "markdown", "html"});
+    addText(Command, "-o,--output", Args.OutputFile, "FILE",
+            "Write the report to this file");
+    addText(Command, "--known", Dead.KnownFile, "FILE",
+            "The findings that are accepted");
+    Command
+        .add_flag("--write-known", Dead.WriteKnown, "Accept today's findings")
+        ->needs("--known");
+    Command
+        .add_flag("--fail-on-new", Dead.FailOnNew,
+                  "Exit with 1 if a finding is not known")
+        ->excludes("--write-known");
+    addText(Command, "--why-live", Dead.WhyLive, "SYMBOL",
+            "Print the chain from a root to this symbol")
+        ->excludes("--write-known", "--fail-on-new");
+    Command
+        .add_option("programs", Args.Project.Programs,
+                    "Programs and libraries; by default, all of the build")
+        ->type_name("PATH");
+    Command.footer("Examples:\n"
+                   "  tia dead-code --format html -o dead-code.html\n"
+                   "  tia dead-code --known dead-code.txt --fail-on-new\n"
+                   "  tia dead-code --why-live Parser::reset");
+  }
+
   CLI::App App{"Test impact analysis for C and C++", "tia"};
   Arguments Args;
+  DeadCodeArguments Dead;
   Handler Chosen = nullptr;
 };
 

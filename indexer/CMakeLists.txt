@@ -1,4 +1,6 @@
 add_library(tia_record STATIC
+  declarations/Declarations.cpp
+  declarations/Words.cpp
   record/Frame.cpp
   record/RecordCodec.cpp
   record/Section.cpp)

@@ -10,6 +10,21 @@ add_library(tia_selector STATIC
   base/Reconfigure.cpp
   base/Relink.cpp
   base/Revision.cpp
+  deadcode/Analysis.cpp
+  deadcode/FileRoles.cpp
+  deadcode/Findings.cpp
+  deadcode/HtmlFormat.cpp
+  deadcode/Installed.cpp
+  deadcode/Inventory.cpp
+  deadcode/JsonFormats.cpp
+  deadcode/Known.cpp
+  deadcode/LibraryUses.cpp
+  deadcode/Liveness.cpp
+  deadcode/Roots.cpp
+  deadcode/SymbolPlaces.cpp
+  deadcode/TextFormats.cpp
+  deadcode/UseGraph.cpp
+  deadcode/WhyLive.cpp
   files/FileClasses.cpp
   files/FileKinds.cpp
   formats/Args.cpp
@@ -54,6 +69,7 @@ add_library(tia_selector STATIC
   snapshot/Baseline.cpp
   snapshot/SnapshotCodec.cpp)
 target_link_libraries(tia_selector PUBLIC tia_build PRIVATE EXPAT::EXPAT)
+include(deadcode/Page.cmake)
 
 # What other tools link: <tia/selector.h>, with LLVM hidden inside.
 add_library(tia_library SHARED library/Library.cpp)

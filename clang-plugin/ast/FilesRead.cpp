@@ -50,11 +50,13 @@ FilesRead::FilesRead(CompilerInstance &Compiler)
         Sources.getMemoryBufferForFileOrNone(File);
     Files.push_back(
         {File.getName().str(), Text ? hashOf(Text->getBuffer()) : 0});
+    Texts.push_back(Text ? Text->getBuffer() : "");
   };
   if (auto Main = Sources.getFileEntryRefForID(Sources.getMainFileID()))
     Add(*Main);
   else
     Files.push_back({"-", 0});
+  Texts.resize(Files.size());
 
   for (FileEntryRef File : allFiles(Compiler)) {
     llvm::SmallString<128> Name(File.getName());

@@ -21,15 +21,17 @@ public:
   /// Nothing for a place in the system's own headers.
   std::optional<Position> positionOf(clang::SourceLocation Place);
   bool isRecorded(clang::SourceLocation Place);
+  /// An index into Files.
+  std::optional<uint32_t> indexOf(clang::SourceLocation Place);
 
   /// The main file first, the others sorted.
   std::vector<SourceFile> Files;
   /// What `__FILE__` can expand to.
   Strings FileNames;
+  /// The content of each of Files. The compiler owns it.
+  std::vector<StringRef> Texts;
 
 private:
-  std::optional<uint32_t> indexOf(clang::SourceLocation Place);
-
   clang::SourceManager &Sources;
   llvm::DenseMap<const clang::FileEntry *, uint32_t> Indices;
 };

@@ -1,8 +1,8 @@
 /* Tells tia about dependencies that it cannot see in the code.
  *
- * Each marker is a statement for any function body, in C or C++, and concerns
- * every test that reaches the function. Markers generate no code and need
- * neither Clang nor tia, so this header may be copied into a project.
+ * Each marker but TIA_KEEP is a statement for any function body, in C or C++,
+ * and concerns every test that reaches the function. Markers generate no code
+ * and need neither Clang nor tia, so this header may be copied into a project.
  *
  * Paths are string literals, relative to the project's root. In a glob, a
  * double star crosses folders; a single star and a question mark do not.
@@ -23,6 +23,10 @@
 /* The function wires the application together, so changes behind it do not
  * select the tests in front of it. This can hide a failure. */
 #define TIA_COMPOSITION_ROOT() TIA_MARKER_("root:")
+
+/* Written before a function, a variable or a type: `tia dead-code` takes it for
+ * a root. tia looks for this very word, so do not wrap it in another macro. */
+#define TIA_KEEP
 
 #define TIA_TEXT_(...) #__VA_ARGS__
 #ifdef __cplusplus

@@ -63,7 +63,17 @@ private:
              {"composition_roots",
               patterns(Result.CompositionRoots, Glob::forNames)},
              {"ignore_symbols", patterns(Result.IgnoreSymbols, Glob::forNames)},
-             {"line_numbers", [&](yaml::Node *N) { readLineNumbers(N); }}});
+             {"line_numbers", [&](yaml::Node *N) { readLineNumbers(N); }},
+             {"dead_code", [&](yaml::Node *N) { readDeadCode(N); }}});
+  }
+
+  void readDeadCode(yaml::Node *Map) {
+    DeadCodeSettings &Into = Result.DeadCode;
+    if (!isa_and_nonnull<yaml::NullNode>(Map))
+      readMap(Map,
+              {{"public_headers", patterns(Into.PublicHeaders, Glob::forPaths)},
+               {"keep", patterns(Into.Keep, Glob::forNames)},
+               {"exclude", patterns(Into.Exclude, Glob::forPaths)}});
   }
 
   void readDepends(yaml::Node *List) {

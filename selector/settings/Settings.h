@@ -30,6 +30,15 @@ enum class LineNumbers : uint8_t {
   Strict
 };
 
+struct DeadCodeSettings {
+  /// Headers that code outside the build may use, besides the installed ones.
+  Patterns PublicHeaders;
+  /// Names that are roots.
+  Patterns Keep;
+  /// Files in which nothing is reported.
+  Patterns Exclude;
+};
+
 struct Settings {
   std::string Base;
   Patterns Global;
@@ -39,6 +48,7 @@ struct Settings {
   Patterns CompositionRoots;
   Patterns IgnoreSymbols;
   LineNumbers Lines = LineNumbers::Assertions;
+  DeadCodeSettings DeadCode;
 };
 
 /// Errors start with `File:line:`.

@@ -1,0 +1,206 @@
+#include "selector/deadcode/Inventory.h"
+#include "indexer/build/FileScan.h"
+#include "indexer/build/Files.h"
+#include "indexer/build/Staleness.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace tia::dead {
+namespace {
+
+class BuildSurvey {
+public:
+  BuildSurvey(Workspace &Paths, const InventoryOptions &Options,
+              Inventory &Result)
+      : Paths(Paths), Options(Options), Result(Result),
+        Memos(Paths.BuildDirectory),
+        Rules(readBuildRules(Paths, Options.Filter.Config)),
+        Reader(Paths, *Rules, Memos) {}
+
+  /// Programs are real paths.
+  Error run(const Strings &Programs) {
+    Result.Shipped.read(Paths);
+    if (Result.IsWholeBuild)
+      readAll();
+    for (const std::string &Path : Programs)
+      if (Error Failed = readNamed(Path))
+        return Failed;
+    if (Error Failed = check())
+      return Failed;
+
+    Expected<std::vector<Entry>> Entries =
+        readCTestEntries(Paths, Options.Filter);
+    if (!Entries)
+      return Entries.takeError();
+    for (const Entry &Test : *Entries)
+      if (!Test.Run.Words.empty())
+        Commands.insert(Test.Run.Words[0]);
+    for (StringRef Command : Commands.keys())
+      RunByCTest.insert(realPath(Command));
+    for (const BuiltBinary *Built : Binaries)
+      Result.Artifacts.push_back({Paths.display(Built->Content->Path),
+                                  Built->Content, purposeOf(*Built)});
+    if (Result.Sources.empty())
+      for (FileState &File : scanFiles({}, {}, *Rules, Paths, Memos))
+        if (isCodeFile(File.Path) && Result.Owners.isOwn(File.Path))
+          Result.Sources.push_back(std::move(File.Path));
+    Memos.flush();
+    return Error::success();
+  }
+
+private:
+  void readAll() {
+    // What a removed target left behind would keep its code alive for ever.
+    for (const auto &[Path, Kind] : listBuildDirectory(Paths, *Rules).Binaries)
+      if (Rules->Tool.empty() || Rules->Outputs.contains(Path))
+        Binaries.insert(&Reader.read(Path, Kind));
+
+    // An object library that nothing links is in no binary.
+    llvm::DenseSet<const Record *> Seen;
+    for (const BuiltBinary *Built : Binaries)
+      for (const auto &Unit : Built->Content->Units)
+        Seen.insert(Unit.get());
+    Strings Objects;
+    for (StringRef Output : Rules->Outputs.keys())
+      if (Output.ends_with(".o") && isRegularFile(Output))
+        Objects.push_back(Output.str());
+    llvm::sort(Objects);
+    for (const std::string &Path : Objects) {
+      const BuiltBinary &Object = Reader.read(Path, BinaryKind::Archive);
+      const auto &Units = Object.Content->Units;
+      if (!Units.empty() && !Seen.contains(Units.front().get()))
+        Binaries.insert(&Object);
+    }
+  }
+
+  Error readNamed(const std::string &Path) {
+    std::optional<BinaryKind> Kind = binaryKindOf(Path);
+    if (!Kind)
+      return failure(Paths.display(Path) +
+                     (statusOf(Path) ? " is neither a program nor a library."
+                                     : " does not exist. Build it first."));
+    const BuiltBinary &Named = Reader.read(Path, *Kind);
+    std::vector<const BuiltBinary *> Linked = {&Named};
+    if (*Kind == BinaryKind::Archive) {
+      Binaries.insert(&Named);
+      return Error::success();
+    }
+    auto Libraries = Reader.librariesOf(Named, {});
+    if (!Libraries)
+      return failure(Paths.display(Path) +
+                     " cannot be loaded: " + toString(Libraries.takeError()) +
+                     ". Build or install what it lacks.");
+    llvm::copy_if(*Libraries, std::back_inserter(Linked),
+                  [](const BuiltBinary *Library) {
+                    return !Library->Content->Units.empty();
+                  });
+    for (const BuiltBinary *Built : Linked) {
+      Binaries.insert(Built);
+      for (const LinkInput &Input :
+           findLinkInputs(Built->Path, *Rules, Paths, Memos).Code)
+        if (binaryKindOf(Input.Path) == BinaryKind::Archive &&
+            !Paths.portable(Input.Path).starts_with('/'))
+          Binaries.insert(&Reader.read(Input.Path, BinaryKind::Archive));
+    }
+    return Error::success();
+  }
+
+  Error check() {
+    bool HasRecords = false;
+    for (const BuiltBinary *Built : Binaries) {
+      if (!Built->Content->Problem.empty())
+        return failure(Built->Content->Problem);
+      HasRecords |= !Built->Content->Units.empty();
+    }
+    if (!HasRecords)
+      return failure(
+          "found no records in " + Paths.display(Paths.BuildDirectory) +
+          ". Build it with Clang and -fplugin=libtia.so, and do not strip the "
+          ".tia sections.");
+    std::optional<Staleness> Stale =
+        findStaleness(Binaries.getArrayRef(), *Rules, Paths);
+    if (Stale && Stale->IsCertain)
+      return failure("the build is stale: " + Stale->Reason + ". Build again.");
+    return Error::success();
+  }
+
+  /// Taking a product for a test would call all of its code test-only, so it
+  /// takes two signs. CTest also runs products, and doctest lives inside them.
+  Purpose purposeOf(const BuiltBinary &Built) {
+    const Binary &Program = *Built.Content;
+    if (Program.Kind != BinaryKind::Executable)
+      return Program.Kind == BinaryKind::Archive ? Purpose::Part
+                                                 : Purpose::Product;
+    bool HasCases = false, HasOwnMain = false;
+    bool IsNamedSo = looksLikeTest(Program.Path);
+    for (const auto &Unit : Program.Units) {
+      HasCases |= !Unit->Registrations.empty();
+      for (const Symbol &S : Unit->Symbols)
+        if (S.Name == "main" && S.Link != Linkage::Undefined) {
+          StringRef File = Unit->Files[S.File].Path;
+          HasOwnMain = !Result.Owners.isVendored(File);
+          IsNamedSo |= HasOwnMain && looksLikeTest(File);
+        }
+    }
+    bool IsTest = HasCases ? IsNamedSo || !HasOwnMain
+                           : IsNamedSo && (RunByCTest.empty() ||
+                                           RunByCTest.contains(Built.Path));
+    return IsTest && !Result.Shipped.contains(Program.Path) ? Purpose::Test
+                                                            : Purpose::Product;
+  }
+
+  Workspace &Paths;
+  const InventoryOptions &Options;
+  Inventory &Result;
+  Cache Memos;
+  std::unique_ptr<BuildRules> Rules;
+  BinaryReader Reader;
+  llvm::SetVector<const BuiltBinary *> Binaries;
+  llvm::StringSet<> Commands;
+  llvm::StringSet<> RunByCTest;
+};
+
+} // namespace
+
+bool Inventory::isPublicHeader(StringRef Path) const {
+  return !isSourceFile(Path) &&
+         (Shipped.contains(Path) || anyMatches(Config.PublicHeaders, Path));
+}
+
+Expected<Inventory> takeInventory(const InventoryOptions &Options) {
+  std::vector<Workspace> Builds;
+  for (const std::string &Directory : Options.BuildDirectories.empty()
+                                          ? Strings{""}
+                                          : Options.BuildDirectories) {
+    Expected<Workspace> Paths = Workspace::find(Directory, Options.Root);
+    if (!Paths)
+      return Paths.takeError();
+    if (!Builds.empty() && Paths->Root != Builds.front().Root)
+      return failure(Directory + " builds " + Paths->Root + ", not " +
+                     Builds.front().Root +
+                     ". Only builds of one checkout can be merged.");
+    Builds.push_back(std::move(*Paths));
+  }
+  const Workspace &First = Builds.front();
+  Expected<Settings> Config = loadSettings(First.display(SettingsFile));
+  if (!Config)
+    return Config.takeError();
+  Inventory Result{First, Ownership(First.Root), std::move(Config->DeadCode)};
+  Result.IsWholeBuild = Options.Programs.empty();
+
+  std::vector<Strings> Programs(Builds.size());
+  for (const std::string &Named : Options.Programs) {
+    std::string Path = realPath(Named);
+    auto Home = llvm::find_if(Builds, [&](const Workspace &Build) {
+      return pathBelow(Build.BuildDirectory, Path).has_value();
+    });
+    Programs[Home == Builds.end() ? 0 : Home - Builds.begin()].push_back(Path);
+  }
+  for (auto [Build, Named] : llvm::zip(Builds, Programs))
+    if (Result.IsWholeBuild || !Named.empty())
+      if (Error Failed = BuildSurvey(Build, Options, Result).run(Named))
+        return Failed;
+  return Result;
+}
+
+} // namespace tia::dead
