@@ -3,6 +3,7 @@ find_program(TIA_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH RE
 llvm_map_components_to_libnames(llvm_ir_libraries Analysis AsmParser Demangle)
 
 add_executable(unit_tests
+  unit/DeadCodeTest.cpp
   unit/FormatsTest.cpp
   unit/IrHashTest.cpp
   unit/Model.cpp
@@ -21,6 +22,8 @@ if(TIA_BUILD_FUZZER AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # The decoders are compiled again, with instrumentation.
   add_executable(fuzzer
     fuzz/Fuzzer.cpp
+    ../indexer/declarations/Declarations.cpp
+    ../indexer/declarations/Words.cpp
     ../indexer/record/Frame.cpp
     ../indexer/record/RecordCodec.cpp
     ../selector/snapshot/SnapshotCodec.cpp)

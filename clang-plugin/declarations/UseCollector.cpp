@@ -102,8 +102,9 @@ void UseCollector::addFile(uint32_t File, StringRef Text,
       addWord(Word, OwnerAt(Offset));
   });
   IsExplained(UINT32_MAX, "");
-  Result.Files.push_back(
-      {File, Summary.Words, Summary.IsPlain && !Outline.HasLooseCode});
+  Result.Files.push_back({File, Summary.Words,
+                          Summary.IsPlain && !Outline.HasLooseCode,
+                          Summary.HasIncludes});
 }
 
 void UseCollector::finish() {

@@ -15,7 +15,7 @@ static void fields(auto &Visit, Is<Entity> auto &E) {
         E.Referenced, E.Extents, E.Used);
 }
 static void fields(auto &Visit, Is<ScannedFile> auto &F) {
-  Visit(F.File, F.Words, F.IsPlain);
+  Visit(F.File, F.Words, F.IsPlain, F.HasIncludes);
 }
 static void fields(auto &Visit, Is<Declarations> auto &D) {
   Visit(D.Words, D.Entities, D.Loose, D.Files);

@@ -89,6 +89,7 @@ struct ScannedFile {
   Hash Words = 0;
   /// It holds nothing but entities: no macro, conditional or other code.
   bool IsPlain = false;
+  bool HasIncludes = false;
 };
 
 struct Declarations {

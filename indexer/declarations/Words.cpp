@@ -42,7 +42,6 @@ public:
       else if (C == '#')
         IsDirective = Place == WordPlace::Code;
     }
-    Summary.IsPlain = Branches == Macros && Macros <= 1;
     return Summary;
   }
 
@@ -98,13 +97,18 @@ private:
   }
 
   void readDirective(StringRef Word) {
+    auto Operand = [&] { return rest().split('\n').first.trim(); };
     if (Word == "define") {
       Place = WordPlace::MacroDefinition;
-      ++Macros;
+      Summary.IsPlain &= !Guard.empty() && Operand() == Guard;
+    } else if (Word == "ifndef" && Summary.Words == 0) {
+      Guard = Operand();
     } else if (Word.starts_with("if") || Word.starts_with("el")) {
-      ++Branches;
-    } else if (Word == "include" && rest().ltrim(" \t").starts_with("<")) {
-      At += std::min(rest().find_first_of(">\n"), rest().size());
+      Summary.IsPlain = false;
+    } else if (Word == "include") {
+      Summary.HasIncludes = true;
+      if (Operand().starts_with("<"))
+        At += std::min(rest().find_first_of(">\n"), rest().size());
     }
   }
 
@@ -115,8 +119,8 @@ private:
   WordPlace Place = WordPlace::Code;
   /// The next word follows a `#`.
   bool IsDirective = false;
-  unsigned Branches = 0;
-  unsigned Macros = 0;
+  /// The macro that the file tests before all else.
+  StringRef Guard;
 };
 
 } // namespace

@@ -13,6 +13,7 @@ struct TextSummary {
   Hash Words = 0;
   /// It has no macro and no conditional, but for an include guard.
   bool IsPlain = true;
+  bool HasIncludes = false;
 };
 
 enum class WordPlace : uint8_t { Code, MacroDefinition };

@@ -92,6 +92,21 @@ private:
     }
   }
 
+  void keepFilesThatIncludeLiveCode(std::vector<bool> &IsDead) const {
+    for (const auto &[Unit, Own] : G.Units) {
+      uint32_t Main = G.FileIndices.lookup(Unit->mainFile());
+      for (auto [S, Id] : llvm::zip(Unit->Symbols, Own.Symbols))
+        if ((S.Link == Linkage::Strong || S.Link == Linkage::Weak) &&
+            Done.Marks[Id].Level != Reach::None)
+          IsDead[Main] = false;
+      // Live code may rely on what a header includes.
+      for (const SourceFile &Read : Unit->Files)
+        if (uint32_t File = G.FileIndices.lookup(Read.Path);
+            !IsDead[Main] && G.Files[File].HasIncludes)
+          IsDead[File] = false;
+    }
+  }
+
   void markDeadFiles() {
     std::vector<bool> IsDead;
     for (const CodeFile &File : G.Files)
@@ -106,6 +121,7 @@ private:
                      !isSourceFile(G.Files[Place.File].Path)))
           IsDead[Place.File] = false;
     }
+    keepFilesThatIncludeLiveCode(IsDead);
     std::vector<VertexId> FirstIn(G.Files.size(), NoVertex);
     for (auto &[Id, F] : Found) {
       uint32_t File = G.Entities[Id].Extents.front().File;

@@ -120,6 +120,7 @@ private:
     for (const ScannedFile &Scanned : Found.Files) {
       CodeFile &File = G.Files[Files[Scanned.File]];
       File.IsPlain &= Scanned.IsPlain;
+      File.HasIncludes |= Scanned.HasIncludes;
       if (!llvm::is_contained(File.Words, Scanned.Words))
         File.Words.push_back(Scanned.Words);
     }

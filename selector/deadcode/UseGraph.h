@@ -56,6 +56,7 @@ struct CodeFile {
   bool IsOwn = false;
   /// All of its text belongs to entities, in every unit.
   bool IsPlain = true;
+  bool HasIncludes = false;
   /// What the units that scanned it saw. Empty if none did.
   std::vector<Hash> Words;
 };

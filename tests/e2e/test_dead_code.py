@@ -105,6 +105,42 @@ add_test(NAME check COMMAND check)
     assert found(cmake.make()) == {"probe()": "test-only"}
 
 
+def test_a_file_is_dead_only_if_nothing_needs_any_of_it(project):
+    project.write("""link: app = main.cpp old.cpp unity.cpp
+--- old.h
+#ifndef OLD_H
+#define OLD_H
+#include <stddef.h>
+struct Old {};
+#endif
+--- old.cpp
+#include "old.h"
+Old make_old() { return {}; }
+--- leaf.h
+inline void leaf() {}
+--- umbrella.h
+#include <stddef.h>
+inline void umbrella() {}
+--- macro.h
+#define ZERO 0
+inline void beside_macro() {}
+--- part.inc
+int part() { return 0; }
+--- unity.cpp
+#include "part.inc"
+void unity() {}
+--- main.cpp
+#include "leaf.h"
+#include "macro.h"
+#include "umbrella.h"
+int part();
+int main() { return size_t(ZERO) + part(); }
+""")
+    answer = project.make().ask("dead-code")
+    assert len(answer["findings"]) == 6
+    assert answer["dead_files"] == ["leaf.h", "old.cpp", "old.h"]
+
+
 def test_precompiled_headers(cmake):
     cmake.write("""
 --- lib.h

@@ -3,6 +3,8 @@
 // A checksum guards each frame, so random bytes would never get past it. The
 // input is therefore decoded twice: as it is, and cut at each "||" into the
 // contents of valid frames.
+#include "indexer/declarations/Declarations.h"
+#include "indexer/declarations/Words.h"
 #include "indexer/record/RecordCodec.h"
 #include "selector/snapshot/SnapshotCodec.h"
 #include "tests/unit/Must.h"
@@ -25,11 +27,18 @@ static void decodeWhole(StringRef Bytes) {
     must(decodeSnapshot(must(encodeSnapshot(*State))));
 }
 
+static void decodeForDeadCode(StringRef Bytes) {
+  Record Unit{.Files = {{"a.cpp"}}, .Declarations = Bytes.str()};
+  llvm::consumeError(dead::decodeDeclarations(Unit).takeError());
+  dead::scanWords(Bytes, [](StringRef, dead::WordPlace) {});
+}
+
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char *Data, size_t Size) {
   StringRef Input(Data, Size);
   decodeRecords(Input);
   decodeWhole(Input);
+  decodeForDeadCode(Input);
 
   decodeRecords(packFrame(RecordMagic, RecordFormatVersion, Input));
   std::string Framed;
