@@ -72,10 +72,12 @@ private:
   uint32_t number(uint32_t Most) {
     unsigned Size = 0;
     const char *Problem = nullptr;
-    uint64_t Value = Rest.empty()
+    // LLVM's decoder shifts out of range on a longer run of padding.
+    StringRef Digits = Rest.take_front(5);
+    uint64_t Value = Digits.empty()
                          ? 0
-                         : llvm::decodeULEB128(Rest.bytes_begin(), &Size,
-                                               Rest.bytes_end(), &Problem);
+                         : llvm::decodeULEB128(Digits.bytes_begin(), &Size,
+                                               Digits.bytes_end(), &Problem);
     if (Size == 0 || Problem || Value > Most) {
       fail();
       return 0;
