@@ -26,7 +26,7 @@ static std::optional<std::string> catchName(const Function &Body) {
 static std::optional<std::string> catchPrefix(const Function &SetUp) {
   for (const GlobalValue *Part : countedParts(SetUp)) {
     const auto *Body = dyn_cast<Function>(Part);
-    if (!Body || !findCall(*Body, "_ZN5Catch7AutoRegC"))
+    if (!Body || !findCall(*Body, "_ZN5Catch11NameAndTagsC"))
       continue;
     for (const Instruction &I : instructions(*Body))
       if (const auto *Call = dyn_cast<CallBase>(&I))

@@ -4,6 +4,7 @@
 #include "llvm/IR/GlobalAlias.h"
 #include "llvm/IR/GlobalIFunc.h"
 #include "llvm/IR/GlobalVariable.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;
@@ -108,6 +109,18 @@ void ConstantHasher::addExpression(Digest &Out,
   pushOperands(Out, Expression);
 }
 
+/// Catch2's `GENERATE` names each use after `__COUNTER__`: "generator25".
+static bool namesCatchGenerator(const GlobalVariable &Literal) {
+  const auto *Data = dyn_cast<ConstantDataArray>(Literal.getInitializer());
+  return Data && Data->isCString() &&
+         Data->getAsCString().rtrim("0123456789") == "generator" &&
+         all_of(Literal.users(), [](const User *Use) {
+           const auto *Call = dyn_cast<CallBase>(Use);
+           return Call && Call->getCalledOperand()->getName().starts_with(
+                              "_ZN5Catch9StringRefC");
+         });
+}
+
 void ConstantHasher::addGlobal(Digest &Out, const GlobalValue &Global) {
   if (!isHashedByContent(Global)) {
     auto Name = Names.find(&Global);
@@ -120,6 +133,11 @@ void ConstantHasher::addGlobal(Digest &Out, const GlobalValue &Global) {
   }
   const auto &Variable = cast<GlobalVariable>(Global);
   const Constant &Value = *Variable.getInitializer();
+  if (namesCatchGenerator(Variable)) {
+    Out.Body.add('n');
+    Out.AssertionLines.add(cast<ConstantDataArray>(Value).getAsCString());
+    return;
+  }
   // Whether equal literals are merged depends on the rest of the unit.
   bool IsLiteral = Variable.isConstant() && isa<ConstantData>(Value);
   if (!IsLiteral && addIfSeen(Out, Global))
