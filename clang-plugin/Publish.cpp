@@ -26,7 +26,7 @@ static Error store(const Record &Result, StringRef Object, StringRef Bytes) {
                           cantFail(splitFrames(Bytes)).front());
 }
 
-void publish(Record &Result, Module &Unit, StringRef ObjectFile) {
+void publish(Record &Result, llvm::Module &Unit, StringRef ObjectFile) {
   // The section directive is an error elsewhere. GPU code is never linked
   // into a test program in the usual way.
   Triple Target(Unit.getTargetTriple());

@@ -163,7 +163,7 @@ private:
           OrdinaryNumbers.push_back(Value);
         else if (!AssertionLines.contains(S))
           Body.Lines.insert(Value);
-      } else if (const auto *Text = dyn_cast<StringLiteral>(S)) {
+      } else if (const auto *Text = dyn_cast<clang::StringLiteral>(S)) {
         noteMarker(*Text, Body);
       } else if (const auto *Call = dyn_cast<CallExpr>(S)) {
         noteCall(Call->getDirectCallee(), {Call->getArgs(), Call->getNumArgs()},
@@ -192,7 +192,8 @@ private:
     return Body;
   }
 
-  static void noteMarker(const StringLiteral &Literal, DefinitionFacts &Body) {
+  static void noteMarker(const clang::StringLiteral &Literal,
+                         DefinitionFacts &Body) {
     StringRef Text = Literal.getBytes();
     if (!Text.consume_front("tia-marker:"))
       return;
