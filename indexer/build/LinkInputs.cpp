@@ -261,10 +261,14 @@ bool fromDependencyFile(StringRef Path, Workspace &Paths, LinkInputs &Result) {
   if (!Directory.consume_back("/" +
                               joinPath("", StringRef(Text).split(':').first)))
     Directory = Paths.BuildDirectory;
-  Result.IsComplete = true;
   LinkerArguments Inputs(Directory, Paths, Result);
-  for (const std::string &Input : readDependencyFile(File))
+  Strings Listed = readDependencyFile(File);
+  for (const std::string &Input : Listed)
     Inputs.addFile(Input);
+  // What a linker script names is listed too, so it need not be found.
+  Result.IsComplete = llvm::all_of(Listed, [&](StringRef Input) {
+    return isRegularFile(joinPath(Directory, Input));
+  });
   // The file does not say which archives were linked whole.
   for (LinkInput &Input : Result.Code)
     Input.IsWholeArchive = true;
