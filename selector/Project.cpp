@@ -55,6 +55,12 @@ static void addFixtures(std::vector<Entry> &Chosen, std::vector<Entry> Others) {
 
 Expected<std::vector<Entry>> Project::findEntries() {
   Expected<std::vector<Entry>> Known = readCTestEntries(Paths, Options.Filter);
+  if (Known && Known->empty() && Options.Programs.empty() &&
+      Options.Filter.Config.empty() &&
+      !Paths.cmakeVariable("CMAKE_CONFIGURATION_TYPES").empty() &&
+      statusOf(Paths.BuildDirectory + "/CTestTestfile.cmake"))
+    return failure(
+        "this build has several configurations. Choose one with -C.");
   if (!Known || (Options.Programs.empty() && !Known->empty()))
     return Known;
   if (Known->empty() &&

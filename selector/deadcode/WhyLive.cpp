@@ -19,11 +19,24 @@ struct Explanation {
   std::vector<ChainLink> Chain;
 };
 
+ChainLink describeEntity(const UseGraph &G, VertexId Id) {
+  const MergedEntity &E = G.Entities[Id];
+  const Extent &Place = E.Extents.front();
+  return {E.isDefined()        ? E.Name
+          : E.Word == NoVertex ? "a declaration"
+                               : G.Vertices[E.Word].Label.str(),
+          G.Files[Place.File].Path, Place.Line};
+}
+
 ChainLink describe(const Analysis &Done, VertexId Id) {
   const UseGraph &G = Done.Graph;
   std::string Label = G.Vertices[Id].Label.str();
   switch (G.Vertices[Id].Kind) {
   case VertexKind::Symbol:
+    // The entity that needs its symbol in turn is its definition.
+    for (VertexId Owner : G.Vertices[Id].Needs)
+      if (G.isEntity(Owner) && llvm::is_contained(G.Vertices[Owner].Needs, Id))
+        return describeEntity(G, Owner);
     return {readableName(Label)};
   case VertexKind::Word:
     return {"anything named '" + Label + "'"};
@@ -35,12 +48,7 @@ ChainLink describe(const Analysis &Done, VertexId Id) {
   case VertexKind::Entity:
     break;
   }
-  const MergedEntity &E = G.Entities[Id];
-  const Extent &Place = E.Extents.front();
-  return {E.isDefined()        ? E.Name
-          : E.Word == NoVertex ? "a declaration"
-                               : G.Vertices[E.Word].Label.str(),
-          G.Files[Place.File].Path, Place.Line};
+  return describeEntity(G, Id);
 }
 
 Explanation explain(const Analysis &Done, VertexId Id) {

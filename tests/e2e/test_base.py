@@ -124,8 +124,9 @@ PROGRAM = "gtest(unit_test test.cpp other.cpp lib.cpp)\nadd_test(NAME unit COMMA
 USES, BOTH = {"T.Uses"}, {"T.Uses", "T.Other"}
 CHANGES = {
     "comment": (f"{PLAIN}--- CMakeLists.txt\n{{{{|# A comment.}}}}\n{PROGRAM}", set(), ""),
-    "definition": ("--- lib.cpp\nint value() { return N; }\n--- CMakeLists.txt\n"
-                   "set_source_files_properties(lib.cpp PROPERTIES COMPILE_DEFINITIONS N={{1|2}})\n" + PROGRAM, USES, ""),
+    "definition": ("--- lib.cpp\nint value() { return VALUE; }\n--- CMakeLists.txt\n"
+                   "set_source_files_properties(lib.cpp PROPERTIES COMPILE_DEFINITIONS VALUE={{1|2}})\n" + PROGRAM,
+                   USES, ""),
     "configured header": ('--- lib.cpp\n#include "build/n.h"\nint value() { return N; }\n--- n.h.in\n#define N @n@\n'
                           "--- CMakeLists.txt\nset(n {{1|2}})\nconfigure_file(n.h.in n.h)\n" + PROGRAM, USES, ""),
     "rename": ("--- {{lib|moved}}.cpp\nint value() { return {{1|2}}; }\n--- CMakeLists.txt\n"
