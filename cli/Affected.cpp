@@ -5,6 +5,8 @@
 namespace tia::cli {
 
 Expected<Exit> affected(const Arguments &Args) {
+  if (Args.FormatName == "targets")
+    return printTargets(Args);
   Expected<Session &> Current = openSession(Args);
   if (!Current)
     return Current.takeError();

@@ -6,10 +6,12 @@ add_executable(tia
   Changes.cpp
   Commands.cpp
   DeadCode.cpp
+  Index.cpp
   Main.cpp
   Run.cpp
   Snapshot.cpp
   Status.cpp
+  Targets.cpp
   Why.cpp)
 add_executable(tia::tia ALIAS tia)
 target_link_libraries(tia PRIVATE tia_selector CLI11::CLI11)

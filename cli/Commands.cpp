@@ -10,8 +10,7 @@
 
 namespace tia::cli {
 
-Expected<Session &> openSession(const Arguments &Args) {
-  ProjectOptions Options = Args.Project;
+ProjectOptions withProgress(ProjectOptions Options) {
   Options.Extraction.Jobs = Options.Jobs;
   Options.Extraction.OnProgress =
       [Line = std::make_shared<ProgressLine>(llvm::errs())](
@@ -21,7 +20,12 @@ Expected<Session &> openSession(const Arguments &Args) {
         if (Done == Total)
           Line->clear();
       };
-  Expected<std::unique_ptr<Project>> Opened = Project::open(Options);
+  return Options;
+}
+
+Expected<Session &> openSession(const Arguments &Args) {
+  Expected<std::unique_ptr<Project>> Opened =
+      Project::open(withProgress(Args.Project));
   if (!Opened)
     return Opened.takeError();
   // Freeing a million symbols one by one would only cost time.

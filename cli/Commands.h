@@ -23,6 +23,7 @@ struct Arguments {
   std::string JUnitFile;
   bool ExitCodeOnRunAll = false;
   bool All = false;
+  bool Build = false;
   bool DryRun = false;
   bool NoSave = false;
 };
@@ -32,10 +33,19 @@ enum class Exit : uint8_t { Success = 0, Failure = 1, RanAll = 2 };
 Expected<Exit> affected(const Arguments &Args);
 Expected<Exit> audit(const Arguments &Args);
 Expected<Exit> changes(const Arguments &Args);
-Expected<Exit> run(const Arguments &Args);
+Expected<Exit> index(const Arguments &Args);
+Expected<Exit> run(const Arguments &Given);
 Expected<Exit> snapshot(const Arguments &Args);
 Expected<Exit> status(const Arguments &Args);
 Expected<Exit> why(const Arguments &Args);
+
+/// `affected --format targets`.
+Expected<Exit> printTargets(const Arguments &Args);
+/// The first half of `run --build`. Narrows Args to the programs that it built.
+Error buildForRun(Arguments &Args);
+
+/// So that parsing shows its progress, and follows -j.
+ProjectOptions withProgress(ProjectOptions Options);
 
 /// A surveyed project with its baseline. It lives until the process ends.
 struct Session {

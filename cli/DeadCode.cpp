@@ -78,9 +78,10 @@ Expected<Exit> deadCode(const Arguments &Args, const DeadCodeArguments &Own) {
       return Failed;
 
   const ProjectOptions &Where = Args.Project;
-  Expected<std::unique_ptr<dead::Analysis>> Result = dead::analyse(
-      {Own.BuildDirectories, Where.Root, Where.Programs, Where.Filter},
-      std::move(Filter));
+  Expected<std::unique_ptr<dead::Analysis>> Result =
+      dead::analyse({Own.BuildDirectories, Where.Root, Where.Programs,
+                     Where.Filter, withProgress(Where).Extraction},
+                    std::move(Filter));
   if (!Result)
     return Result.takeError();
   const dead::Analysis &Done = **Result;

@@ -31,6 +31,7 @@ public:
     Strings Formats;
     for (const SelectionFormat &Form : SelectionFormats)
       Formats.push_back(Form.Name.str());
+    Formats.emplace_back("targets");
     Affected.remove_option(Affected.get_option("--format"));
     addFormat(Affected, Formats);
     Affected.footer(
@@ -47,6 +48,8 @@ public:
     addText(Run, "--plan", Args.PlanFile, "FILE",
             "Run what `affected --format json` has selected")
         ->excludes("--snapshot", "--base");
+    Run.add_flag("--build", Args.Build, "First build what the selection needs")
+        ->excludes("--plan", "--dry-run");
     addText(Run, "--shard", Args.Shard, "I/N",
             "Run only part I of N, counted from 1");
     Run.footer(
@@ -61,6 +64,17 @@ public:
         ->required()
         ->type_name("FILE");
     addPrograms(Save);
+    addStrategy(Save);
+
+    CLI::App &Index = add(
+        "index", "Record a build that cannot load the plugin, such as GCC's",
+        cli::index);
+    for (const char *Name : {"-L", "--label-exclude"})
+      Index.remove_option(Index.get_option(Name));
+    Index.get_option("-j")->description("How many units to parse at once");
+    addFormat(Index, {"human", "json"});
+    addText(Index, "-o,--output", Args.OutputFile, "FILE",
+            "Write the summary to this file");
 
     addSelecting("changes", "List the changed symbols and files", changes);
 
@@ -191,6 +205,19 @@ private:
     return Command;
   }
 
+  void addStrategy(CLI::App &Command) {
+    Command
+        .add_option_function<std::string>(
+            "--strategy",
+            [this](const std::string &Word) {
+              Args.Project.Way = static_cast<Strategy>(
+                  llvm::find(StrategyNames, Word) - StrategyNames);
+            },
+            "How to get from a change to tests; by default, symbol")
+        ->check(CLI::IsMember(
+            Strings(std::begin(StrategyNames), std::end(StrategyNames))));
+  }
+
   void addPrograms(CLI::App &Command) {
     Command
         .add_option("programs", Args.Project.Programs,
@@ -206,6 +233,7 @@ private:
     addText(Command, "--base", Args.Against.Revision, "REV",
             "Compare with the merge base of this git or jj revision")
         ->excludes("--snapshot");
+    addStrategy(Command);
     addFormat(Command, {"human", "json"});
     Command
         .add_option("-o,--output", Args.OutputFile,
@@ -237,7 +265,8 @@ private:
     CLI::App &Command =
         add("dead-code", "Report the code that no program reaches",
             [this](const Arguments &All) { return deadCode(All, Dead); });
-    for (const char *Name : {"-p", "-j", "-L", "--label-exclude"})
+    Command.get_option("-j")->description("How many units to parse at once");
+    for (const char *Name : {"-p", "-L", "--label-exclude"})
       Command.remove_option(Command.get_option(Name));
     auto AddList = [&](const char *Name, Strings &Values, const char *Type,
                        const char *Purpose) {

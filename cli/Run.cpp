@@ -1,9 +1,31 @@
 #include "cli/Commands.h"
+#include "selector/report/JUnit.h"
 #include "selector/report/RunSummary.h"
 
 namespace tia::cli {
 
-Expected<Exit> run(const Arguments &Args) {
+static Expected<Exit> reportNothing(const Arguments &Args) {
+  Selection None{.Reason =
+                     "no change reaches a test program, so none was built"};
+  Workspace Unused;
+  if (!Args.JUnitFile.empty())
+    if (Error Failed =
+            writeAtomically(Args.JUnitFile, reportJUnit(None, {}, Unused)))
+      return Failed;
+  return finish(Args,
+                Args.Form == Format::Json
+                    ? reportRun(None, {}, {}, Unused, Args.Form)
+                    : "Nothing to run: " + None.Reason + ".\n",
+                Exit::Success);
+}
+
+Expected<Exit> run(const Arguments &Given) {
+  Arguments Args = Given;
+  if (Args.Build)
+    if (Error Failed = buildForRun(Args))
+      return Failed;
+  if (Args.Project.OnlyBuilt && Args.Project.OnlyBuilt->empty())
+    return reportNothing(Args);
   if (Args.DryRun)
     return affected(Args);
   Expected<Session &> Current = openSession(Args);

@@ -4,7 +4,8 @@
 namespace tia::cli {
 
 Expected<Exit> status(const Arguments &Args) {
-  Expected<std::unique_ptr<Project>> Opened = Project::open(Args.Project);
+  Expected<std::unique_ptr<Project>> Opened =
+      Project::open(withProgress(Args.Project));
   if (!Opened)
     return Opened.takeError();
   Status Found = examine(**Opened, Args.Against);

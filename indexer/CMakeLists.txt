@@ -22,12 +22,20 @@ add_library(tia_build STATIC
   build/Extraction.cpp
   build/FileScan.cpp
   build/Files.cpp
+  build/HeaderScan.cpp
+  build/InputGraph.cpp
   build/LinkInputs.cpp
   build/LinkedMembers.cpp
   build/MakefileRules.cpp
+  build/Meson.cpp
   build/NinjaRules.cpp
   build/ObjectFiles.cpp
   build/Process.cpp
   build/Staleness.cpp
-  build/Workspace.cpp)
+  build/StandInLinks.cpp
+  build/Workspace.cpp
+  standins/Adapt.cpp
+  standins/Branches.cpp
+  standins/StandIns.cpp
+  standins/Toolchain.cpp)
 target_link_libraries(tia_build PUBLIC tia_store ${llvm_libraries} Threads::Threads)

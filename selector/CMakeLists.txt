@@ -1,10 +1,13 @@
 add_library(tia_selector STATIC
   Comparison.cpp
+  GraphInputs.cpp
   Project.cpp
   Selection.cpp
+  Strategies.cpp
   TestLists.cpp
   Wording.cpp
   base/BaseFiles.cpp
+  base/BaseRecords.cpp
   base/BaseUnits.cpp
   base/Products.cpp
   base/Reconfigure.cpp
@@ -25,6 +28,7 @@ add_library(tia_selector STATIC
   deadcode/TextFormats.cpp
   deadcode/UseGraph.cpp
   deadcode/WhyLive.cpp
+  files/Convention.cpp
   files/FileClasses.cpp
   files/FileKinds.cpp
   formats/Args.cpp
@@ -50,6 +54,7 @@ add_library(tia_selector STATIC
   graph/GraphRoots.cpp
   graph/SymbolNames.cpp
   graph/Walk.cpp
+  report/IndexSummary.cpp
   report/JUnit.cpp
   report/ProgressLine.cpp
   report/RunSummary.cpp
@@ -67,7 +72,9 @@ add_library(tia_selector STATIC
   settings/Settings.cpp
   settings/Unmatched.cpp
   snapshot/Baseline.cpp
-  snapshot/SnapshotCodec.cpp)
+  snapshot/SnapshotCodec.cpp
+  targets/Forecast.cpp
+  targets/Targets.cpp)
 target_link_libraries(tia_selector PUBLIC tia_build PRIVATE EXPAT::EXPAT)
 include(deadcode/Page.cmake)
 

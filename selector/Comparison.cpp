@@ -139,8 +139,9 @@ Comparison::wholeProgramCause(const Program &Old,
 Comparison::Causes Comparison::codeCauses(const Program &Old,
                                           const Program &Subject,
                                           const Graph &Code) {
-  Graph OldCode = graphOf(Old, Before);
-  GraphDiff Diff = diffGraphs(OldCode, Code);
+  bool ComparesHashes = needsRecords(Options.Way);
+  Graph OldCode = ComparesHashes ? graphOf(Old, Before) : Graph();
+  GraphDiff Diff = ComparesHashes ? diffGraphs(OldCode, Code) : GraphDiff();
   bool IsListed = Subject.IsUnderTest || Options.CompareAllBinaries;
   auto List = [&](const Node &N, Edit What) {
     if (auto Change =
@@ -172,6 +173,8 @@ Comparison::Causes Comparison::codeCauses(const Program &Old,
         "changed: " +
         describeOptions(Was->Options, Is->Options) + ".");
 
+  if (Options.Way == Strategy::File)
+    addFileCauses(Code, Result);
   for (const auto &[Id, Declared] : Code.FileDeclarations)
     if (auto File = changedFile([&, &G = Declared](const ClassifiedFile &F) {
           return Options.Places.matches(G, F.Path);
@@ -183,6 +186,10 @@ Comparison::Causes Comparison::codeCauses(const Program &Old,
 bool Comparison::hasChanged(const Program &Subject) {
   auto [Known, IsNew] = Changed.try_emplace(Subject.Path, true);
   const Program *Old = Before.find(Subject.Path);
+  if (IsNew && Old && !needsRecords(Options.Way))
+    return Known->second = buildGraphCause(*Old, Subject, [](StringRef) {
+                             return true;
+                           }).has_value();
   if (!IsNew || !Old || wholeProgramCause(*Old, Subject))
     return Known->second;
   Graph Code = graphOf(Subject, Now);
@@ -321,8 +328,9 @@ void Comparison::decideByWalk(const Program &Old, const Program &Subject,
   Causes All = codeCauses(Old, Subject, Code);
   auto Changes = llvm::to_vector(llvm::make_first_range(All));
   std::optional<Walk> Reach(std::in_place, Code, Changes);
-  Changed[Subject.Path] =
-      Reach->reaches(Code.WholeProgram) || Reach->isShielded(Code.WholeProgram);
+  if (needsRecords(Options.Way))
+    Changed[Subject.Path] = Reach->reaches(Code.WholeProgram) ||
+                            Reach->isShielded(Code.WholeProgram);
   addEscapeCauses(Subject, Code, All);
   if (All.size() > Changes.size()) {
     Changes = llvm::to_vector(llvm::make_first_range(All));
@@ -360,6 +368,8 @@ void Comparison::decideByWalk(const Program &Old, const Program &Subject,
       for (NodeId Link : ArrayRef(Chain).drop_front())
         Test.Chain.push_back(stepFor(Code.Nodes[Link], Options));
   }
+  if (Options.Way == Strategy::Convention || Options.Way == Strategy::Hybrid)
+    decideByName(Subject, Code, Tests);
 }
 
 void Comparison::decideScript(Decision &Test) {
@@ -400,7 +410,10 @@ void Comparison::decide(const Program &Subject,
   std::map<std::pair<StringRef, bool>, Hash> Invocations;
   for (const TestCase &Test : Old.Tests)
     Invocations[{Test.Name, Test.IsWholeEntry}] = Test.Invocation;
-  std::optional<Cause> Whole = wholeProgramCause(Old, Subject);
+  std::optional<Cause> Whole =
+      needsRecords(Options.Way) || Old.isScript() != Subject.isScript()
+          ? wholeProgramCause(Old, Subject)
+          : std::nullopt;
 
   for (Decision &Test : Tests) {
     auto Was = Invocations.find({Test.Test->Name, Test.Test->IsWholeEntry});
@@ -416,8 +429,12 @@ void Comparison::decide(const Program &Subject,
   }
   if (Whole && !Whole->Remedy.empty())
     Found.WholePrograms[Subject.Path] = Whole->Text + ". " + Whole->Remedy;
-  else if (!Whole && !Subject.isScript())
-    decideByWalk(Old, Subject, Tests);
+  if (Whole || Subject.isScript())
+    return;
+  if (!needsRecords(Options.Way))
+    decideByBuildGraph(Old, Subject, Tests);
+  // Files, declarations and other programs count under every strategy.
+  decideByWalk(Old, Subject, Tests);
 }
 
 } // namespace tia

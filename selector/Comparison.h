@@ -59,6 +59,19 @@ private:
   void select(Decision &Test, const Cause &Why);
   std::vector<Glob> declaredFor(const TestCase &Test) const;
 
+  // In Strategies.cpp: what the strategies other than Symbol add.
+  void addFileCauses(const Graph &Code, Causes &Result) const;
+  /// What the build graph says, for the changed files that Counts.
+  std::optional<Cause>
+  buildGraphCause(const Program &Old, const Program &Subject,
+                  llvm::function_ref<bool(StringRef)> Counts) const;
+  void decideByBuildGraph(const Program &Old, const Program &Subject,
+                          llvm::MutableArrayRef<Decision> Tests);
+  void decideByName(const Program &Subject, const Graph &Code,
+                    llvm::MutableArrayRef<Decision> Tests);
+  /// For each changed source, the test files that are named after it.
+  const std::map<std::string, Strings> &namesakes();
+
   /// Clauses that name the first match, or nothing.
   std::optional<std::string>
   changedFile(llvm::function_ref<bool(const ClassifiedFile &)> Matters) const;
@@ -70,6 +83,7 @@ private:
   Findings &Found;
   llvm::StringMap<bool> Changed;
   std::optional<std::string> StaleHelpers;
+  std::optional<std::map<std::string, Strings>> Namesakes;
 };
 
 } // namespace tia

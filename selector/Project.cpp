@@ -1,6 +1,7 @@
 #include "selector/Project.h"
 #include "indexer/build/Files.h"
 #include "indexer/build/Staleness.h"
+#include "selector/GraphInputs.h"
 #include "selector/TestLists.h"
 #include "selector/base/RevisionBaseline.h"
 #include "selector/files/FileKinds.h"
@@ -28,7 +29,7 @@ Project::Project(ProjectOptions Chosen, Workspace Found, Settings Config)
     : Options(std::move(Chosen)), Paths(std::move(Found)),
       Config(std::move(Config)), Memos(Paths.BuildDirectory),
       Rules(readBuildRules(Paths, Options.Filter.Config)),
-      Reader(Paths, *Rules, Memos) {}
+      Reader(Paths, *Rules, Memos, Options.Extraction) {}
 
 static const Framework *frameworkOf(const Program &Subject) {
   for (const Framework *Known : allFrameworks())
@@ -61,6 +62,18 @@ Expected<std::vector<Entry>> Project::findEntries() {
       statusOf(Paths.BuildDirectory + "/CTestTestfile.cmake"))
     return failure(
         "this build has several configurations. Choose one with -C.");
+  if (Known && Options.OnlyBuilt && !Known->empty() &&
+      Options.Programs.empty()) {
+    std::vector<Entry> Chosen, Others;
+    for (Entry &E : *Known)
+      (!E.Run.Words.empty() &&
+               llvm::is_contained(*Options.OnlyBuilt, realPath(E.Run.Words[0]))
+           ? Chosen
+           : Others)
+          .push_back(std::move(E));
+    addFixtures(Chosen, std::move(Others));
+    return Chosen;
+  }
   if (!Known || (Options.Programs.empty() && !Known->empty()))
     return Known;
   if (Known->empty() &&
@@ -94,7 +107,8 @@ Expected<std::vector<Entry>> Project::findEntries() {
       Program Candidate{Paths.portable(Path)};
       std::vector<const BuiltBinary *> Unused;
       loadBinaries(Candidate, Kind, Unused);
-      if (frameworkOf(Candidate))
+      if (frameworkOf(Candidate) &&
+          (!Options.OnlyBuilt || llvm::is_contained(*Options.OnlyBuilt, Path)))
         Chosen.push_back({"", {{Path}}});
     }
   return Chosen;
@@ -153,10 +167,13 @@ void Project::loadBinaries(Program &Subject, BinaryKind Kind,
     if (!llvm::is_contained(Loaded, Built))
       Loaded.push_back(Built);
   }
-  if (Subject.Problem.empty() && Own.Content->Units.empty())
+  bool HasGraph =
+      !needsRecords(Options.Way) && Rules->Outputs.contains(Own.Path);
+  if (Subject.Problem.empty() && Own.Content->Units.empty() && !HasGraph)
     Subject.Problem = Paths.display(Subject.Path) +
                       " has no records. Compile it with Clang and "
-                      "-fplugin=libtia.so, and do not strip its .tia section.";
+                      "-fplugin=libtia.so, and do not strip its .tia section; "
+                      "or run `tia index`.";
   if (const Framework *Known = frameworkOf(Subject))
     Subject.Framework = Known->name();
 }
@@ -248,8 +265,13 @@ Error Project::surveyTests() {
 }
 
 Error Project::survey() {
+  if (needsRecords(Options.Way) || Rules->Tool.empty())
+    if (Error Failed = Reader.Parsed.refresh())
+      return Failed;
   if (Error Failed = findPrograms())
     return Failed;
+  if (!needsRecords(Options.Way))
+    addGraphInputs(Now, *Rules, Paths);
   if (Error Failed = checkUpToDate())
     return Failed;
   if (Error Failed = findTests())
@@ -287,11 +309,18 @@ Layout Project::layout() const {
   return Places;
 }
 
-Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
+BaseRequest Project::revisionOf(const BaselineChoice &Choice) const {
+  if (Choice.IsLastRun || !Choice.SnapshotFile.empty())
+    return {};
   BaseRequest Request =
       Choice.Revision.empty() ? baseFromCi() : BaseRequest{Choice.Revision};
   if (Request.Revision.empty())
     Request.Revision = Config.Base;
+  return Request;
+}
+
+Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
+  BaseRequest Request = revisionOf(Choice);
   if (Choice.IsLastRun ||
       (Choice.SnapshotFile.empty() && Request.Revision.empty()))
     return Choice.UsesLocalResults
@@ -304,7 +333,8 @@ Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
   Expected<Baseline> Base =
       IsFromRevision ? revisionBaseline(
                            Request, {Now, Config, Places, Paths, *Rules, Reader,
-                                     Options.Filter.Config, Options.Extraction})
+                                     Options.Filter.Config, Options.Extraction,
+                                     needsRecords(Options.Way)})
                      : snapshotBaseline(Choice.SnapshotFile);
   if (Base && Choice.UsesLocalResults)
     addLastRunResults(*Base, Paths.BuildDirectory);
@@ -314,6 +344,7 @@ Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
 SelectOptions Project::selectOptions() {
   SelectOptions How{layout(),
                     [this](StringRef Path) { return Paths.display(Path); }};
+  How.Way = Options.Way;
   How.StaleHelpers = [this]() -> std::string {
     // What a removed target left behind would be stale for ever.
     std::vector<const BuiltBinary *> Current = Helpers;
@@ -327,10 +358,12 @@ SelectOptions Project::selectOptions() {
 }
 
 Strings Project::warnings() const {
-  bool IsAll = Options.Programs.empty() && Options.Filter.Labels.empty() &&
+  bool IsAll = Options.Programs.empty() && !Options.OnlyBuilt &&
+               Options.Filter.Labels.empty() &&
                Options.Filter.ExcludedLabels.empty();
   Strings Found = unmatchedPatterns(
       Config, Now, layout(), IsAll ? Coverage::AllTests : Coverage::SomeTests);
+  llvm::append_range(Found, Reader.Parsed.notes());
   if (statusOf(Paths.absolute(".tia.yml")))
     Found.emplace_back(".tia.yml is not read. Rename it to .tia.yaml.");
   if (!Memos.Problem.empty())

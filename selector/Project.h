@@ -22,6 +22,9 @@ struct ProjectOptions {
   /// For listing tests. 0 uses every core.
   unsigned Jobs = 0;
   ExtractionOptions Extraction;
+  Strategy Way = Strategy::Symbol;
+  /// If set, the real paths of the only programs that are up to date.
+  std::optional<Strings> OnlyBuilt;
 };
 
 /// With neither of the first two: the base of a CI pull request, else `base:`,
@@ -47,6 +50,10 @@ public:
   /// Fills in only the programs and their tests, which is enough to run them.
   Error surveyTests();
 
+  /// The revision that Choice comes down to. It is empty for any other
+  /// baseline.
+  BaseRequest revisionOf(const BaselineChoice &Choice) const;
+  Layout layout() const;
   /// Call survey first. Fails for a mistyped revision.
   Expected<Baseline> baseline(const BaselineChoice &Choice);
   SelectOptions selectOptions();
@@ -64,6 +71,7 @@ public:
   const Settings Config;
   Cache Memos;
   const std::unique_ptr<BuildRules> Rules;
+  BinaryReader Reader;
   Snapshot Now;
 
 private:
@@ -75,9 +83,7 @@ private:
   Error findTests();
   Error checkUpToDate();
   std::vector<FileState> scan();
-  Layout layout() const;
 
-  BinaryReader Reader;
   BuildContents Contents;
   std::vector<const BuiltBinary *> UnderTest;
   std::vector<const BuiltBinary *> Helpers;

@@ -135,7 +135,13 @@ private:
                       return Found.WholePrograms.contains(Test.Owner->Path) ||
                              (Test.Owner->isScript() && Test.IsSelected);
                     });
+    Result.Way = Options.Way;
     Result.Reason = Result.RunAll ? commonestFallBack() : describeChanges();
+    if (Options.Way == Strategy::Convention && !Result.RunAll) {
+      Result.Reason += "; unsafe: chosen by file names";
+      Found.Notes.try_emplace("--strategy convention is unsafe: it skips tests "
+                              "that a change can break. hybrid does not.");
+    }
     for (const auto &[Note, Tests] : Found.Notes)
       if (Note != Result.Reason)
         Result.Notes.push_back(Tests ? counted(Tests, "test") + ": " + Note
@@ -156,7 +162,8 @@ private:
       ++Counts[Change.Kind];
     // A compile input counts through its symbols.
     for (const ClassifiedFile &File : Result.Files)
-      if (File.Classes != std::vector{FileClass::CompileInput})
+      if (File.Classes != std::vector{FileClass::CompileInput} ||
+          (Result.Symbols.empty() && Options.Way != Strategy::Symbol))
         ++Counts[Result.Symbols.empty() ? "file" : "other file"];
     Strings Things, Clauses;
     for (const auto &[Kind, Count] : Counts)

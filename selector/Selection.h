@@ -2,6 +2,7 @@
 #ifndef TIA_SELECTOR_SELECTION_H
 #define TIA_SELECTOR_SELECTION_H
 
+#include "selector/Strategy.h"
 #include "selector/files/FileClasses.h"
 #include "selector/snapshot/Baseline.h"
 #include <functional>
@@ -51,6 +52,7 @@ struct Selection {
   Strings Notes;
   std::vector<SymbolChange> Symbols;
   std::vector<ClassifiedFile> Files;
+  Strategy Way = Strategy::Symbol;
 
   size_t countSelected() const;
   /// On the user's request, so not a fall-back.
@@ -72,6 +74,7 @@ struct SelectOptions {
   std::function<std::string()> StaleHelpers = [] { return ""; };
   /// List the changed symbols of those binaries too.
   bool CompareAllBinaries = false;
+  Strategy Way = Strategy::Symbol;
 };
 
 Selection selectTests(const Snapshot &Now, const Baseline &Base,

@@ -21,6 +21,8 @@ struct Question {
   std::string Configuration;
   std::vector<std::string> Labels;
   std::vector<std::string> ExcludedLabels;
+  /// A word for --strategy.
+  std::string Strategy;
 };
 
 struct AffectedTest {

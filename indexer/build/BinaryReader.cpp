@@ -44,6 +44,7 @@ const BuiltBinary &BinaryReader::read(StringRef Path, BinaryKind Kind) {
   if (Error Failed = Kind == BinaryKind::Archive ? readArchive(Built, *Result)
                                                  : readLinked(Built, *Result)) {
     Result->Units.clear();
+    Built.StoodIn.clear();
     Result->Content = hashOfFile(Built.Path);
     Result->Problem = "the records in " + Paths.display(Result->Path) +
                       " cannot be used: " + toString(std::move(Failed)) +
@@ -70,12 +71,18 @@ Error BinaryReader::readArchive(BuiltBinary &Built, Binary &Result) {
   if (!File)
     return File.takeError();
   std::string Section;
+  std::vector<Replacement> Replacements;
   for (const Member &Object : File->Members) {
     Section += Object.Records;
-    if (Object.Records.empty())
-      Result.Foreign.push_back(foreignMember(Object, Result.Path));
+    if (!Object.Records.empty())
+      continue;
+    Result.Foreign.push_back(foreignMember(Object, Result.Path));
+    Replacements.push_back({standInFor(Object, Built.Path), Built.Path});
   }
-  return addUnits(Section, Result).takeError();
+  if (Error Failed = addUnits(Section, Result).takeError())
+    return Failed;
+  replaceForeign(Replacements, {}, Built, Result);
+  return Error::success();
 }
 
 Error BinaryReader::readLinked(BuiltBinary &Built, Binary &Result) {
@@ -84,11 +91,16 @@ Error BinaryReader::readLinked(BuiltBinary &Built, Binary &Result) {
     return File.takeError();
   Built.Interpreter = File->Interpreter;
   Expected<Keys> Units = addUnits(File->Records, Result);
-  if (Units && !Units->empty()) {
+  bool MayHaveStandIns =
+      !Parsed.all().empty() &&
+      (!Result.Path.starts_with('/') || Rules.Outputs.contains(Built.Path));
+  if (Units && (!Units->empty() || MayHaveStandIns)) {
     Result.Exports = File->Code.Defines;
     llvm::sort(Result.Exports);
     addLinkInputs(*File, *Units, Built, Result);
-    return Error::success();
+    if (!Result.Units.empty())
+      return Error::success();
+    Result = {Result.Path, Result.Kind};
   }
   ForeignObject &Whole = Result.Foreign.emplace_back(std::move(File->Code));
   Whole.Name = Result.Path;
@@ -156,7 +168,13 @@ std::vector<LinkPart> BinaryReader::partsOf(const BuiltBinary &Built) {
     bool IsLazy =
         File->second.Kind == InputKind::Archive && !Input.IsWholeArchive;
     for (const Member &Object : File->second.Members) {
-      if (Object.Records.empty())
+      if (const StandIn *Own =
+              Object.Records.empty() ? standInFor(Object, Input.Path) : nullptr)
+        Placed.insert(Parts
+                          .emplace_back(LinkPart{Input.Path, recordOf(*Own),
+                                                 nullptr, IsLazy, Own})
+                          .Unit.get());
+      else if (Object.Records.empty())
         Parts.push_back({Input.Path, nullptr, &Object, IsLazy});
       else if (auto Units = llvm::expectedToOptional(unitsIn(Object.Records)))
         for (const auto &Unit : *Units) {
@@ -198,6 +216,8 @@ void BinaryReader::makePortable(Record &Unit) {
 void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
                                  BuiltBinary &Built, Binary &Result) {
   LinkInputs Link = findLinkInputs(Built.Path, Rules, Paths, Memos);
+  if (Link.Facts.Source == LinkSource::None)
+    guessLinkInputs(File, Link);
   Result.Linked = std::move(Link.Facts);
   Built.ForeignInputs = Link.Scripts;
   Built.Offered = Link.Code;
@@ -238,7 +258,8 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
   }
 
   markLinkedMembers(Candidates, Result, File);
-  Strings Objects;
+  Strings Objects, Recordless = Link.Scripts;
+  std::vector<Replacement> Replacements;
   for (auto [Found, Place] : llvm::zip(Candidates, Places)) {
     if (!Found.IsLinked)
       continue;
@@ -248,16 +269,27 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
     Result.Foreign.back().UnitsBefore = Before;
     if (Built.ForeignInputs.empty() || Built.ForeignInputs.back() != Path)
       Built.ForeignInputs.push_back(Path.str());
+    Replacements.push_back({standInFor(*Found.Object, Path), Path.str()});
+    if (Replacements.back().Unit)
+      continue;
+    if (Recordless.empty() || Recordless.back() != Path)
+      Recordless.push_back(Path.str());
     if (Rules.Outputs.contains(Path))
       Objects.push_back(Found.Object->Name.empty() ? Path.str()
                                                    : Found.Object->Name);
   }
-  for (const std::string &Path : Built.ForeignInputs)
+  for (const std::string &Path : Recordless)
     Result.OtherInputs.push_back(Paths.portable(Path));
   addForeignSources(Objects, Result);
 
+  Strings Explained;
+  for (const Replacement &Each : Replacements)
+    if (Each.Unit)
+      Explained.push_back(Each.Unit->Step.Source);
   if (Result.Unexplained.empty())
-    Result.Unexplained = findUnexplained(Result, File, Link.IsComplete);
+    Result.Unexplained =
+        findUnexplained(Result, File, Link.IsComplete, Explained);
+  replaceForeign(Replacements, File.InitializerOrder, Built, Result);
   if (!Result.Unexplained.empty() ||
       Result.Linked.Source != LinkSource::Command)
     Result.Content = hashOfFile(Built.Path);

@@ -5,6 +5,7 @@
 #include "indexer/build/LinkInputs.h"
 #include "indexer/build/ObjectFiles.h"
 #include "indexer/build/Process.h"
+#include "indexer/standins/StandIns.h"
 #include <unordered_map>
 
 namespace tia {
@@ -20,6 +21,8 @@ struct BuiltBinary {
   Strings ForeignInputs;
   /// An object on the link line whose record is not the one in the binary.
   std::string UnlinkedObject;
+  /// The units among its own that the plugin did not record.
+  std::vector<const StandIn *> StoodIn;
   std::string Interpreter;
   /// The objects and archives on its link line, as far as they are known.
   std::vector<LinkInput> Offered;
@@ -34,6 +37,8 @@ struct LinkPart {
   const Member *Foreign = nullptr;
   /// It is taken only if something needs a name that it defines.
   bool IsLazy = false;
+  /// Null unless Unit is a stand-in.
+  const StandIn *StoodIn = nullptr;
 };
 
 /// With the name that it has in a binary. File is portable.
@@ -41,8 +46,10 @@ ForeignObject foreignMember(const Member &Object, StringRef File);
 
 class BinaryReader {
 public:
-  BinaryReader(Workspace &Paths, BuildRules &Rules, Cache &Memos)
-      : Paths(Paths), Rules(Rules), Memos(Memos) {}
+  BinaryReader(Workspace &Paths, BuildRules &Rules, Cache &Memos,
+               const ExtractionOptions &Extraction)
+      : Parsed(Paths, Rules, Memos, Extraction), Paths(Paths), Rules(Rules),
+        Memos(Memos) {}
 
   /// Never fails: what goes wrong is in Binary::Problem.
   const BuiltBinary &read(StringRef Path, BinaryKind Kind);
@@ -56,6 +63,12 @@ public:
   /// Decodes records and makes them portable.
   Expected<std::vector<std::shared_ptr<const Record>>>
   unitsIn(StringRef Frames);
+
+  /// Refresh them before the first read.
+  StandIns Parsed;
+  /// Whether a stand-in also covers what only the real compiler sees. That
+  /// ties all of a unit's code together, which would hide dead code.
+  bool AddsUnseenCode = true;
 
 private:
   using Keys = std::vector<Hash>;
@@ -71,12 +84,27 @@ private:
   void addForeignSources(const Strings &Objects, Binary &Result);
   Expected<const InputFile &> input(const std::string &Path);
 
+  // In StandInLinks.cpp.
+  /// Null if its frame is damaged.
+  std::shared_ptr<const Record> recordOf(const StandIn &Unit);
+  /// Null unless it has a usable record.
+  const StandIn *standInFor(const Member &Object, StringRef Container);
+  void guessLinkInputs(const LinkedFile &File, LinkInputs &Link) const;
+  /// A foreign object of a binary, and the stand-in that can replace it.
+  struct Replacement {
+    const StandIn *Unit = nullptr;
+    std::string Container;
+  };
+  void replaceForeign(ArrayRef<Replacement> Replacements, const Strings &Order,
+                      BuiltBinary &Built, Binary &Result);
+
   Workspace &Paths;
   BuildRules &Rules;
   Cache &Memos;
   llvm::StringMap<BuiltBinary> Binaries;
   llvm::StringMap<InputFile> Inputs;
   std::unordered_map<Hash, std::shared_ptr<const Record>> Records;
+  std::map<const StandIn *, std::shared_ptr<const Record>> Adapted;
 };
 
 } // namespace tia

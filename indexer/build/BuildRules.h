@@ -4,6 +4,7 @@
 
 #include "indexer/build/Workspace.h"
 #include "llvm/ADT/StringSet.h"
+#include <map>
 #include <memory>
 
 namespace tia {
@@ -28,8 +29,8 @@ class BuildRules {
 public:
   virtual ~BuildRules() = default;
 
-  /// Among Targets and all that they are made from. Changes nothing.
-  virtual std::vector<Outdated> outdated(const Strings & /*Targets*/) {
+  /// Among Wanted and all that they are made from. Changes nothing.
+  virtual std::vector<Outdated> outdated(const Strings & /*Wanted*/) {
     return {};
   }
   /// The sources and headers of these object files.
@@ -46,6 +47,10 @@ public:
   /// By output. It may lack all but the link steps.
   llvm::StringMap<BuildStep> Steps;
   llvm::StringSet<> Outputs;
+  /// For each program and shared library, the target that builds it.
+  std::map<std::string, std::string> Targets;
+  /// Whether there is a target `all`.
+  bool HasAll = false;
   /// The file that is generated from Scripts.
   std::string Manifest;
   /// The inputs of the regeneration rule.

@@ -1,5 +1,6 @@
 #include "indexer/build/CTest.h"
 #include "indexer/build/Files.h"
+#include "indexer/build/Meson.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -81,19 +82,28 @@ static Entry parseEntry(const json::Object &Test) {
 }
 
 Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
-                                              const CTestFilter &Filter) {
+                                              const CTestFilter &Filter,
+                                              EntryCommands Commands) {
   std::vector<Entry> Entries;
   if (!isRegularFile(Paths.BuildDirectory + "/CTestTestfile.cmake"))
-    return Entries;
+    return Filter.Labels.empty() && Filter.ExcludedLabels.empty()
+               ? readMesonEntries(Paths.BuildDirectory)
+               : Entries;
 
   // Even for a listing, CTest replaces its log of the last run. So it starts
   // in another folder, with the build as a subdirectory.
   auto Scratch = ScratchFolder::create();
   if (!Scratch)
     return Scratch.takeError();
-  if (Error Failed =
-          writeAtomically((*Scratch)->Path + "/CTestTestfile.cmake",
-                          "subdirs([==[" + Paths.BuildDirectory + "]==])\n"))
+  // CTest shows no command whose program is missing, so `env` goes first.
+  std::string Script = Commands == EntryCommands::Declared
+                           ? "function(add_test name)\n"
+                             "  _add_test(\"${name}\" /usr/bin/env ${ARGN})\n"
+                             "endfunction()\n"
+                           : "";
+  if (Error Failed = writeAtomically((*Scratch)->Path + "/CTestTestfile.cmake",
+                                     Script + "subdirs([==[" +
+                                         Paths.BuildDirectory + "]==])\n"))
     return Failed;
 
   StringRef Program = Paths.cmakeVariable("CMAKE_CTEST_COMMAND");
@@ -121,6 +131,9 @@ Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
     if (const json::Object *Test = Item.getAsObject())
       if (Entry Parsed = parseEntry(*Test); !Parsed.has("DISABLED"))
         Entries.push_back(std::move(Parsed));
+  for (Entry &Test : Entries)
+    if (Commands == EntryCommands::Declared && !Test.Run.Words.empty())
+      Test.Run.Words.erase(Test.Run.Words.begin());
   return Entries;
 }
 

@@ -29,9 +29,18 @@ struct CTestFilter {
   Strings ExcludedLabels;
 };
 
-/// Leaves out disabled entries. Empty for a build without CTest.
-Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
-                                              const CTestFilter &Filter);
+enum class EntryCommands : uint8_t {
+  /// With the path of the program, which must be built.
+  Resolved,
+  /// As the project wrote them.
+  Declared
+};
+
+/// Leaves out disabled entries. For a build without CTest, they are Meson's,
+/// or none.
+Expected<std::vector<Entry>>
+readCTestEntries(const Workspace &Paths, const CTestFilter &Filter,
+                 EntryCommands Commands = EntryCommands::Resolved);
 
 } // namespace tia
 

@@ -33,6 +33,17 @@ bool isSourceFile(StringRef Path) {
                             llvm::sys::path::extension(Path));
 }
 
+bool isAssemblyFile(StringRef Path) {
+  return llvm::is_contained({".s", ".S", ".asm"},
+                            llvm::sys::path::extension(Path));
+}
+
+bool usesPlugin(const CompileStep &Step) {
+  return llvm::any_of(Step.Words, [](StringRef Word) {
+    return Word.starts_with("-fplugin=") && Word.ends_with("libtia.so");
+  });
+}
+
 static CompileStep compileStep(StringRef Directory, Strings Words,
                                StringRef Source, StringRef Object,
                                Workspace &Paths) {

@@ -22,6 +22,8 @@ Expected<std::vector<CompileStep>> readCompileSteps(const BuildRules &Rules,
 bool isCompilerDriver(StringRef Word);
 /// Judged by name: what is compiled by itself, so no header.
 bool isSourceFile(StringRef Path);
+bool isAssemblyFile(StringRef Path);
+bool usesPlugin(const CompileStep &Step);
 /// Replaces each `@file` by the words in the file.
 Strings expandResponseFiles(const Strings &Words, StringRef Directory);
 

@@ -2,6 +2,7 @@
 #include "indexer/build/Files.h"
 #include "indexer/build/Process.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/ThreadPool.h"
@@ -9,27 +10,25 @@
 
 namespace tia {
 
-static Expected<std::string> helperFor(StringRef Major,
-                                       const ExtractionOptions &Options) {
-  std::string Folder = realPath(realPath(Options.Owner) + "/../../libexec/tia");
-  constexpr unsigned Newest = 40, Oldest = 18;
-  for (unsigned Version = Newest; Version >= Oldest; --Version)
-    if (std::string Path = Folder + "/extract-clang" + llvm::utostr(Version);
-        (Major.empty() || Major == llvm::utostr(Version)) &&
-        isRegularFile(Path))
-      return Path;
-  return failure(Folder + " has no extract-clang" + Major +
-                 "; build tia for that Clang");
+static std::string helperFor(StringRef Major,
+                             const ExtractionOptions &Options) {
+  return realPath(realPath(Options.Owner) + "/../../libexec/tia") +
+         "/extract-clang" +
+         (Major.empty() ? llvm::utostr(LLVM_VERSION_MAJOR) : Major.str());
+}
+
+bool hasHelperFor(StringRef Major, const ExtractionOptions &Options) {
+  return isRegularFile(helperFor(Major, Options));
 }
 
 static Expected<std::string> extractOne(const ExtractionJob &Job,
                                         const std::string &Output,
                                         const std::string &Overlay,
                                         const ExtractionOptions &Options) {
-  Expected<std::string> Helper = helperFor(Job.Major, Options);
-  if (!Helper)
-    return Helper.takeError();
-  Command Run{{*Helper, Output, Overlay}, Job.Step.Directory};
+  std::string Helper = helperFor(Job.Major, Options);
+  if (!isRegularFile(Helper))
+    return failure("there is no " + Helper + "; build tia for that Clang");
+  Command Run{{Helper, Output, Overlay}, Job.Step.Directory};
   llvm::append_range(Run.Words,
                      expandResponseFiles(Job.Step.Words, Job.Step.Directory));
   Expected<Outcome> Result = runProcess(Run);

@@ -12,7 +12,7 @@ using FileOverlay = std::map<std::string, std::optional<std::string>>;
 
 struct ExtractionJob {
   CompileStep Step;
-  /// The major version of Clang to parse with. Empty for any.
+  /// The major version of Clang to parse with. Empty for tia's own.
   std::string Major;
   /// The result: one frame, or why there is none.
   std::string Frame;
@@ -28,6 +28,8 @@ struct ExtractionOptions {
   std::function<void(size_t Done, size_t Total, StringRef Source)> OnProgress =
       [](size_t, size_t, StringRef) {};
 };
+
+bool hasHelperFor(StringRef Major, const ExtractionOptions &Options);
 
 /// Fills in the result of each job.
 void extractRecords(llvm::MutableArrayRef<ExtractionJob> Jobs,

@@ -72,14 +72,16 @@ static bool comesFromToolchain(StringRef Name) {
          llvm::is_contained({"data_start", "etext", "edata", "end"}, Name);
 }
 
-static std::string unexplainedFile(const Binary &Result,
-                                   const LinkedFile &File) {
+static std::string unexplainedFile(const Binary &Result, const LinkedFile &File,
+                                   const Strings &Sources) {
   if (File.SourceFiles.empty())
     return "code that a symbol table would reveal";
   Names Known = {"",       "crtstuff.c", "crt1.o",   "Scrt1.o",
                  "crti.o", "crtn.o",     "ld-temp.o"};
   for (const auto &Unit : Result.Units)
     Known.insert(llvm::sys::path::filename(Unit->mainFile()));
+  for (const std::string &Source : Sources)
+    Known.insert(llvm::sys::path::filename(Source));
   for (const std::string &Source : File.SourceFiles)
     if (!Known.contains(llvm::sys::path::filename(Source)))
       return Source;
@@ -87,7 +89,7 @@ static std::string unexplainedFile(const Binary &Result,
 }
 
 std::string findUnexplained(const Binary &Result, const LinkedFile &File,
-                            bool InputsAreComplete) {
+                            bool InputsAreComplete, const Strings &Sources) {
   Names Known = stronglyRecorded(Result);
   Known.insert(Result.Linked.Roots.begin(), Result.Linked.Roots.end());
   for (const ForeignObject &Object : Result.Foreign)
@@ -106,7 +108,7 @@ std::string findUnexplained(const Binary &Result, const LinkedFile &File,
   for (StringRef Name : Suspects)
     if (!Known.contains(Name))
       return llvm::demangle(Name);
-  return InputsAreComplete ? "" : unexplainedFile(Result, File);
+  return InputsAreComplete ? "" : unexplainedFile(Result, File, Sources);
 }
 
 } // namespace tia

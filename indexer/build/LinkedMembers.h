@@ -18,9 +18,10 @@ void markLinkedMembers(std::vector<Candidate> &Candidates, const Binary &Result,
                        const LinkedFile &File);
 
 /// Names some code in File that Result does not account for, as after
-/// `ld -r` of recorded and foreign objects. Empty if there is none.
+/// `ld -r` of recorded and foreign objects. Empty if there is none. Sources
+/// are those of its foreign objects, as far as they are known.
 std::string findUnexplained(const Binary &Result, const LinkedFile &File,
-                            bool InputsAreComplete);
+                            bool InputsAreComplete, const Strings &Sources);
 
 } // namespace tia
 

@@ -13,24 +13,25 @@ class MakefileRules : public BuildRules {
 public:
   explicit MakefileRules(Workspace &Paths) : Paths(Paths) {
     Tool = "Makefiles";
+    HasAll = true;
     Manifest = canonical("CMakeFiles/Makefile.cmake");
     std::string Text = readText(Manifest);
     StringRef List = StringRef(Text).split("set(CMAKE_MAKEFILE_DEPENDS").second;
     for (const std::string &Script : splitWords(List.split("\n  )").first))
       Scripts.push_back(canonical(Script));
 
-    std::string Targets =
+    std::string Folders =
         readText(canonical("CMakeFiles/TargetDirectories.txt"));
-    for (StringRef Directory : llvm::split(StringRef(Targets).trim(), '\n')) {
+    for (StringRef Directory : llvm::split(StringRef(Folders).trim(), '\n')) {
       readPrerequisites(Directory);
       readLinkStep(Directory);
     }
   }
 
-  std::vector<Outdated> outdated(const Strings &Targets) override {
+  std::vector<Outdated> outdated(const Strings &Wanted) override {
     std::vector<Outdated> Found;
     llvm::StringSet<> Seen;
-    for (Strings Work = Targets; !Work.empty();) {
+    for (Strings Work = Wanted; !Work.empty();) {
       std::string Output = std::move(Work.back());
       Work.pop_back();
       if (!Outputs.contains(Output) || !Seen.insert(Output).second)
@@ -96,7 +97,9 @@ private:
     if (Words.end() - Flag < 2)
       return;
     StringRef From = parent_path(parent_path(Directory));
-    Steps[Paths.canonical(From, Flag[1])] = {
+    std::string Output = Paths.canonical(From, Flag[1]);
+    Targets[Output] = llvm::sys::path::stem(Directory);
+    Steps[Output] = {
         From.str(),
         llvm::join(llvm::split(StringRef(Line).trim(), '\n'), " && ")};
   }

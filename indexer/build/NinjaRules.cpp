@@ -1,4 +1,5 @@
 #include "indexer/build/BuildRules.h"
+#include "indexer/build/CompileCommands.h"
 #include "indexer/build/Files.h"
 #include "indexer/build/Process.h"
 #include "llvm/ADT/STLExtras.h"
@@ -29,13 +30,15 @@ public:
           Steps[canonical(Step->getString("output").value_or(""))] = {
               Paths.BuildDirectory, Line.str()};
 
-    std::string Targets = ask({"-t", "targets", "all"}).value_or("");
-    for (StringRef Line : llvm::split(Targets, '\n'))
+    std::string Listed = ask({"-t", "targets", "all"}).value_or("");
+    for (StringRef Line : llvm::split(Listed, '\n'))
       if (auto [Output, Rule] = Line.rsplit(": "); !Rule.empty()) {
         if (Rule != "phony")
           Outputs.insert(canonical(Output));
         Spellings[canonical(Output)] = Output;
       }
+
+    findTargets();
 
     std::string Query = ask({"-t", "query", File}).value_or("");
     for (StringRef Line :
@@ -45,7 +48,7 @@ public:
     return true;
   }
 
-  std::vector<Outdated> outdated(const Strings &Targets) override {
+  std::vector<Outdated> outdated(const Strings &Wanted) override {
     // A dry run stops once it would regenerate the manifest, and with CMake's
     // CONFIGURE_DEPENDS it always would. A file that includes the manifest has
     // no rule for itself.
@@ -54,7 +57,7 @@ public:
     if (Scratch &&
         llvm::errorToBool(writeAtomically(Wrapper, "include " + File + "\n")))
       Wrapper = File;
-    Strings Names = spellingsOf(Targets);
+    Strings Names = spellingsOf(Wanted);
     if (Names.empty())
       return {};
     Command DryRun = command(Wrapper, {"-d", "explain"});
@@ -100,6 +103,26 @@ public:
   }
 
 private:
+  void findTargets() {
+    HasAll = Spellings.contains(canonical("all"));
+    for (const auto &[Output, Step] : Steps) {
+      if (Output.ends_with(".o") || Output.ends_with(".a"))
+        continue;
+      Strings Words = splitWords(Step.Command);
+      auto Flag =
+          std::find(llvm::find_if(Words, isCompilerDriver), Words.end(), "-o");
+      if (Words.end() - Flag < 2 || canonical(Flag[1]) != Output ||
+          llvm::is_contained(Words, "-c") || llvm::is_contained(Words, "-E"))
+        continue;
+      // CMake's name for it is most often that of the file.
+      std::string Name = Output.rsplit('/').second.str();
+      Targets[Output.str()] =
+          StringRef(Step.Command).contains("CMakeFiles/" + Name + ".dir/")
+              ? Name
+              : Spellings.lookup(Output);
+    }
+  }
+
   /// Both tools print a target, and then its inputs indented. Those that only
   /// order the build, after `||`, do not count.
   void parseInputs(StringRef Text, llvm::StringMap<Strings> &Inputs) {

@@ -9,6 +9,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include <map>
 
 using namespace llvm;
 using namespace llvm::object;
@@ -246,13 +247,18 @@ Expected<LinkedFile> readLinkedFile(StringRef Path) {
   Strings Unused;
   addSymbols(File.getDynamicSymbolIterators(), Result.Code, Unused);
   Result.Code.HasInitializers = hasOwnInitializers(File, Result.Code);
+  std::map<uint64_t, std::string> Initializers;
   for (ELFSymbolRef Symbol : File.symbols()) {
     if (Symbol.getELFType() == ELF::STT_FILE)
       Result.SourceFiles.push_back(orEmpty(Symbol.getName()).str());
+    else if (!Result.SourceFiles.empty() &&
+             orEmpty(Symbol.getName()).starts_with("_GLOBAL__sub_I_"))
+      Initializers[orEmpty(Symbol.getValue())] = Result.SourceFiles.back();
     else if (Symbol.getBinding() == ELF::STB_GLOBAL &&
              !(orEmpty(Symbol.getFlags()) & SymbolRef::SF_Undefined))
       Result.StrongDefines.push_back(orEmpty(Symbol.getName()).str());
   }
+  append_range(Result.InitializerOrder, make_second_range(Initializers));
   for (const SectionRef &Section : File.dynamic_relocation_sections())
     for (const RelocationRef &Relocation : Section.relocations()) {
       if (Relocation.getSymbol() == File.symbol_end())

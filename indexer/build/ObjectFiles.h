@@ -45,6 +45,8 @@ struct LinkedFile {
   /// From the full symbol table, so both are empty after `strip`.
   Strings StrongDefines;
   Strings SourceFiles;
+  /// The sources that have initialisers, in link order.
+  Strings InitializerOrder;
   /// Variables of shared libraries for which the linker made room here.
   Strings CopiedVariables;
 };

@@ -1,5 +1,6 @@
 #include "indexer/build/Workspace.h"
 #include "indexer/build/Files.h"
+#include "indexer/build/Meson.h"
 #include "indexer/build/Process.h"
 #include "indexer/store/Index.h"
 #include "llvm/ADT/STLExtras.h"
@@ -30,6 +31,9 @@ static Expected<std::string> findBuildDirectory(StringRef Current) {
                    llvm::join(Found, ", ") + "). Choose one with -p.");
   if (std::optional<std::string> Above = findEnclosingBuild(Current))
     return *Above;
+  // As after `bear -- make`.
+  if (isRegularFile(Current + "/compile_commands.json"))
+    return Current.str();
   return failure("there is no build directory here. Name one with -p.");
 }
 
@@ -69,9 +73,11 @@ Expected<Workspace> Workspace::find(StringRef BuildDirectory, StringRef Root) {
   if (!Configured.empty() && realPath(Configured) != W.BuildDirectory)
     return failure("the build in " + *Chosen + " was configured in " +
                    Configured + ". Configure and build it where it is now.");
-  StringRef Home = W.cmakeVariable("CMAKE_HOME_DIRECTORY");
+  std::string Home = W.cmakeVariable("CMAKE_HOME_DIRECTORY").str();
+  if (Home.empty())
+    Home = mesonSourceFolder(W.BuildDirectory);
   W.Root = realPath(!Root.empty()   ? Root.str()
-                    : !Home.empty() ? Home.str()
+                    : !Home.empty() ? Home
                                     : guessRoot(W.BuildDirectory, W.Current));
   if (!fs::is_directory(W.Root))
     return failure("the root " + W.Root +

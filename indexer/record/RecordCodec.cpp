@@ -1,5 +1,5 @@
 #include "indexer/record/RecordCodec.h"
-#include "indexer/record/Fields.h"
+#include "indexer/record/SourceFileFields.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace tia {
@@ -9,9 +9,6 @@ static void fields(auto &Visit, Is<Symbol> auto &S) {
   if (S.Link != Linkage::Undefined)
     Visit(S.Kind, S.Body, S.AssertionLines, S.OtherLines, S.Unhashable, S.File,
           S.Line, S.Section, S.Edges, S.Paths);
-}
-static void fields(auto &Visit, Is<SourceFile> auto &F) {
-  Visit(F.Path, F.Content);
 }
 static void fields(auto &Visit, Is<Initializer> auto &I) {
   Visit(I.Symbol, I.Priority, I.AtExit);

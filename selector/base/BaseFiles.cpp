@@ -42,7 +42,7 @@ Error BaseState::build(RevisionDiff Diff, Baseline &Result) {
                      " changed, and the base's units cannot be read through "
                      "it. Use --snapshot.");
   }
-  if (!IsGlobal && !Overlay.empty()) {
+  if (RewindsCode && !IsGlobal && !Overlay.empty()) {
     if (Error Failed = fetchOldFiles(Diff))
       return Failed;
     if (Error Failed = reconfigure(Diff))

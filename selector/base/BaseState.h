@@ -1,5 +1,5 @@
 // The inside of revisionBaseline. BaseFiles.cpp finds how files and commands
-// differ, and BaseUnits.cpp how the binaries do.
+// differ, BaseUnits.cpp how the binaries do, and BaseRecords.cpp parses units.
 #ifndef TIA_SELECTOR_BASE_BASESTATE_H
 #define TIA_SELECTOR_BASE_BASESTATE_H
 
@@ -68,10 +68,16 @@ private:
     CompileStep BaseStep, TodayStep;
     /// The plugin's record. Null if the object no longer exists.
     std::shared_ptr<const Record> Built;
-    std::string Major;
+    /// As in Record.
+    std::string Compiler;
+    /// Null unless Built is a stand-in.
+    const StandIn *StoodIn = nullptr;
     std::shared_ptr<const Record> Base, Today;
     std::string Problem;
   };
+  enum class Time : uint8_t { Base, Today };
+  void extract(Time When, llvm::function_ref<bool(const Extracted &)> IsWanted);
+  void adapt(Record &Parsed, Time When, Extracted &Unit);
   /// By source file.
   std::multimap<std::string, CompileStep> Steps;
   /// By object file.

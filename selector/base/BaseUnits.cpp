@@ -114,6 +114,8 @@ bool BaseState::readsChange(const Record &Unit) {
 
 /// One source may be compiled in several ways.
 const CompileStep *BaseState::stepOf(const LinkPart &Part) {
+  if (Part.StoodIn)
+    return &Part.StoodIn->Step;
   auto Ways = llvm::make_second_range(llvm::make_range(
       Steps.equal_range(Paths.absolute(Part.Unit->mainFile()))));
   if (llvm::hasSingleElement(Ways))
@@ -130,10 +132,6 @@ const CompileStep *BaseState::stepOf(const LinkPart &Part) {
       Found = &Step;
     }
   return Found;
-}
-
-static std::string majorOf(const Record &Unit) {
-  return StringRef(Unit.Compiler).split(' ').second.split('.').first.str();
 }
 
 void BaseState::planPart(PartChange Change, Rewind &Plan) {
@@ -173,7 +171,7 @@ void BaseState::planPart(PartChange Change, Rewind &Plan) {
         Plan.Problem =
             show(File) + " changed, and holds compile options. Use --snapshot.";
 
-  Extracted Job{*Step, *Step, Kept.Part.Unit, majorOf(Unit)};
+  Extracted Job{*Step, *Step, Kept.Part.Unit, Unit.Compiler, Kept.Part.StoodIn};
   if (Configured) {
     auto Is = Configured->Today.Compiles.find(Step->Object),
          Was = Configured->Base.Compiles.find(Step->Object);
@@ -222,10 +220,8 @@ void BaseState::planRemovedObjects(const std::string &Container, bool IsLazy,
     llvm::copy_if(Words, std::back_inserter(Kept), [&](StringRef Word) {
       auto Step = Own.Compiles.find(joinPath(Paths.BuildDirectory, Word));
       if (Step != Own.Compiles.end())
-        return Shared.contains(Word) ||
-               llvm::none_of(Step->second.Words, [](StringRef W) {
-                 return W.starts_with("-fplugin=");
-               });
+        return Shared.contains(Word) || isAssemblyFile(Step->second.Source) ||
+               (!usesPlugin(Step->second) && Reader.Parsed.all().empty());
       return canChangeLink(Word) || isCompiledFile(Word) ||
              Word.starts_with("-l") || Word.starts_with("-L");
     });
@@ -244,7 +240,7 @@ void BaseState::planRemovedObjects(const std::string &Container, bool IsLazy,
       Units.try_emplace(
           Plan.Objects.back(),
           Extracted{.BaseStep = Step->second,
-                    .Major = majorOf(*Plan.Linked->Units.front())});
+                    .Compiler = Plan.Linked->Units.front()->Compiler});
     }
 }
 
@@ -273,63 +269,9 @@ void BaseState::planDeletedSources(Rewind &Plan) {
     Step.Source = Path;
     Plan.Parts.emplace_back();
     Plan.Objects.push_back(Path);
-    Units.try_emplace(Path,
-                      Extracted{.BaseStep = Step,
-                                .Major = majorOf(*Plan.Linked->Units.front())});
-  }
-}
-
-void BaseState::extract() {
-  auto Run = [&](bool IsBase,
-                 llvm::function_ref<bool(const Extracted &)> IsWanted) {
-    std::vector<ExtractionJob> Jobs;
-    std::vector<Extracted *> Owners;
-    for (Extracted &Unit : llvm::make_second_range(Units))
-      if (IsWanted(Unit)) {
-        Jobs.push_back({IsBase ? Unit.BaseStep : Unit.TodayStep, Unit.Major});
-        Owners.push_back(&Unit);
-      }
-    extractRecords(Jobs, IsBase ? Overlay : FileOverlay(), Extraction);
-    for (auto [Job, Unit] : llvm::zip(Jobs, Owners)) {
-      auto Found = Reader.unitsIn(Job.Frame);
-      if (Found && Found->size() == 1)
-        (IsBase ? Unit->Base : Unit->Today) = Found->front();
-      else
-        Unit->Problem = show(Job.Step.Source) + " cannot be read as it " +
-                        (IsBase ? "was at the base" : "is") + ": " +
-                        Job.Problem + toString(Found.takeError()) +
-                        ". Use --snapshot.";
-    }
-  };
-  Run(true, [](const Extracted &) { return true; });
-  // The plugin's record serves for today, unless it was made in another way.
-  Run(false, [&](const Extracted &Unit) {
-    return Unit.Built && Unit.Base &&
-           (Unit.Base->Compiler != Unit.Built->Compiler ||
-            Unit.Base->Options != Unit.Built->Options ||
-            Unit.BaseStep.Words != Unit.TodayStep.Words ||
-            llvm::any_of(Unit.TodayStep.Words, [](StringRef Word) {
-              return Word.contains("-include");
-            }));
-  });
-
-  for (Extracted &Unit : llvm::make_second_range(Units)) {
-    if (!Unit.Base)
-      continue;
-    // The assembler's `.incbin` does not look through the overlay.
-    for (const SourceFile &File : Unit.Base->Files)
-      if (auto Old = Overlay.find(Paths.absolute(File.Path));
-          Old != Overlay.end() &&
-          (!Old->second || hashOf(readText(*Old->second)) != File.Content))
-        Unit.Problem = show(Old->first) +
-                       " changed, and assembly includes it. Use --snapshot.";
-    // The helper may be of another patch release than the compiler.
-    for (auto *Own : {&Unit.Base, &Unit.Today})
-      if (*Own && Unit.Built && (*Own)->Compiler != Unit.Built->Compiler) {
-        auto Copy = std::make_shared<Record>(**Own);
-        Copy->Compiler = Unit.Built->Compiler;
-        *Own = Copy;
-      }
+    Units.try_emplace(
+        Path, Extracted{.BaseStep = Step,
+                        .Compiler = Plan.Linked->Units.front()->Compiler});
   }
 }
 

@@ -1,21 +1,18 @@
 #include "selector/base/Products.h"
 #include "indexer/build/CompileCommands.h"
+#include "indexer/build/InputGraph.h"
 
 namespace tia {
 
 ProductChanges followRules(const Strings &Products, Blame Changes,
                            BuildRules &Rules) {
   std::map<std::string, Strings> Users;
-  llvm::StringSet<> Seen;
-  Seen.insert(Products.begin(), Products.end());
-  for (Strings Level = Products; !Level.empty();)
-    for (const auto &[Output, Inputs] :
-         Rules.inputsOf(std::exchange(Level, {})))
-      for (const std::string &Input : Inputs) {
-        Users[Input].push_back(Output.str());
-        if (Seen.insert(Input).second)
-          Level.push_back(Input);
-      }
+  InputGraph Graph(Products, Rules);
+  for (const auto &[Output, Inputs] : Graph.Direct)
+    for (const std::string &Input : Inputs)
+      Users[Input].push_back(Output.str());
+  for (Strings &Outputs : llvm::make_second_range(Users))
+    llvm::sort(Outputs);
 
   auto Spread = [&](Blame Reached) {
     auto Starts = llvm::make_first_range(Reached);
@@ -28,7 +25,7 @@ ProductChanges followRules(const Strings &Products, Blame Changes,
     return Reached;
   };
   Blame Sources;
-  for (StringRef File : Seen.keys())
+  for (StringRef File : Graph.Direct.keys())
     if (isSourceFile(File))
       Sources[File.str()];
   Blame Compiled = Spread(std::move(Sources));

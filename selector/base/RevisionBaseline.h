@@ -25,6 +25,8 @@ struct PresentBuild {
   /// CTest's -C.
   std::string BuildConfig;
   ExtractionOptions Extraction;
+  /// Otherwise only the files are as at the base.
+  bool RewindsCode = true;
 };
 
 /// Fails only for a revision that must be mistyped.

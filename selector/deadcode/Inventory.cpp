@@ -15,10 +15,14 @@ public:
       : Paths(Paths), Options(Options), Result(Result),
         Memos(Paths.BuildDirectory),
         Rules(readBuildRules(Paths, Options.Filter.Config)),
-        Reader(Paths, *Rules, Memos) {}
+        Reader(Paths, *Rules, Memos, Options.Extraction) {
+    Reader.AddsUnseenCode = false;
+  }
 
   /// Programs are real paths.
   Error run(const Strings &Programs) {
+    if (Error Failed = Reader.Parsed.refresh())
+      return Failed;
     Result.Shipped.read(Paths);
     if (Result.IsWholeBuild)
       readAll();
@@ -116,7 +120,7 @@ private:
       return failure(
           "found no records in " + Paths.display(Paths.BuildDirectory) +
           ". Build it with Clang and -fplugin=libtia.so, and do not strip the "
-          ".tia sections.");
+          ".tia sections; or run `tia index`.");
     std::optional<Staleness> Stale =
         findStaleness(Binaries.getArrayRef(), *Rules, Paths);
     if (Stale && Stale->IsCertain)

@@ -4,6 +4,7 @@
 
 #include "indexer/build/Build.h"
 #include "indexer/build/CTest.h"
+#include "indexer/build/Extraction.h"
 #include "selector/deadcode/FileRoles.h"
 #include "selector/deadcode/Installed.h"
 #include "selector/settings/Settings.h"
@@ -17,6 +18,7 @@ struct InventoryOptions {
   /// If empty, every binary of the builds.
   Strings Programs;
   CTestFilter Filter;
+  ExtractionOptions Extraction;
 };
 
 enum class Purpose : uint8_t {

@@ -56,12 +56,17 @@ bool setsUpBuild(StringRef Path) {
          (Name.ends_with(".cmake") && Path.contains_insensitive("toolchain"));
 }
 
+bool isSourceOrHeader(StringRef Path) {
+  return isAmong(path::extension(nameOf(Path)),
+                 ".c .cc .cpp .cxx .c++ .cppm .ixx .h .hh .hpp .hxx "
+                 ".h++ .inl .ipp .tpp .tcc .m .mm .s .asm");
+}
+
 StringRef inertKind(StringRef Path) {
   StringRef Name = nameOf(Path), Extension = path::extension(Name);
   if (isBuildSystemFile(Path))
     return "a file of another build";
-  if (isAmong(Extension, ".c .cc .cpp .cxx .c++ .cppm .ixx .h .hh .hpp .hxx "
-                         ".h++ .inl .ipp .tpp .tcc .m .mm .s .asm"))
+  if (isSourceOrHeader(Path))
     return "a source that this build does not compile";
   if (hasFolder(Path, ".github .gitlab .circleci .buildkite .azure-pipelines "
                       ".ci") ||

@@ -8,6 +8,7 @@ namespace tia {
 
 /// Written in the language of some build system.
 bool isBuildSystemFile(StringRef Path);
+bool isSourceOrHeader(StringRef Path);
 
 /// A preset, a package manifest or a lock file.
 bool setsUpBuild(StringRef Path);

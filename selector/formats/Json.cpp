@@ -21,13 +21,15 @@ std::string formatJson(const Printable &Subject) {
     }
     Tests.push_back(std::move(Item));
   }
-  return jsonDocument(
-      llvm::json::Object{{"run_all", Chosen.RunAll},
-                         {"has_tests", Chosen.countSelected() > 0},
-                         {"reason", jsonText(Chosen.Reason)},
-                         {"total", Chosen.Tests.size()},
-                         {"tests", std::move(Tests)},
-                         {"notes", jsonTexts(Chosen.Notes)}});
+  return jsonDocument(llvm::json::Object{
+      {"run_all", Chosen.RunAll},
+      {"has_tests", Chosen.countSelected() > 0},
+      {"reason", jsonText(Chosen.Reason)},
+      {"total", Chosen.Tests.size()},
+      {"strategy", StrategyNames[static_cast<int>(Chosen.Way)]},
+      {"unsafe", Chosen.Way == Strategy::Convention && !Chosen.RunAll},
+      {"tests", std::move(Tests)},
+      {"notes", jsonTexts(Chosen.Notes)}});
 }
 
 } // namespace tia

@@ -11,6 +11,11 @@ static Expected<Answer> answer(const Question &Asked) {
       Asked.Root,
       Asked.Programs,
       {Asked.Configuration, Asked.Labels, Asked.ExcludedLabels}};
+  if (const auto *Name = llvm::find(StrategyNames, Asked.Strategy);
+      Name != std::end(StrategyNames))
+    Options.Way = static_cast<Strategy>(Name - StrategyNames);
+  else if (!Asked.Strategy.empty())
+    return failure("there is no strategy " + Asked.Strategy + ".");
   if (Dl_info Self; dladdr(reinterpret_cast<void *>(&answer), &Self))
     Options.Extraction.Owner = Self.dli_fname;
   Expected<std::unique_ptr<Project>> Opened = Project::open(Options);

@@ -56,8 +56,11 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
                                            : "none");
   std::optional<size_t> Records = Opened.Memos.countRecords();
   Found.Facts.emplace_back(
-      "index", Paths.display(Paths.portable(Opened.Memos.Path)) + ": " +
-                   (Records ? counted(*Records, "record") : "unusable"));
+      "index",
+      Paths.display(Paths.portable(Opened.Memos.Path)) + ": " +
+          (Records
+               ? counted(*Records + Opened.Reader.Parsed.all().size(), "record")
+               : "unusable"));
 
   Expected<Baseline> Chosen = Found.IsUsable
                                   ? Opened.baseline(Choice)

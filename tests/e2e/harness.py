@@ -158,6 +158,13 @@ class NinjaCheckout(Checkout):
             *map(self.compile_step, sorted(linked)), *(self.link_step(*link) for link in links.items())]))
         run("ninja", "-j1", cwd=self.build)
         self.put("build/compile_commands.json", run("ninja", "-t", "compdb", "compile", cwd=self.build).stdout)
+        if not self.plugin and not (self.build / ".tia").exists():
+            self.tia("index")
+        return self
+
+    def with_gcc(self):
+        """From now on g++ builds, and `tia index` follows the first build."""
+        self.compilers, self.plugin = ("gcc", "g++"), ""
         return self
 
     def outcomes(self):

@@ -15,6 +15,7 @@ def test_affected(project):
         "build/unit_test\n  Math.Doubles\n1 of 2 tests selected: 1 function changed.\n")
     assert project.affected() == {
         "schema": 1, "run_all": False, "has_tests": True, "reason": "1 function changed", "total": 2, "notes": [],
+        "strategy": "symbol", "unsafe": False,
         "tests": [{"binary": "build/unit_test", "name": "Math.Doubles", "reason": "twice(int) changed",
                    "program": "<build>/unit_test"}]}
     assert project.tia("affected", *BASE, "--format=json", "-o", "build/out", "--exit-code").stdout == ""

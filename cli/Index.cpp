@@ -1,0 +1,20 @@
+#include "cli/Commands.h"
+#include "selector/report/IndexSummary.h"
+
+namespace tia::cli {
+
+Expected<Exit> index(const Arguments &Args) {
+  Expected<std::unique_ptr<Project>> Opened =
+      Project::open(withProgress(Args.Project));
+  if (!Opened)
+    return Opened.takeError();
+  StandIns &Parsed = (*Opened)->Reader.Parsed;
+  Expected<IndexReport> Report = Parsed.indexAll();
+  if (!Report)
+    return Report.takeError();
+  printNotes(Parsed.notes());
+  return finish(Args, reportIndex(*Report, Parsed.notes(), Args.Form),
+                Exit::Success);
+}
+
+} // namespace tia::cli

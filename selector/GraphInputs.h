@@ -1,0 +1,16 @@
+// For the strategies that need no records.
+#ifndef TIA_SELECTOR_GRAPHINPUTS_H
+#define TIA_SELECTOR_GRAPHINPUTS_H
+
+#include "indexer/build/BuildRules.h"
+#include "selector/snapshot/Snapshot.h"
+
+namespace tia {
+
+/// Adds to each binary's OtherInputs all that the build makes it from. One
+/// without records also gets a hash of those commands among its link options.
+void addGraphInputs(Snapshot &State, BuildRules &Rules, const Workspace &Paths);
+
+} // namespace tia
+
+#endif

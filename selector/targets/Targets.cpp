@@ -1,0 +1,89 @@
+#include "selector/targets/Targets.h"
+#include "indexer/build/Files.h"
+#include "selector/graph/Escapes.h"
+#include "selector/run/Jobs.h"
+
+namespace tia {
+
+static bool mayUseOtherBinaries(const Program &Subject) {
+  auto Leaves = [](StringRef Name) {
+    std::optional<Escape> Kind = escapeThrough(Name);
+    return Kind == Escape::Programs || Kind == Escape::Modules;
+  };
+  for (const auto &B : Subject.Binaries) {
+    for (const ForeignObject &Object : B->Foreign)
+      if (!isRuntimeLibrary(Object.Name) && !isFrameworkFile(Object.Name) &&
+          llvm::any_of(Object.Imports, Leaves))
+        return true;
+    for (const auto &Unit : B->Units)
+      for (const Symbol &S : Unit->Symbols)
+        for (SymbolIndex Edge : S.Edges)
+          if (Unit->Symbols[Edge].Link == Linkage::Undefined &&
+              Leaves(Unit->Symbols[Edge].Name) && !isFrameworkCode(S, *Unit))
+            return true;
+  }
+  return false;
+}
+
+BuildPlan planOf(const Selection &Chosen, const Project &Surveyed) {
+  BuildPlan Plan;
+  std::set<const Program *> Started;
+  for (const Job &Each : jobsInOrder(Chosen))
+    for (size_t Index : Each.Tests)
+      Started.insert(Chosen.Tests[Index].Owner);
+  for (const Program *P : Started) {
+    if (P->isScript()) {
+      Plan.WhyAll = "a script is selected, and may use anything";
+      continue;
+    }
+    Plan.Programs.insert(Surveyed.Paths.absolute(P->Path));
+    if (mayUseOtherBinaries(*P))
+      for (const Program &Other : Surveyed.Now.Programs)
+        if (!Other.isScript() && Other.Framework.empty())
+          Plan.Helpers.insert(Surveyed.Paths.absolute(Other.Path));
+  }
+  return Plan;
+}
+
+Expected<Strings> targetsOf(const BuildPlan &Plan, const Project &Opened) {
+  const BuildRules &Rules = *Opened.Rules;
+  if (Rules.Tool.empty())
+    return failure("tia knows the targets of Ninja and of CMake's Makefiles "
+                   "only. Build everything, then use `tia run`.");
+  std::set<std::string> Names;
+  // Tests are often left out of `all`.
+  if (!Plan.WhyAll.empty() && Rules.HasAll)
+    Names.insert("all");
+  for (const auto &[Output, Name] : Rules.Targets)
+    if (Plan.Programs.contains(Output) || Plan.Helpers.contains(Output) ||
+        (!Plan.WhyAll.empty() && !Rules.HasAll))
+      Names.insert(Name);
+  return Strings(Names.begin(), Names.end());
+}
+
+Error buildTargets(const Strings &Targets, const Project &Opened,
+                   llvm::raw_ostream &Log) {
+  const Workspace &Paths = Opened.Paths;
+  Command Build{{"ninja"}, Paths.BuildDirectory};
+  StringRef CMake = Paths.cmakeVariable("CMAKE_COMMAND");
+  if (!CMake.empty())
+    Build.Words = {isRegularFile(CMake) ? CMake.str() : "cmake", "--build",
+                   "."};
+  if (!CMake.empty() && !Opened.Options.Filter.Config.empty())
+    Build.Words.insert(Build.Words.end(),
+                       {"--config", Opened.Options.Filter.Config});
+  if (Opened.Options.Jobs)
+    Build.Words.push_back("-j" + std::to_string(Opened.Options.Jobs));
+  if (!CMake.empty())
+    Build.Words.emplace_back("--target");
+  llvm::append_range(Build.Words, Targets);
+  Expected<Outcome> Result =
+      runProcess(Build, {.OnOutput = [&](StringRef Text) { Log << Text; }});
+  if (!Result)
+    return Result.takeError();
+  return Result->succeeded()
+             ? Error::success()
+             : failure("the build " + Result->describe() + ", so no test ran.");
+}
+
+} // namespace tia

@@ -1,0 +1,53 @@
+#include "indexer/standins/Branches.h"
+#include "selector/files/Convention.h"
+#include <gtest/gtest.h>
+
+namespace tia {
+namespace {
+
+Branching branchingOf(StringRef Text) {
+  std::vector<Conditional> Found = findConditionals(Text);
+  return findBranching({{"a.h", Found}}, {});
+}
+
+TEST(Branches, QuestionsAboutTheCompilerAreFound) {
+  for (StringRef Text :
+       {"#ifdef __clang__\nint a;\n#endif",
+        "# if __GNUC__ >= 5\nint a;\n#endif",
+        "#if A\n#elif defined(B) && \\\r\n __clang__\r\nint a;\r\n#endif",
+        "#if __has_builtin(x)\n#define X 1\n#endif", "int v = __GNUC__;",
+        "#if __has_include(<omp.h>)\nint a;\n#endif", "#pragma GCC optimize(3)",
+        "\xEF\xBB\xBF#ifdef __clang__\nint a;\n#endif"})
+    EXPECT_EQ(branchingOf(Text).File, "a.h") << Text.str();
+}
+
+TEST(Branches, OthersAreNot) {
+  for (StringRef Text :
+       {"#ifdef __GNUC__\nint a;\n#endif", "#ifdef _MSC_VER\nint a;\n#endif",
+        "#ifdef __clang__\n#pragma clang diagnostic push\n#endif // __clang__",
+        "#if __has_include(<span>)\nint a;\n#endif", "// For __clang__.",
+        "#endif\n#else", "int optimize(int);"})
+    EXPECT_EQ(branchingOf(Text).File, "") << Text.str();
+}
+
+TEST(Branches, MacrosCarryTheDifferenceToCode) {
+  std::string Macro = "\n#ifdef __clang__\n#define A\n#endif\n#define B A\n";
+  EXPECT_EQ(branchingOf(Macro).Line, 2U);
+  EXPECT_EQ(branchingOf(Macro + "#if C\nint a;\n#endif").FilesWithCode,
+            Strings());
+  EXPECT_EQ(branchingOf(Macro + "#if B\nint a;\n#endif").FilesWithCode,
+            Strings{"a.h"});
+}
+
+TEST(Convention, TestFilesAreNamedAfterTheirTopic) {
+  for (StringRef Name :
+       {"ring_buffer_test.cpp", "t/test_ring_buffer.cc", "RingBufferTest.cpp",
+        "TestRingBuffer.cpp", "ring-buffer.test.cpp", "ring_buffer_unittest.cc",
+        "RingBufferTests.cpp", "ring_buffer.t.cpp", "tst_ringbuffer.cpp"})
+    EXPECT_EQ(topicTestedBy(Name), topicOf("src/ring_buffer.h")) << Name.str();
+  for (StringRef Name : {"latest.cpp", "testament.cpp", "test.cpp", "a_test.h"})
+    EXPECT_EQ(topicTestedBy(Name), "") << Name.str();
+}
+
+} // namespace
+} // namespace tia
