@@ -24,11 +24,12 @@ install(FILES cmake/TiaEnable.cmake
   DESTINATION lib/cmake/tia)
 
 if(NOT CMAKE_CROSSCOMPILING)
-  add_custom_command(OUTPUT package/tia
-    COMMAND tia completion > package/tia
+  add_custom_command(OUTPUT package/completions.bash
+    COMMAND tia completion > package/completions.bash
     DEPENDS tia)
-  add_custom_target(tia_completion ALL DEPENDS package/tia)
-  install(FILES ${PROJECT_BINARY_DIR}/package/tia DESTINATION share/bash-completion/completions)
+  add_custom_target(tia_completion ALL DEPENDS package/completions.bash)
+  install(FILES ${PROJECT_BINARY_DIR}/package/completions.bash
+    DESTINATION share/bash-completion/completions RENAME tia)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

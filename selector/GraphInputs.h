@@ -3,13 +3,15 @@
 #define TIA_SELECTOR_GRAPHINPUTS_H
 
 #include "indexer/build/BuildRules.h"
+#include "indexer/build/Cache.h"
 #include "selector/snapshot/Snapshot.h"
 
 namespace tia {
 
 /// Adds to each binary's OtherInputs all that the build makes it from. One
 /// without records also gets a hash of those commands among its link options.
-void addGraphInputs(Snapshot &State, BuildRules &Rules, const Workspace &Paths);
+void addGraphInputs(Snapshot &State, BuildRules &Rules, Workspace &Paths,
+                    Cache &Memos);
 
 } // namespace tia
 

@@ -271,7 +271,7 @@ Error Project::survey() {
   if (Error Failed = findPrograms())
     return Failed;
   if (!needsRecords(Options.Way))
-    addGraphInputs(Now, *Rules, Paths);
+    addGraphInputs(Now, *Rules, Paths, Memos);
   if (Error Failed = checkUpToDate())
     return Failed;
   if (Error Failed = findTests())

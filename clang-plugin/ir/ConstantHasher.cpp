@@ -116,8 +116,9 @@ static bool namesCatchGenerator(const GlobalVariable &Literal) {
          Data->getAsCString().rtrim("0123456789") == "generator" &&
          all_of(Literal.users(), [](const User *Use) {
            const auto *Call = dyn_cast<CallBase>(Use);
-           return Call && Call->getCalledOperand()->getName().starts_with(
-                              "_ZN5Catch9StringRefC");
+           StringRef Callee = Call ? Call->getCalledOperand()->getName() : "";
+           return Callee.starts_with("_ZN5Catch9StringRefC") ||
+                  Callee.starts_with("_Zli9_catch_sr");
          });
 }
 

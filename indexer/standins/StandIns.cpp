@@ -186,10 +186,23 @@ static bool definesMore(const Member &Object, const Record &Unit) {
       for (SymbolIndex Mentioned : S.Edges)
         Known.insert(Unit.Symbols[Mentioned].Name);
   }
+  // For an abstract class, Clang emits only the constructor and destructor
+  // that a derived class calls.
+  auto HasVariant = [&](std::string Name) {
+    for (size_t At = 0; At + 1 < Name.size(); ++At)
+      if (llvm::is_contained({"C1", "D0", "D1"},
+                             StringRef(Name).substr(At, 2))) {
+        char Own = std::exchange(Name[At + 1], '2');
+        if (Known.contains(Name))
+          return true;
+        Name[At + 1] = Own;
+      }
+    return false;
+  };
   // Sanitizers and coverage add names with a dot or two underscores.
   return llvm::any_of(Object.StrongDefines, [&](StringRef Name) {
     return !Known.contains(Name) && !Name.contains('.') &&
-           !Name.starts_with("__");
+           !Name.starts_with("__") && !HasVariant(Name.str());
   });
 }
 

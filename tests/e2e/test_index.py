@@ -56,6 +56,8 @@ def test_without_the_index_everything_runs(gcc):
     (gcc.build / ".tia/index.db").unlink()
     answer = gcc.affected()
     assert answer["run_all"] and "tia index" in answer["reason"]
+    for file in gcc.build.glob(".tia/index.db*"):
+        file.unlink()
     (gcc.build / ".tia/index.db").write_text("no database" * 100)
     assert "cannot be used" in gcc.tia("index", status=1).stderr
 
