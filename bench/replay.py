@@ -28,6 +28,7 @@ class Row:
     fell_back: bool
     share_of_tests: float
     share_of_time: float
+    strategy: str
 
 
 def git(project: Project, *words: str) -> str:
@@ -55,15 +56,15 @@ def build_at(project: Project, commit: str) -> bool:
     return project.rebuild()
 
 
-def compare(project: Project, commit: str, baseline: Path, seconds: dict[TestId, float]) -> Row:
-    answer = project.ask("affected", "--snapshot", baseline)
+def compare(project: Project, commit: str, baseline: Path, seconds: dict[TestId, float], strategy: str) -> Row:
+    answer = project.ask("affected", "--snapshot", baseline, "--strategy", strategy)
     everything = project.ask("run", "--all", "--dry-run")["tests"]
     total, selected = (sum(seconds.get(project.test_id(test), 0) for test in tests)
                        for tests in (everything, answer["tests"]))
     row = Row(commit, touches_code(project, commit),
               bool(project.ask("changes", "--snapshot", baseline)["symbols"]), answer["run_all"],
-              len(answer["tests"]) / answer["total"], selected / total)
-    print(f"{commit[:7]} {row.share_of_tests:4.0%} of tests {row.share_of_time:4.0%} of time  "
+              len(answer["tests"]) / answer["total"], selected / total, strategy)
+    print(f"{commit[:7]} {strategy:10} {row.share_of_tests:4.0%} of tests {row.share_of_time:4.0%} of time  "
           f"{'FALL-BACK: ' * row.fell_back}{answer['reason']}")
     for reason, count in Counter(test["reason"] for test in answer["tests"]).most_common(2):
         print(f"{count:12} {reason[:150]}", flush=True)
@@ -83,6 +84,7 @@ def main() -> None:
     Project.add_arguments(parser)
     parser.add_argument("--commits", type=int, default=20)
     parser.add_argument("--times", type=Path, help="saved output of `tia run --all --format json` at HEAD")
+    parser.add_argument("--strategies", nargs="+", default=["symbol"], metavar="NAME")
     arguments = parser.parse_args()
     project = Project.from_arguments(arguments)
     if git(project, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
@@ -94,7 +96,7 @@ def main() -> None:
 
     commits = commits_to_replay(project, arguments.commits)
     start = git(project, "branch", "--show-current").strip() or git(project, "rev-parse", "HEAD").strip()
-    rows = []
+    rows: list[Row] = []
     try:
         with tempfile.TemporaryDirectory() as scratch:
             baseline = Path(scratch, "base.tia")
@@ -103,13 +105,15 @@ def main() -> None:
                     print(f"{commit[:7]} does not build; its changes count for the next commit")
                     continue
                 if baseline.exists():
-                    rows.append(compare(project, commit, baseline, seconds))
+                    rows += [compare(project, commit, baseline, seconds, name) for name in arguments.strategies]
                 project.snapshot(baseline)
     finally:
         git(project, "checkout", "--quiet", start)
-    summarize("all", rows)
-    summarize("touching C or C++", [row for row in rows if row.touches_code])
-    summarize("changing a hash", [row for row in rows if row.changes_hashes])
+    for name in arguments.strategies:
+        own = [row for row in rows if row.strategy == name]
+        summarize(f"{name}, all", own)
+        summarize(f"{name}, touching C or C++", [row for row in own if row.touches_code])
+        summarize(f"{name}, changing a hash", [row for row in own if row.changes_hashes])
 
 
 if __name__ == "__main__":

@@ -86,7 +86,8 @@ def test_hidden_edits_worktrees_and_a_root_below_the_top(tmp_path, prelude):
 def test_submodule(project, tmp_path, prelude):
     inner = NinjaCheckout(tmp_path / "inner", prelude)
     inner.write("--- factor.h\nconst int factor = 2;\n").commit()
-    project.write(SMALL.replace("{{2|3}}", "factor").replace("--- math.cpp\n", '--- math.cpp\n#include "in/factor.h"\n'))
+    project.write(SMALL.replace("{{2|3}}", "factor")
+                  .replace("--- math.cpp\n", '--- math.cpp\n#include "in/factor.h"\n'))
     project.commit()
     project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.root, "in")
     project.make().commit()

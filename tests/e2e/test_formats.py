@@ -119,7 +119,8 @@ def test_shards_are_balanced_by_duration(project):
 
 def test_last_failures_run_first(project):
     project.write("--- test.cpp\n" + "".join(
-        f'TEST(T, {name}) {{ std::ofstream("build/order", std::ios::app) << "{name}"; EXPECT_NE(\'{name}\', \'C\'); }}\n'
+        f'TEST(T, {name}) {{ std::ofstream("build/order", std::ios::app) << "{name}"; '
+        f'EXPECT_NE(\'{name}\', \'C\'); }}\n'
         for name in "ABCD")).make().tia("run", status=1)
     project.tia("run", "--all", status=1)
     assert (project.build / "order").read_text() == "ABCD" + "CABD"
