@@ -52,8 +52,8 @@ static bool comesWithHeader(const GlobalValue &Callee) {
   return Variable &&
          is_contained({"_ZStL8__ioinit",
                        "_ZN5boost9unit_test12_GLOBAL__N_113unit_test_logE",
-                       "_ZN5boost9unit_test4data12_GLOBAL__N_127BOOST_TEST_DS_"
-                       "INFINITE_SIZEE",
+                       ("_ZN5boost9unit_test4data12_GLOBAL__N_127BOOST_TEST_DS_"
+                        "INFINITE_SIZEE"),
                        "_ZN5boost3nfp12_GLOBAL__N_19no_paramsE",
                        "_ZN5boost11optional_nsL13in_place_initE",
                        "_ZN5boost11optional_nsL16in_place_init_ifE"},

@@ -109,6 +109,7 @@ private:
 
   void markDeadFiles() {
     std::vector<bool> IsDead;
+    IsDead.reserve(G.Files.size());
     for (const CodeFile &File : G.Files)
       IsDead.push_back(File.IsPlain);
     for (auto [Id, E] : llvm::enumerate(G.Entities)) {

@@ -86,12 +86,12 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
   std::string Saving = Skipped == 0 ? ""
                        : Timed == 0 ? ", time saved unknown"
                        : Timed < Skipped
-                           ? ", saving at least " + duration(Saved)
-                           : ", saving " + duration(Saved);
+                           ? ", saving at least " + durationText(Saved)
+                           : ", saving " + durationText(Saved);
   return Text +
          formatv("Ran {0} in {1} ({2}); skipped {3}{4}.\n",
                  counted(Tests.size() - Report.count(Verdict::NotRun), "test"),
-                 duration(Report.Seconds), tally(Report), Skipped, Saving)
+                 durationText(Report.Seconds), tally(Report), Skipped, Saving)
              .str();
 }
 
@@ -134,7 +134,7 @@ std::string reportAudit(const Selection &Chosen, const RunReport &Report,
                  "saved {4} of {5}.\n",
                  counted(Chosen.Tests.size(), "test"), tally(Report),
                  Chosen.countSelected(), counted(Missed.size(), "failure"),
-                 duration(Saved), duration(Total))
+                 durationText(Saved), durationText(Total))
              .str();
 }
 

@@ -36,7 +36,7 @@ std::string markdownText(StringRef Text) {
   return Safe;
 }
 
-std::string duration(double Seconds) {
+std::string durationText(double Seconds) {
   if (Seconds < 1)
     return llvm::formatv("{0:f0} ms", Seconds * 1000);
   if (Seconds < 100)

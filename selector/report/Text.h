@@ -17,7 +17,7 @@ std::string printable(StringRef Text);
 std::string markdownText(StringRef Text);
 
 /// For example "40 ms", "3.2 s" or "4 min 5 s".
-std::string duration(double Seconds);
+std::string durationText(double Seconds);
 
 /// For example "src/a.cpp:12". Empty if File is.
 std::string location(const Workspace &Paths, StringRef File, uint32_t Line);
