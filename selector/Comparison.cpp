@@ -287,6 +287,12 @@ std::vector<Glob> Comparison::declaredFor(const TestCase &Test) const {
   return Globs;
 }
 
+bool Comparison::declaresNothing(const TestCase &Test) const {
+  return llvm::any_of(Config.Depends, [&](const Dependency &Declared) {
+    return Declared.Files.empty() && anyMatches(Declared.Tests, Test.Name);
+  });
+}
+
 void Comparison::select(Decision &Test, const Cause &Why) {
   Test.IsSelected = true;
   Test.Reason = Why.Text;
@@ -345,8 +351,10 @@ void Comparison::decideByWalk(const Program &Old, const Program &Subject,
   for (auto [Test, Id] : llvm::zip(Tests, Code.Tests)) {
     if (Test.IsSelected)
       continue;
-    bool NamesBinary = llvm::any_of(
-        declaredFor(*Test.Test), [&](const Glob &G) { return namesBinary(G); });
+    bool NamesBinary =
+        declaresNothing(*Test.Test) ||
+        llvm::any_of(declaredFor(*Test.Test),
+                     [&](const Glob &G) { return namesBinary(G); });
     const Walk &Own = NamesBinary ? DeclaredReach : *Reach;
     Test.Reason = "it reaches nothing that changed";
     if (!Own.reaches(Id) && !Own.isShielded(Id))
@@ -387,7 +395,7 @@ void Comparison::decideScript(Decision &Test) {
     What = changedBinary([&](const Program &P) { return IsKnown(P.Path); });
   if (What)
     return select(Test, {*What});
-  if (!Declared.empty()) {
+  if (!Declared.empty() || declaresNothing(*Test.Test)) {
     Test.Reason = "nothing that `depends:` or its command names has changed";
     return;
   }

@@ -58,6 +58,8 @@ private:
   void decideScript(Decision &Test);
   void select(Decision &Test, const Cause &Why);
   std::vector<Glob> declaredFor(const TestCase &Test) const;
+  /// Whether `depends:` gives it `files: []`.
+  bool declaresNothing(const TestCase &Test) const;
 
   // In Strategies.cpp: what the strategies other than Symbol add.
   void addFileCauses(const Graph &Code, Causes &Result) const;

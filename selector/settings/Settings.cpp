@@ -80,9 +80,14 @@ private:
     readList(List, [&](yaml::Node *Item) {
       Dependency &Added = Result.Depends.emplace_back();
       unsigned Line = lineOf(Item);
+      // `files: []` says that they use nothing; a forgotten list does not.
+      bool HasList = false;
       readMap(Item, {{"tests", patterns(Added.Tests, Glob::forNames)},
-                     {"files", patterns(Added.Files, Glob::forPaths)}});
-      if (Added.Tests.empty() || Added.Files.empty())
+                     {"files", [&](yaml::Node *Files) {
+                        HasList = llvm::isa<yaml::SequenceNode>(Files);
+                        patterns(Added.Files, Glob::forPaths)(Files);
+                      }}});
+      if (Added.Tests.empty() || (Added.Files.empty() && !HasList))
         fail(Line, "each item of `depends` needs both `tests` and `files`");
     });
   }

@@ -242,19 +242,22 @@ private:
                       const std::set<std::string> &Affected) const {
     bool IsDeclared = false;
     Layout Places = Opened.layout();
-    for (const Dependency &Declared : Opened.Config.Depends)
-      if (anyMatches(Declared.Tests, Script.Name))
-        for (const Glob &Files : Declared.Files) {
-          IsDeclared = true;
-          for (const std::string &Output : Affected)
-            if (Places.matches(Files, Paths.portable(Output)))
-              return false;
-        }
-    return IsDeclared && llvm::none_of(Affected, [&](StringRef Output) {
-             return llvm::any_of(Script.Run.Words, [&](StringRef Word) {
-               return Word.contains(llvm::sys::path::filename(Output));
-             });
-           });
+    for (const Dependency &Declared : Opened.Config.Depends) {
+      if (!anyMatches(Declared.Tests, Script.Name))
+        continue;
+      IsDeclared = true;
+      for (const Glob &Files : Declared.Files)
+        for (const std::string &Output : Affected)
+          if (Places.matches(Files, Paths.portable(Output)))
+            return false;
+    }
+    auto IsNamed = [&](StringRef Path) {
+      return llvm::any_of(Script.Run.Words, [&](StringRef Word) {
+        return Word.contains(llvm::sys::path::filename(Path));
+      });
+    };
+    return IsDeclared && llvm::none_of(Affected, IsNamed) &&
+           llvm::none_of(Changes, IsNamed);
   }
 
   /// The text of a program's sources stands in for its calls and literals.
