@@ -110,7 +110,10 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
   // selects more.
   if (!Args.NoSave && Args.PlanFile.empty() && Args.Shard.empty())
     if (Error Failed = Current.Surveyed.saveAsLastRun(
-            historyAfter(Chosen, Report, Current.Base.Results)))
+            historyAfter(Chosen, Report, Current.Base.Results),
+            Which == Scope::All
+                ? std::set<TestId>()
+                : Current.Surveyed.unprovenTests(Chosen, Args.Against)))
       printNotes(
           {"the baseline stays as it was: " + toString(std::move(Failed))});
   if (!Args.JUnitFile.empty())

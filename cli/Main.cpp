@@ -54,7 +54,7 @@ public:
             "Run only part I of N, counted from 1");
     Run.footer(
         "Examples:\n"
-        "  tia run --base origin/main -j 8 --junit results.xml\n"
+        "  tia run --base origin/main -j 8 --junit build/results.xml\n"
         "  tia run --plan plan.json --shard 2/4\n"
         "  tia run -- --gtest_repeat=10    arguments for the test framework");
 

@@ -39,3 +39,4 @@ add_library(tia_build STATIC
   standins/StandIns.cpp
   standins/Toolchain.cpp)
 target_link_libraries(tia_build PUBLIC tia_store ${llvm_libraries} Threads::Threads)
+target_compile_definitions(tia_build PRIVATE TIA_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")

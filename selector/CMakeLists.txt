@@ -74,6 +74,7 @@ add_library(tia_selector STATIC
   snapshot/Baseline.cpp
   snapshot/SnapshotCodec.cpp
   targets/Forecast.cpp
+  targets/RunTimeUses.cpp
   targets/Targets.cpp)
 target_link_libraries(tia_selector PUBLIC tia_build PRIVATE EXPAT::EXPAT)
 include(deadcode/Page.cmake)

@@ -84,9 +84,10 @@ Expected<std::vector<Entry>> Project::findEntries() {
   llvm::StringSet<> Seen;
   for (const std::string &Named : Options.Programs) {
     if (!isRegularFile(Named))
-      return failure(Named + (statusOf(Named)
-                                  ? " is not a program."
-                                  : " does not exist. Build it first."));
+      return failure(
+          Named + (statusOf(Named)
+                       ? " is not a program. A build directory goes after -p."
+                       : " does not exist. Build it first."));
     std::string Path = realPath(Named);
     size_t Before = Chosen.size();
     if (!Seen.insert(Path).second)
@@ -122,6 +123,10 @@ Error Project::addEntry(Entry Added, std::map<std::string, Program> &Programs) {
                  !Paths.cmakeVariable("CMAKE_CONFIGURATION_TYPES").empty()
              ? "Choose a configuration with -C."
              : "Build it, or name the programs to test."));
+  if (std::string File = realPath(Added.Run.Words[0]);
+      Rules->Outputs.contains(File) && !statusOf(File))
+    return failure("the program of the test " + Added.Name +
+                   " is not built. Build it, or name the programs to test.");
   for (const Framework *Known : allFrameworks())
     for (StringRef Name : Known->harmfulVariables())
       Added.Run.Environment.try_emplace(Name.str(), std::nullopt);
@@ -249,7 +254,9 @@ Error Project::findTests() {
           return failure("tia passes " + StringRef(Word).split('=').first +
                          " to " + Known->name() +
                          " itself. Drop it, or run the program directly.");
-  listTests(Now.Programs, Paths, Options.Arguments, Options.Jobs);
+  if (Error Failed =
+          listTests(Now.Programs, Paths, Options.Arguments, Options.Jobs))
+    return Failed;
   if (llvm::all_of(Now.Programs,
                    [](const Program &P) { return P.Tests.empty(); }))
     return failure("found no tests in " +
@@ -403,13 +410,37 @@ Expected<Strings> Project::saveSnapshot(StringRef File, History Results) const {
   return Notes;
 }
 
-Error Project::saveAsLastRun(History Results) {
+std::set<TestId> Project::unprovenTests(const Selection &Chosen,
+                                        const BaselineChoice &Choice) {
+  SelectOptions How = selectOptions();
+  if (How.Way == Strategy::Convention)
+    How.Way = Strategy::Project;
+  else if (Choice.SnapshotFile.empty() && revisionOf(Choice).Revision.empty())
+    return {};
+  std::set<TestId> Unproven;
+  for (const Decision &Test :
+       selectTests(Now, lastRunBaseline(Paths.BuildDirectory), Config, How)
+           .Tests)
+    if (Test.IsSelected)
+      Unproven.insert(Test.id());
+  for (const Decision &Test : Chosen.Tests)
+    if (Test.IsSelected)
+      Unproven.erase(Test.id());
+  return Unproven;
+}
+
+Error Project::saveAsLastRun(History Results,
+                             const std::set<TestId> &Unproven) {
   if (stampOf(UnderTest) != UnderTestStamp)
     return failure("a program was rebuilt while its tests ran, so this run is "
                    "not saved. Run again.");
-  // What the tests wrote into the build directory is no change for next time.
   Snapshot Saved = Now;
   Saved.Results = std::move(Results);
+  for (Program &P : Saved.Programs)
+    llvm::erase_if(P.Tests, [&](const TestCase &Test) {
+      return Unproven.contains({P.Path, Test.Name});
+    });
+  // What the tests wrote into the build directory is no change for next time.
   Contents = listBuildDirectory(Paths, *Rules);
   auto IsLoose = [](const FileState &File) {
     return File.Origin == FileOrigin::Loose;

@@ -7,6 +7,7 @@
 #include "indexer/build/FileScan.h"
 #include "selector/Selection.h"
 #include "selector/base/Revision.h"
+#include <set>
 
 namespace tia {
 
@@ -63,8 +64,12 @@ public:
 
   /// Gives notes for the user. Fails if the file could never narrow anything.
   Expected<Strings> saveSnapshot(StringRef File, History Results) const;
-  /// Makes the present state the last run, with these results.
-  Error saveAsLastRun(History Results);
+  /// The tests that Chosen skips, although they have not run on this code here.
+  std::set<TestId> unprovenTests(const Selection &Chosen,
+                                 const BaselineChoice &Choice);
+  /// Makes the present state the last run, with these results. It leaves out
+  /// Unproven, so that they count as new.
+  Error saveAsLastRun(History Results, const std::set<TestId> &Unproven);
 
   const ProjectOptions Options;
   Workspace Paths;

@@ -1,6 +1,7 @@
 #include "selector/TestLists.h"
 #include "selector/frameworks/Framework.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace tia {
@@ -51,8 +52,8 @@ Strings wordsOf(const Entry &E, const Workspace &Paths) {
 
 } // namespace
 
-void listTests(std::vector<Program> &Programs, const Workspace &Paths,
-               const Strings &Arguments, unsigned Jobs) {
+Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
+                const Strings &Arguments, unsigned Jobs) {
   std::map<ListingKey, ListingJob> Listings;
   std::map<const Entry *, std::pair<const ListingJob *, Hash>> Plans;
   for (Program &P : Programs)
@@ -83,6 +84,17 @@ void listTests(std::vector<Program> &Programs, const Workspace &Paths,
       });
   }
 
+  // GoogleTest answers a mistyped option with its help, and exits with 0.
+  for (ListingJob &Job : llvm::make_second_range(Listings)) {
+    if (Job.Problem.empty() || Arguments.empty())
+      continue;
+    Job.Run.Words.resize(Job.Run.Words.size() - Arguments.size());
+    if (!llvm::errorToBool(Job.Lister->list(Job.Run).takeError()))
+      return failure(Paths.display(Paths.portable(Job.Run.Words.front())) +
+                     " does not accept `" + llvm::join(Arguments, " ") +
+                     "`. Check the arguments after `--`.");
+  }
+
   for (Program &P : Programs) {
     std::map<std::pair<std::string, bool>, TestCase> Tests;
     for (auto [Index, E] : llvm::enumerate(P.Entries)) {
@@ -108,6 +120,7 @@ void listTests(std::vector<Program> &Programs, const Workspace &Paths,
     for (TestCase &Test : llvm::make_second_range(Tests))
       P.Tests.push_back(std::move(Test));
   }
+  return Error::success();
 }
 
 } // namespace tia

@@ -8,8 +8,9 @@ namespace tia {
 
 /// Fills in Tests and EntryWords, and appends Arguments to the entries of known
 /// frameworks. A program that cannot list its tests gets a Problem.
-void listTests(std::vector<Program> &Programs, const Workspace &Paths,
-               const Strings &Arguments, unsigned Jobs);
+/// Fails only if Arguments keep a program from listing its tests.
+Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
+                const Strings &Arguments, unsigned Jobs);
 
 } // namespace tia
 

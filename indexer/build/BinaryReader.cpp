@@ -217,7 +217,7 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
                                  BuiltBinary &Built, Binary &Result) {
   LinkInputs Link = findLinkInputs(Built.Path, Rules, Paths, Memos);
   if (Link.Facts.Source == LinkSource::None)
-    guessLinkInputs(File, Link);
+    guessLinkInputs(Built.Path, File, Link);
   Result.Linked = std::move(Link.Facts);
   Built.ForeignInputs = Link.Scripts;
   Built.Offered = Link.Code;

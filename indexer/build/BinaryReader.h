@@ -89,7 +89,8 @@ private:
   std::shared_ptr<const Record> recordOf(const StandIn &Unit);
   /// Null unless it has a usable record.
   const StandIn *standInFor(const Member &Object, StringRef Container);
-  void guessLinkInputs(const LinkedFile &File, LinkInputs &Link) const;
+  void guessLinkInputs(StringRef Path, const LinkedFile &File,
+                       LinkInputs &Link) const;
   /// A foreign object of a binary, and the stand-in that can replace it.
   struct Replacement {
     const StandIn *Unit = nullptr;

@@ -9,6 +9,11 @@
 namespace tia {
 namespace {
 
+bool isMadeByCompiler(StringRef Output) {
+  return Output.ends_with(".o") || Output.ends_with(".gch") ||
+         Output.ends_with(".pch");
+}
+
 class MakefileRules : public BuildRules {
 public:
   explicit MakefileRules(Workspace &Paths) : Paths(Paths) {
@@ -36,7 +41,8 @@ public:
       Work.pop_back();
       if (!Outputs.contains(Output) || !Seen.insert(Output).second)
         continue;
-      bool IsCode = isCompiledFile(Output) || Steps.contains(Output);
+      bool IsCode = isCompiledFile(Output) || isMadeByCompiler(Output) ||
+                    Steps.contains(Output);
       std::optional<FileStatus> Made = statusOf(Output);
       if (!Made && IsCode)
         Found.push_back({Output});
@@ -106,7 +112,7 @@ private:
 
   Strings prerequisitesOf(const std::string &Output) {
     Strings Inputs = Prerequisites.lookup(Output);
-    if (Output.ends_with(".o")) {
+    if (isMadeByCompiler(Output)) {
       // The compiler ran in the folder that holds CMakeFiles.
       StringRef From = StringRef(Output).rsplit("/CMakeFiles/").first;
       for (const std::string &Header : readDependencyFile(Output + ".d"))

@@ -44,6 +44,9 @@ std::vector<Entry> readMesonEntries(StringRef BuildDirectory) {
     }
     if (Seconds > 0)
       Found.Properties["TIMEOUT"] = {std::to_string(*Seconds)};
+    if (Test.getAsObject()->getString("protocol") == "tap")
+      Found.Properties["FAIL_REGULAR_EXPRESSION"] = {
+          "(^|\n)(not ok|Bail out!)"};
     if (!IsParallel)
       Found.Properties["RUN_SERIAL"] = {"ON"};
     Entries.push_back(std::move(Found));

@@ -72,17 +72,11 @@ private:
     }
     // A stand-in is made from today's text, so only time can tell, where no
     // build tool does.
-    for (const StandIn *Unit : Rules.Tool.empty()
-                                   ? ArrayRef(Built.StoodIn)
-                                   : ArrayRef<const StandIn *>()) {
-      Strings Files = Unit->Read.CompilerInputs;
-      if (Files.empty())
-        for (const SourceFile &File : Unit->Read.Inputs)
-          Files.push_back(File.Path);
-      for (const std::string &File : Files)
+    for (const StandIn *Unit : Built.StoodIn)
+      for (const std::string &File :
+           Rules.Tool.empty() ? Unit->inputs() : Strings())
         if (modified(File) > modified(Unit->Step.Object))
           return show(File) + " is newer than " + show(Unit->Step.Object);
-    }
     if (!Built.UnlinkedObject.empty())
       return Since(Built.UnlinkedObject, "has changed");
     // Build tools do not watch what `-lfoo` finds.

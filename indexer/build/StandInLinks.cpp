@@ -2,7 +2,9 @@
 // first read as foreign code, which finds the objects that it holds. Those with
 // a stand-in then become units.
 #include "indexer/build/BinaryReader.h"
+#include "indexer/build/Files.h"
 #include "indexer/standins/Adapt.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace tia {
@@ -20,6 +22,10 @@ std::shared_ptr<const Record> BinaryReader::recordOf(const StandIn &Unit) {
   // Large builds cannot afford both.
   Records.erase(cantFail(splitFrames(Unit.Read.Frame)).front().Key);
   addRealCommand(*Own, Unit.Step, Parsed, Paths);
+  // So that the unit counts as changed once the object catches up.
+  if (!Unit.NewerInput.empty())
+    Own->Options.push_back("an object older than its sources #" +
+                           llvm::utohexstr(Unit.Object.Code.Content));
   if (AddsUnseenCode && !Unit.Read.Branches.File.empty())
     addUnseenCode(*Own, Unit, hashOfText(Unit, Paths), Parsed, Paths);
   return Known->second = Own;
@@ -33,13 +39,18 @@ const StandIn *BinaryReader::standInFor(const Member &Object,
 
 /// The symbol table names the source of each object. Taking too many is safe,
 /// and what is left over shows as unexplained.
-void BinaryReader::guessLinkInputs(const LinkedFile &File,
+void BinaryReader::guessLinkInputs(StringRef Path, const LinkedFile &File,
                                    LinkInputs &Link) const {
   llvm::StringSet<> Defined;
   Defined.insert(File.StrongDefines.begin(), File.StrongDefines.end());
   std::multimap<StringRef, const StandIn *> ByName;
+  auto Modified = [](StringRef Name) {
+    return statusOf(Name).value_or(FileStatus()).Modified;
+  };
+  int64_t Linked = Modified(Path);
   for (const StandIn &Unit : Parsed.all())
-    ByName.emplace(filename(Unit.Step.Source), &Unit);
+    if (Modified(Unit.Step.Object) <= Linked)
+      ByName.emplace(filename(Unit.Step.Source), &Unit);
   for (const std::string &Source : File.SourceFiles) {
     auto Namesakes = llvm::to_vector(llvm::make_second_range(
         llvm::make_range(ByName.equal_range(filename(Source)))));

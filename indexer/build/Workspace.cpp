@@ -14,6 +14,14 @@ namespace tia {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
+/// The nearest folder at or above Start that looks like a project's root.
+static std::optional<std::string> enclosingRoot(StringRef Start) {
+  for (StringRef At = Start; !At.empty(); At = path::parent_path(At))
+    if (fs::exists(At + "/.tia.yaml") || fs::exists(At + "/.git"))
+      return At.str();
+  return std::nullopt;
+}
+
 static Expected<std::string> findBuildDirectory(StringRef Current) {
   if (findEnclosingBuild(Current) == Current)
     return Current.str();
@@ -25,7 +33,7 @@ static Expected<std::string> findBuildDirectory(StringRef Current) {
       Found.push_back(path::filename(It->path()).str());
   llvm::sort(Found);
   if (Found.size() == 1)
-    return Found.front();
+    return joinPath(Current, Found.front());
   if (Found.size() > 1)
     return failure("there are several build directories here (" +
                    llvm::join(Found, ", ") + "). Choose one with -p.");
@@ -34,6 +42,9 @@ static Expected<std::string> findBuildDirectory(StringRef Current) {
   // As after `bear -- make`.
   if (isRegularFile(Current + "/compile_commands.json"))
     return Current.str();
+  if (std::optional<std::string> Root = enclosingRoot(Current);
+      Root && *Root != Current)
+    return findBuildDirectory(*Root);
   return failure("there is no build directory here. Name one with -p.");
 }
 
@@ -48,11 +59,8 @@ static llvm::StringMap<std::string> readCMakeCache(StringRef BuildDirectory) {
 
 /// For a build that does not say where its sources are.
 static std::string guessRoot(StringRef BuildDirectory, StringRef Current) {
-  for (StringRef Start : {BuildDirectory, Current})
-    for (StringRef At = Start; !At.empty(); At = path::parent_path(At))
-      if (fs::exists(At + "/.tia.yaml") || fs::exists(At + "/.git"))
-        return At.str();
-  return Current.str();
+  return enclosingRoot(BuildDirectory)
+      .value_or(enclosingRoot(Current).value_or(Current.str()));
 }
 
 Expected<Workspace> Workspace::find(StringRef BuildDirectory, StringRef Root) {

@@ -7,6 +7,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
+#include <set>
 
 namespace tia {
 
@@ -34,6 +35,14 @@ bool isFrameworkText(StringRef Path) {
   return llvm::is_contained({"catch.hpp", "catch_amalgamated.hpp",
                              "catch_amalgamated.cpp", "doctest.h"},
                             filename(Path));
+}
+
+Strings StandIn::inputs() const {
+  Strings Files = Read.CompilerInputs;
+  if (Files.empty())
+    for (const SourceFile &File : Read.Inputs)
+      Files.push_back(File.Path);
+  return Files;
 }
 
 Expected<IndexReport> StandIns::indexAll() {
@@ -83,6 +92,11 @@ Expected<IndexReport> StandIns::update(Wanted Which) {
     parse(Batch, Done, Stale.size());
     inspect(Batch);
   }
+  for (StandIn &Unit : Units)
+    if (std::optional<FileStatus> Built = statusOf(Unit.Step.Object))
+      for (const std::string &File : Unit.inputs())
+        if (statusOf(File).value_or(FileStatus()).Touched > Built->Modified)
+          Unit.NewerInput = File;
   Report.Parsed = Stale.size();
   Report.UpToDate = Units.size() - Stale.size();
   Report.Foreign = llvm::count_if(
@@ -272,9 +286,10 @@ Branching StandIns::branchesIn(const Strings &Files, const CompileStep &Step,
     return Word.starts_with("-std=") && Word.drop_back().ends_with("2") &&
            !Word.ends_with("20");
   });
-  return findBranching(Scanned, IsDraft
-                                    ? Strings{"__cplusplus", "__STDC_VERSION__"}
-                                    : Strings());
+  Strings Differing = Compilers.macrosUnlikeClangs(Step);
+  if (IsDraft)
+    Differing.insert(Differing.end(), {"__cplusplus", "__STDC_VERSION__"});
+  return findBranching(Scanned, Differing);
 }
 
 const StandIn *StandIns::find(const Member &Object, StringRef Container) const {
@@ -294,8 +309,11 @@ Strings StandIns::notes() const {
   };
   Strings Notes;
   std::map<std::string, size_t> Branches;
+  std::set<std::string> Newer;
   for (const StandIn &Unit : Units) {
     const Branching &Where = Unit.Read.Branches;
+    if (!Unit.NewerInput.empty())
+      Newer.insert(Show(Unit.NewerInput));
     if (Unit.Read.Frame.empty())
       Notes.push_back(Show(Unit.Step.Source) +
                       " counts as foreign code, since Clang cannot stand in "
@@ -305,6 +323,10 @@ Strings StandIns::notes() const {
       ++Branches[Show(Where.File) +
                  (Where.Line ? ":" + std::to_string(Where.Line) : "")];
   }
+  for (const std::string &File : Newer)
+    Notes.push_back(File +
+                    " was written after an object that reads it was built. If "
+                    "building again leaves it so, touch the file.");
   for (const auto &[Place, Count] : Branches)
     Notes.push_back(Place + " depends on the compiler's identity, so " +
                     (Count == 1 ? "1 unit is also judged by the content of its"

@@ -34,6 +34,12 @@ struct StandIn {
   /// Its Content is 0 while it is not built.
   Member Object;
   Reading Read;
+  /// A file that was written after the object. The object may not hold what
+  /// Clang has read there.
+  std::string NewerInput;
+
+  /// The project's files, as the real compiler reads them if that is known.
+  Strings inputs() const;
 };
 
 struct IndexReport {

@@ -13,6 +13,8 @@ struct Toolchain {
   std::string ClangMajor;
   /// The option for the standard that it follows by default, or empty.
   std::string Standard;
+  /// As `-dM -E` prints them.
+  std::string Macros;
 };
 
 /// Asks each compiler once.
@@ -23,8 +25,12 @@ public:
   ExtractionJob jobFor(const CompileStep &Step,
                        const ExtractionOptions &Options);
 
+  /// The predefined macros that only one of the two has, or with another value.
+  const Strings &macrosUnlikeClangs(const CompileStep &Step);
+
 private:
   std::map<Strings, Toolchain> Known;
+  std::map<const Toolchain *, Strings> Differences;
 };
 
 } // namespace tia

@@ -76,7 +76,8 @@ public:
     // After a force push, the CI system may name a commit that is gone.
     bool IsCommitId = Name.size() >= 40 && llvm::all_of(Name, llvm::isHexDigit);
     if (IsShallow || IsCommitId || Request.IsFromCi)
-      return giveUp("this clone does not have " + Name + ". " + Deepen);
+      return giveUp("this clone does not have " + Name + ". " +
+                    (IsShallow ? Deepen : "Fetch it."));
     return failure("there is no revision " + Name +
                    ". Check its spelling, or fetch it.");
   }

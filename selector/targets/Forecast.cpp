@@ -2,14 +2,16 @@
 // needed if the rules make it from one that changed. The build tool knows the
 // headers of up-to-date objects, and the compiler is asked about the others.
 #include "indexer/build/HeaderScan.h"
-#include "indexer/build/InputGraph.h"
 #include "selector/files/FileKinds.h"
+#include "selector/targets/RunTimeUses.h"
 #include "selector/targets/Targets.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 namespace tia {
 namespace {
+
+/// An input of each unit whose headers are unknown.
+constexpr StringRef AnySource = "<any source>";
 
 class Forecast {
 public:
@@ -21,14 +23,18 @@ public:
       return Failed;
     if (Error Failed = findChanges(Opened.revisionOf(Choice)))
       return Failed;
-    if (Plan.WhyAll.empty() && !Changes.empty())
-      if (Error Failed = followChanges())
-        return Failed;
     if (Choice.UsesLocalResults)
       addPending();
+    // Only a listing shows which program has the tests that always run.
     if (!Opened.Config.AlwaysRun.empty())
       Plan.Programs = Tests;
-    addFixtures();
+    for (const Entry *Script : Scripts)
+      if (anyMatches(Opened.Config.AlwaysRun, Script->Name))
+        needAll("the script " + Script->Name +
+                " always runs, and may use anything");
+    if (Plan.WhyAll.empty() && !(Changes.empty() && Plan.Programs.empty()))
+      if (Error Failed = followChanges())
+        return Failed;
     if (!Plan.WhyAll.empty())
       Plan.Programs = Tests;
     return std::move(Plan);
@@ -145,7 +151,7 @@ private:
     std::vector<Strings> Lists = scanHeaders(Steps, Paths, Opened.Options.Jobs);
     for (auto [Step, Files] : llvm::zip(Steps, Lists)) {
       if (Files.empty()) {
-        llvm::copy_if(Changes, std::back_inserter(Files), isSourceOrHeader);
+        Files.push_back(AnySource.str());
         for (StringRef Output : Rules.Outputs.keys())
           if (isSourceOrHeader(Output))
             Files.push_back(Output.str());
@@ -173,8 +179,10 @@ private:
     InputGraph Graph(Products, Rules, *Headers);
     auto IsAffected = [&](StringRef Product) {
       std::set<StringRef> Inputs = Graph.inputsOf(Product);
-      return llvm::any_of(Changes,
-                          [&](StringRef F) { return Inputs.contains(F); });
+      return llvm::any_of(Changes, [&](StringRef File) {
+        return Inputs.contains(File) ||
+               (Inputs.contains(AnySource) && isSourceOrHeader(File));
+      });
     };
 
     bool MayBeRead = judgeFiles(Graph);
@@ -189,16 +197,23 @@ private:
           (MayBeRead || !Affected.empty()))
         needAll("the script " + Script->Name + " may use anything");
 
+    RunTimeUses Finder(Graph, Rules, Paths);
+    std::map<std::string, std::vector<const Entry *>> ByProgram;
+    for (const Entry &Test : Entries)
+      ByProgram[programOf(Test)].push_back(&Test);
     for (const std::string &Test : Tests) {
-      std::set<std::string> Usable = binariesUsableBy(Test, Graph);
-      if (Affected.contains(Test) || (!Usable.empty() && MayBeRead) ||
-          llvm::any_of(Usable, [&](const std::string &Other) {
+      RunTimeUses::Uses Own = Finder.of(Test, ByProgram[Test]);
+      if (Affected.contains(Test) || (Own.Leaves && MayBeRead) ||
+          llvm::any_of(Inert,
+                       [&](StringRef File) { return Own.mayName(File); }) ||
+          llvm::any_of(Own.Binaries, [&](const std::string &Other) {
             return Affected.contains(Other);
-          })) {
+          }))
         Plan.Programs.insert(Test);
-        Plan.Helpers.merge(Usable);
-      }
     }
+    addFixtures();
+    for (const std::string &Test : Plan.Programs)
+      Plan.Helpers.merge(Finder.of(Test, ByProgram[Test]).Binaries);
     return Error::success();
   }
 
@@ -260,51 +275,6 @@ private:
            llvm::none_of(Changes, IsNamed);
   }
 
-  /// The text of a program's sources stands in for its calls and literals.
-  std::set<std::string> binariesUsableBy(const std::string &Test,
-                                         const InputGraph &Graph) {
-    static const llvm::Regex Call(
-        "(^|[^[:alnum:]_.>])(f?exec[lv][epat]*|posix_spawnp?|system|popen|"
-        "dlm?open) ?\\(");
-    std::set<StringRef> Inputs = Graph.inputsOf(Test);
-    std::vector<StringRef> Own;
-    bool Leaves = false;
-    for (StringRef Path : Inputs) {
-      if (Paths.portable(Path).starts_with('/') || !isSourceOrHeader(Path) ||
-          isFrameworkText(Path))
-        continue;
-      auto [Known, IsNew] = Sources.try_emplace(Path);
-      auto &[Text, HasCall] = Known->second;
-      if (IsNew) {
-        Text = readText(Path);
-        HasCall = Call.match(Text);
-      }
-      Own.emplace_back(Text);
-      Leaves |= HasCall;
-    }
-    for (const Entry &E : Entries)
-      if (programOf(E) == Test)
-        for (const std::string &Word : ArrayRef(E.Run.Words).drop_front())
-          Own.emplace_back(Word);
-    auto IsNamed = [&](StringRef Path) {
-      return llvm::any_of(Own, [&](StringRef Text) {
-        return Text.contains(llvm::sys::path::filename(Path));
-      });
-    };
-    for (const std::string &Path : Inert)
-      if (IsNamed(Path) || llvm::any_of(Own, [&](StringRef Text) {
-            return Text.contains("TIA_DEPENDS_ON_GLOB");
-          }))
-        Plan.Programs.insert(Test);
-    std::set<std::string> Usable;
-    for (const std::string &Other : llvm::make_first_range(Rules.Targets))
-      if (Leaves &&
-          (Other == Test || (!Inputs.contains(Other) &&
-                             (!Tests.contains(Other) || IsNamed(Other)))))
-        Usable.insert(Other);
-    return Usable;
-  }
-
   void addPending() {
     for (const auto &[Test, Past] :
          lastRunBaseline(Paths.BuildDirectory).Results)
@@ -345,8 +315,6 @@ private:
   /// Canonical paths.
   std::set<std::string> Tests, Changes;
   Strings Inert;
-  /// Each one's text, and whether it starts programs or loads modules.
-  llvm::StringMap<std::pair<std::string, bool>> Sources;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "indexer/build/Files.h"
 #include "selector/graph/Escapes.h"
 #include "selector/run/Jobs.h"
+#include "llvm/Support/Path.h"
 
 namespace tia {
 
@@ -37,10 +38,16 @@ BuildPlan planOf(const Selection &Chosen, const Project &Surveyed) {
       continue;
     }
     Plan.Programs.insert(Surveyed.Paths.absolute(P->Path));
-    if (mayUseOtherBinaries(*P))
-      for (const Program &Other : Surveyed.Now.Programs)
-        if (!Other.isScript() && Other.Framework.empty())
-          Plan.Helpers.insert(Surveyed.Paths.absolute(Other.Path));
+    bool MayUseAny = mayUseOtherBinaries(*P);
+    llvm::StringSet<> Named;
+    for (const Strings &Words : P->EntryWords)
+      for (const std::string &Word : Words)
+        addNamesIn(Word, Named);
+    for (const Program &Other : Surveyed.Now.Programs)
+      if (!Other.isScript() &&
+          ((MayUseAny && Other.Framework.empty()) ||
+           Named.contains(llvm::sys::path::filename(Other.Path))))
+        Plan.Helpers.insert(Surveyed.Paths.absolute(Other.Path));
   }
   return Plan;
 }

@@ -68,6 +68,14 @@ def test_an_edit_after_the_build_is_stale(gcc):
     assert "stale" in gcc.tia("affected", status=1).stderr
 
 
+def test_an_edit_that_the_build_overlooks_at_first(gcc):
+    gcc.start(SMALL).write(SMALL, after=True)
+    os.utime(gcc.root / "math.cpp", (1, 1))
+    assert "touch the file" in gcc.make().tia("run").stderr
+    (gcc.root / "math.cpp").touch()
+    assert names(gcc.make().ask("affected")) >= BROKEN
+
+
 @pytest.mark.parametrize("source", [
     "#ifdef __clang__\nint width() { return 1; }\n#else\nint width() { return {{1|2}}; }\n#endif",
     "int width() {\n{{|#if __GNUC__ > 4\n  return 2;\n#endif\n}}  return 1;\n}",
@@ -76,10 +84,12 @@ def test_an_edit_after_the_build_is_stale(gcc):
     "#ifndef __clang__\nint helper();\n#define WIDTH helper()\n#else\n#define WIDTH 1\n#endif\n"
     "int width() { return WIDTH; }\n--- helper.cpp\nint helper() { return {{1|2}}; }",
     "#include <boost/config.hpp>\n#ifndef BOOST_CLANG_VERSION\nint width() { return {{1|2}}; }\n#endif",
-    "#ifdef __FLT32X_DIG__\nint width() { return {{1|2}}; }\n#endif",
+    "int width() {\n#ifdef __FLT32X_DIG__\n  return {{1|2}};\n#endif\n  return 1;\n}",
+    "#include <cstdlib>\n#if __HAVE_FLOAT128\nint width() { return {{1|2}}; }\n#endif",
     "template <int> int scale() {\n#ifndef __clang__\n  return {{1|2}};\n#endif\n  return 1;\n}\n"
     "template int scale<0>();\n--- user.cpp\ntemplate <int> int scale();\nint width() { return scale<0>(); }",
-], ids=["branch", "first branch", "last branch", "header", "call", "library", "unknown macro", "instantiation"])
+], ids=["branch", "first branch", "last branch", "header", "call", "library", "predefined macro", "system macro",
+        "instantiation"])
 def test_code_that_only_gcc_sees(gcc, source):
     gcc.start(f"--- width.cpp\n{source}\n{TESTS}").commit()
     assert gcc.selected() == set()
@@ -191,7 +201,9 @@ add_test(NAME unit COMMAND unit_test)
     assert (report["foreign"], report["missing"]) == (0, 1)
     assert project.make().ask("index")["parsed"] == 1
     project.start(project.text).commit()
+    assert "stale" in project.write(project.text, after=True).tia("affected", status=1).stderr
     assert project.edit().selected() == names(project.ask("affected", "--base", "HEAD")) == BROKEN
+    assert project.selected("--strategy", "project") == ALL
 
 
 def test_compile_commands_of_every_form(tmp_path):
@@ -227,7 +239,22 @@ test('unit', executable('unit_test', 'test.cpp', link_with: math, dependencies: 
      env: ['TWO=2'])
 """)
     run("meson", "setup", "build", cwd=tmp_path, env={"CXX": "g++"})
+    project.commit()
+    assert "is not built" in project.tia("affected", status=1).stderr
+    assert project.tia("affected", "--base", "HEAD", "--format", "targets").stdout == ""
     do_main_job(project, ["ninja", "-C", "build"])
+
+
+def test_meson_test_that_speaks_tap(tmp_path):
+    project = Checkout(tmp_path).write("""--- tap.c
+int puts(const char *);
+int main(void) { puts("1..1\\nnot ok 1"); }
+--- meson.build
+project('sample', 'c')
+test('tap', executable('tap', 'tap.c'), protocol: 'tap')
+""")
+    run("meson", "setup", "build", cwd=tmp_path)
+    assert [test["result"] for test in project.ask("run", "--build", status=1)["tests"]] == ["failed"]
 
 
 MAKEFILE = """--- .gitignore
@@ -255,3 +282,16 @@ def test_make_with_bear(tmp_path, text):
     os.rmdir(project.build)
     # Bear talks to itself over loopback, which must not go through a proxy.
     do_main_job(project, ["env", "no_proxy=localhost,127.0.0.1", "bear", "--append", "--", "make"])
+
+
+def test_objects_of_one_name_without_a_word_about_the_link(tmp_path):
+    project = Checkout(tmp_path).write("--- a/main.c\nint main(void) {}\n--- b/main.c\nint main(void) {}\n")
+    commands = [["gcc", "-c", f"{name}/main.c", "-o", f"{name}/main.o"] for name in "ab"]
+    for name, words in zip("ab", commands):
+        run(*words, cwd=tmp_path)
+        run("gcc", f"{name}/main.o", "-o", f"build/{name}", cwd=tmp_path)
+    project.put("compile_commands.json", json.dumps(
+        [{"directory": ".", "file": words[2], "arguments": words} for words in commands]))
+    project.tia("index", "-p", ".")
+    assert len(project.ask("run", "-p", ".", "build/a", "build/b")["tests"]) == 2
+    assert project.ask("affected", "-p", ".", "build/a", "build/b")["tests"] == []

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import names
+from harness import TIA, names, run
 from samples import ALL, BROKEN, SMALL
 
 
@@ -146,3 +146,21 @@ def test_audit_lists_what_the_selection_would_miss(project):
         "MISSED  T.Routed failed, and would be skipped: admin() changed, but behind the composition root route()")
     answer = project.ask("audit", *base, status=1)
     assert answer["missed"] == [{"binary": "build/unit_test", "name": "T.Routed"}] and answer["seconds_saved"] > 0
+
+
+def test_mistyped_argument_for_the_framework(project):
+    project.start(SMALL)
+    assert "does not accept `--gtest_shufle`" in project.tia("run", "--", "--gtest_shufle", status=1).stderr
+
+
+def test_another_baseline_proves_nothing_about_what_it_skips(project):
+    project.start(SMALL).tia("run")
+    project.edit().commit()
+    assert project.ask("run", "--base", "HEAD")["tests"] == []
+    assert project.ask("run", "--base", "HEAD")["tests"] == []
+    assert names(project.ask("run", status=1)) == BROKEN
+
+
+def test_from_a_subfolder(project):
+    project.start(SMALL + "--- src/README.md\nWords\n").commit()
+    assert "2 passed" in run(TIA, "run", cwd=project.root / "src").stdout

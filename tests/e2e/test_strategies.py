@@ -142,3 +142,50 @@ endforeach()
     assert names(cmake.ask("run", "--build", "--base", "HEAD", status=1)) == {"Tool.Runs"}
     cmake.put("input.csv", "1")
     assert "all" in targets(cmake, "--base", "HEAD")
+
+
+INDIRECT = """--- tool.cpp
+int main() { return 0; }
+--- cli.cpp
+extern "C" int system(const char *);
+int main() { return system(TOOL) != 0; }
+--- preload.cpp
+extern "C" int rand() { return 0; }
+--- loads.cpp
+extern "C" int rand();
+int main() { return rand() != 0; }
+--- generated.cpp
+#include "made.h"
+--- test/cases/one.c
+int one;
+--- CMakeLists.txt
+foreach(name tool cli loads)
+  add_executable(${name} ${name}.cpp)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+target_compile_definitions(cli PRIVATE TOOL="$<TARGET_FILE:tool>")
+add_library(preload MODULE preload.cpp)
+set_tests_properties(loads PROPERTIES ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:preload>)
+add_custom_command(OUTPUT made.h COMMAND touch made.h)
+add_library(generated SHARED generated.cpp made.h)
+target_include_directories(generated PRIVATE ${CMAKE_BINARY_DIR})
+"""
+
+
+def test_uses_that_only_a_command_shows(cmake):
+    cmake.write(INDIRECT).configure()
+    cmake.commit()
+    assert "all" in targets(edit(cmake, "test/cases/one.c", "one", "two"), "--base", "HEAD")
+    for file, failing in ("tool.cpp", {"tool", "cli"}), ("preload.cpp", {"loads"}):
+        cmake.git("checkout", ".")
+        tests = edit(cmake, file, "return 0", "return 1").ask("run", "--build", "--base", "HEAD", status=1)["tests"]
+        assert {test["name"] for test in tests if test["result"] == "failed"} == failing
+        cmake.git("checkout", ".")
+        assert names(cmake.ask("run", "--build", "--base", "HEAD")) >= failing
+
+
+def test_script_that_always_runs(cmake):
+    cmake.write("--- CMakeLists.txt\nadd_test(NAME lint COMMAND false)\n--- .tia.yaml\nalways_run: [lint]\n")
+    cmake.configure()
+    cmake.commit()
+    assert names(cmake.ask("run", "--build", "--base", "HEAD", status=1)) == {"lint"}
