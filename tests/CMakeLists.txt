@@ -27,6 +27,7 @@ if(TIA_BUILD_FUZZER AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     ../indexer/declarations/Words.cpp
     ../indexer/record/Frame.cpp
     ../indexer/record/RecordCodec.cpp
+    ../indexer/record/Section.cpp
     ../selector/snapshot/SnapshotCodec.cpp)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
   target_compile_options(fuzzer PRIVATE ${sanitizers} -O1 -UNDEBUG)

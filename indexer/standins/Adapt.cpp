@@ -109,6 +109,9 @@ void addUnseenCode(Record &Unit, const StandIn &Of, Hash Text,
       S.Link = Strong.contains(Name) ? Linkage::Strong : Linkage::Weak;
   }
 
+  if (!Of.Read.Branches.MayCall)
+    Unseen.Edges.clear();
+
   // A unit that uses an inline function has its own copy and reads its text,
   // unless the function is instantiated elsewhere.
   auto Self = static_cast<SymbolIndex>(Unit.Symbols.size());

@@ -16,7 +16,8 @@ Hash hashOfText(const StandIn &Of, const Workspace &Paths);
 
 /// For a unit that branches on the compiler. One more symbol, with the hash
 /// Text, stands for the code that Clang does not see. All the unit's code leads
-/// to it, and it leads to all that the object file names.
+/// to it, and where a branch may hold a call, it leads to all that the object
+/// file names.
 void addUnseenCode(Record &Unit, const StandIn &Of, Hash Text,
                    const StandIns &All, const Workspace &Paths);
 

@@ -18,6 +18,10 @@ static std::vector<StringRef> identifiersOf(StringRef Text) {
 }
 
 static bool namesCompiler(StringRef Line, ArrayRef<StringRef> Names) {
+  // `#if defined(__GNUC__) || defined(__clang__)` is true for both.
+  if (Line.contains("defined(__GNUC__)") && Line.contains("||") &&
+      Line.find_first_of("&!<>=") == StringRef::npos && Line.starts_with("#"))
+    return false;
   StringRef Before;
   for (StringRef Name : Names) {
     StringRef Previous = std::exchange(Before, Name);
@@ -44,6 +48,39 @@ static bool namesCompiler(StringRef Line, ArrayRef<StringRef> Names) {
   return false;
 }
 
+/// Text must start with the opening bracket.
+static StringRef afterBrackets(StringRef Text) {
+  int Depth = 0;
+  do {
+    Depth += Text.starts_with("(") + Text.starts_with("[") -
+             Text.starts_with(")") - Text.starts_with("]");
+    Text = Text.substr(1);
+  } while (Depth > 0 && !Text.empty());
+  return Text;
+}
+
+/// Nothing, or only attributes that run no code.
+static bool isDecoration(StringRef Text) {
+  for (StringRef Word : {"structor", "cleanup", "alias", "ifunc", "section"})
+    if (Text.contains(Word))
+      return false;
+  while (!(Text = Text.ltrim()).empty()) {
+    if (Text.starts_with("[[") || Text.consume_front("__attribute__") ||
+        Text.consume_front("__declspec"))
+      Text = afterBrackets(Text.ltrim());
+    else if (!Text.consume_front("inline"))
+      return false;
+  }
+  return true;
+}
+
+/// An empty macro with a function's name would remove calls.
+static bool definesDecoration(StringRef Line, StringRef Name) {
+  StringRef Body = Line.substr(Name.end() - Line.begin());
+  return Name == Name.upper() &&
+         isDecoration(Body.starts_with("(") ? afterBrackets(Body) : Body);
+}
+
 /// What one line other than a condition does.
 static Conditional effectOf(StringRef Line, StringRef Directive,
                             ArrayRef<StringRef> Names) {
@@ -59,11 +96,16 @@ static Conditional effectOf(StringRef Line, StringRef Directive,
     Own.Defines.push_back(Names[1].str());
     Own.Asks.assign(Names.begin() + 2, Names.end());
   }
+  Own.MayCall = Own.NamesCompiler ||
+                (Own.HasEffect &&
+                 !(Own.Defines.empty() ? isDecoration(Line)
+                                       : definesDecoration(Line, Names[1])));
   // As in `#define REGISTER(x) static Registrar r(x);`.
-  Own.HasCode = IsMacro ? Line.contains(';') ||
-                              llvm::is_contained(Names, "static") ||
-                              Line.contains("structor")
-                        : Directive.empty() || Directive == "include";
+  if (Own.MayCall)
+    Own.HasCode = IsMacro ? Line.contains(';') ||
+                                llvm::is_contained(Names, "static") ||
+                                Line.contains("structor")
+                          : Directive.empty() || Directive == "include";
   return Own;
 }
 
@@ -100,9 +142,11 @@ std::vector<Conditional> findConditionals(StringRef Text) {
       for (size_t Outer : Open) {
         Found[Outer].HasEffect |= Own.HasEffect;
         Found[Outer].HasCode |= Own.HasCode;
+        Found[Outer].MayCall |= Own.MayCall;
         llvm::append_range(Found[Outer].Defines, Own.Defines);
       }
       Own.Line = Number;
+      Own.IsOneLine = true;
       // The line itself is the same for both compilers.
       Own.HasCode = false;
       if (Own.NamesCompiler || !Own.Asks.empty())
@@ -125,14 +169,21 @@ Branching findBranching(ArrayRef<ScannedFile> Files, const Strings &Differing) {
   Branching Result;
   llvm::StringSet<> Macros;
   Macros.insert(Differing.begin(), Differing.end());
+  const llvm::StringSet<> Predefined = Macros;
   for (bool Grew = true; std::exchange(Grew, false);)
     for (const ScannedFile &File : Files)
       for (const Conditional &Group : File.Conditionals) {
         if (!Group.HasEffect || !(Group.NamesCompiler ||
                                   llvm::any_of(Group.Asks, [&](StringRef Name) {
-                                    return Macros.contains(Name);
+                                    // A macro that only uses an attribute's
+                                    // macro passes nothing on.
+                                    return (Group.IsOneLine && !Result.MayCall
+                                                ? Predefined
+                                                : Macros)
+                                        .contains(Name);
                                   })))
           continue;
+        Grew |= Group.MayCall && !std::exchange(Result.MayCall, true);
         if (Result.File.empty()) {
           Result.File = File.Path;
           Result.Line = Group.Line;

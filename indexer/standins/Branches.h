@@ -17,6 +17,9 @@ struct Conditional {
   bool HasEffect = false;
   /// It can add code, and so an initialiser.
   bool HasCode = false;
+  /// It holds more than attributes, and macros for them.
+  bool MayCall = false;
+  bool IsOneLine = false;
 };
 
 std::vector<Conditional> findConditionals(StringRef Text);
@@ -33,6 +36,8 @@ struct Branching {
   uint32_t Line = 0;
   /// The files with branches that can add code.
   Strings FilesWithCode;
+  /// One compiler's code may call what the other's does not.
+  bool MayCall = false;
 };
 
 /// Files are all of one unit's. Differing names more macros whose values the

@@ -23,7 +23,8 @@ static std::string memoOf(const StandIn &Unit) {
 
 static void fields(auto &Visit, Is<Reading> auto &R) {
   Visit(R.Object, R.Frame, R.Problem, R.Inputs, R.CompilerInputs,
-        R.Branches.File, R.Branches.Line, R.Branches.FilesWithCode);
+        R.Branches.File, R.Branches.Line, R.Branches.FilesWithCode,
+        R.Branches.MayCall);
 }
 
 bool isFrameworkText(StringRef Path) {
@@ -235,8 +236,8 @@ void StandIns::inspect(ArrayRef<StandIn *> Batch) {
         Files.push_back(File.Path =
                             Paths.canonical(Unit->Step.Directory, File.Path));
       Read.Branches = branchesIn(Files, Unit->Step);
-      if (Read.Branches.File.empty() && definesMore(Unit->Object, *Parsed))
-        Read.Branches = {Unit->Step.Source, 0, {Unit->Step.Source}};
+      if (!Read.Branches.MayCall && definesMore(Unit->Object, *Parsed))
+        Read.Branches = {Unit->Step.Source, 0, {Unit->Step.Source}, true};
     }
     if (!Read.Object || !Read.Branches.File.empty() || Read.Frame.empty()) {
       ToScan.push_back(&Read);

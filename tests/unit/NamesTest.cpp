@@ -26,7 +26,9 @@ TEST(Branches, OthersAreNot) {
        {"#ifdef __GNUC__\nint a;\n#endif", "#ifdef _MSC_VER\nint a;\n#endif",
         "#ifdef __clang__\n#pragma clang diagnostic push\n#endif // __clang__",
         "#if __has_include(<span>)\nint a;\n#endif", "// For __clang__.",
-        "#endif\n#else", "int optimize(int);"})
+        "#endif\n#else",
+        "#if defined(__GNUC__) || defined(__clang__)\nint a;\n#endif",
+        "int optimize(int);"})
     EXPECT_EQ(branchingOf(Text).File, "") << Text.str();
 }
 
@@ -37,6 +39,20 @@ TEST(Branches, MacrosCarryTheDifferenceToCode) {
             Strings());
   EXPECT_EQ(branchingOf(Macro + "#if B\nint a;\n#endif").FilesWithCode,
             Strings{"a.h"});
+}
+
+TEST(Branches, AttributesCallNothing) {
+  auto MayCall = [](const std::string &Definition) {
+    return branchingOf("#ifdef __clang__\n#define " + Definition +
+                       "\n#endif\n#ifndef B\n#define B(x) A(lock(x))\n#endif")
+        .MayCall;
+  };
+  for (const char *Text : {"A(x)", "A(x) inline __attribute__((x)) [[y]]"})
+    EXPECT_FALSE(MayCall(Text)) << Text;
+  for (const char *Text :
+       {"A 1", "A(x) x", "log(x)", "A __attribute__((a)) f()",
+        "A __attribute__((constructor))"})
+    EXPECT_TRUE(MayCall(Text)) << Text;
 }
 
 TEST(Convention, TestFilesAreNamedAfterTheirTopic) {
