@@ -33,7 +33,7 @@ TEST(Branches, OthersAreNot) {
 }
 
 TEST(Branches, MacrosCarryTheDifferenceToCode) {
-  std::string Macro = "\n#ifdef __clang__\n#define A\n#endif\n#define B A\n";
+  std::string Macro = "\n#ifdef __clang__\n#define A 1\n#endif\n#define B A\n";
   EXPECT_EQ(branchingOf(Macro).Line, 2U);
   EXPECT_EQ(branchingOf(Macro + "#if C\nint a;\n#endif").FilesWithCode,
             Strings());
