@@ -17,11 +17,13 @@ static std::vector<StringRef> identifiersOf(StringRef Text) {
   return Names;
 }
 
+/// As in `#if defined(__GNUC__) || defined(__clang__)`.
+static bool isTrueForBoth(StringRef Condition) {
+  return Condition.contains("defined(__GNUC__)") && Condition.contains("||") &&
+         Condition.find_first_of("&!<>=?") == StringRef::npos;
+}
+
 static bool namesCompiler(StringRef Line, ArrayRef<StringRef> Names) {
-  // `#if defined(__GNUC__) || defined(__clang__)` is true for both.
-  if (Line.contains("defined(__GNUC__)") && Line.contains("||") &&
-      Line.find_first_of("&!<>=") == StringRef::npos && Line.starts_with("#"))
-    return false;
   StringRef Before;
   for (StringRef Name : Names) {
     StringRef Previous = std::exchange(Before, Name);
@@ -85,11 +87,10 @@ static bool definesDecoration(StringRef Line, StringRef Name) {
 static Conditional effectOf(StringRef Line, StringRef Directive,
                             ArrayRef<StringRef> Names) {
   Conditional Own;
-  bool IsAboutWarnings =
-      Directive == "pragma" && Names.size() > 1 &&
-      (Names[1] == "warning" || (Names.size() > 2 && Names[2] == "diagnostic"));
-  Own.HasEffect =
-      !IsAboutWarnings && Directive != "error" && Directive != "warning";
+  bool IsHarmless = Directive == "pragma" && Names.size() > 1 &&
+                    (Names[1] == "once" || Names[1] == "warning" ||
+                     (Names.size() > 2 && Names[2] == "diagnostic"));
+  Own.HasEffect = !IsHarmless && Directive != "error" && Directive != "warning";
   Own.NamesCompiler = Own.HasEffect && namesCompiler(Line, Names);
   bool IsMacro = Directive == "define" || Directive == "undef";
   if (IsMacro && Names.size() > 1) {
@@ -153,7 +154,7 @@ std::vector<Conditional> findConditionals(StringRef Text) {
         Found.push_back(std::move(Own));
     } else if (Directive == "endif") {
       Open.pop_back();
-    } else if (Directive != "else") {
+    } else if (Directive != "else" && !isTrueForBoth(Line)) {
       Conditional &Group = Found[Open.back()];
       Group.NamesCompiler |= namesCompiler(Line, Names);
       for (StringRef Name : ArrayRef(Names).drop_front())
