@@ -23,6 +23,18 @@ static bool isTrueForBoth(StringRef Condition) {
          Condition.find_first_of("&!<>=?") == StringRef::npos;
 }
 
+/// Clang calls itself GCC 4, so `__GNUC__ < 4` is false for both. After is the
+/// text after the name.
+static bool asksAboutAncientGcc(StringRef After) {
+  After = After.ltrim();
+  StringRef Operator = After.take_front(After.find_first_not_of("<>=!"));
+  After = After.substr(Operator.size()).ltrim();
+  unsigned Version = 0;
+  return !Operator.empty() && !After.consumeInteger(10, Version) &&
+         After.ltrim().find_first_of("+-*/") != 0 &&
+         Version < (Operator == "<" || Operator == ">=" ? 5U : 4U);
+}
+
 static bool namesCompiler(StringRef Line, ArrayRef<StringRef> Names) {
   StringRef Before;
   for (StringRef Name : Names) {
@@ -30,6 +42,9 @@ static bool namesCompiler(StringRef Line, ArrayRef<StringRef> Names) {
     // Both compilers define these, with other values.
     if ((Name == "__GNUC__" || Name == "__GNUG__") &&
         llvm::is_contained({"defined", "ifdef", "ifndef"}, Previous))
+      continue;
+    if (Name == "__GNUC__" &&
+        asksAboutAncientGcc(Line.substr(Name.end() - Line.begin())))
       continue;
     // They share the C++ library, but each has C headers of its own.
     if (Name == "__has_include" && !Line.contains(".h>"))

@@ -77,7 +77,7 @@ public:
     bool IsCommitId = Name.size() >= 40 && llvm::all_of(Name, llvm::isHexDigit);
     if (IsShallow || IsCommitId || Request.IsFromCi)
       return giveUp("this clone does not have " + Name + ". " +
-                    (IsShallow ? Deepen : "Fetch it."));
+                    (IsShallow ? Deepen : "Get it with `git fetch`."));
     return failure("there is no revision " + Name +
                    ". Check its spelling, or fetch it.");
   }

@@ -26,7 +26,9 @@ TEST(Branches, OthersAreNot) {
        {"#ifdef __GNUC__\nint a;\n#endif", "#ifdef _MSC_VER\nint a;\n#endif",
         "#ifdef __clang__\n#pragma clang diagnostic push\n#endif // __clang__",
         "#if __has_include(<span>)\nint a;\n#endif", "// For __clang__.",
-        "#endif\n#else", "#if __GNUC__ >= 4\n#pragma once\n#endif",
+        "#endif\n#else",
+        "#if defined(__GNUC__) && __GNUC__ < 4\nint a;\n#endif",
+        "#if __GNUC__ >= 4\n#pragma once\n#endif",
         "#if defined(__GNUC__) || defined(__clang__)\nint a;\n#endif",
         "int optimize(int);"})
     EXPECT_EQ(branchingOf(Text).File, "") << Text.str();
