@@ -73,3 +73,8 @@ add_library(tia::plugin ALIAS tia_loader)
 target_link_libraries(tia_loader PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(tia_loader PROPERTIES OUTPUT_NAME tia)
 set_property(GLOBAL PROPERTY TIA_CLANG_VERSIONS ${TIA_CLANG_VERSIONS})
+
+# For tia_enable() under FetchContent. With Ninja, a compile waits for a custom
+# target, but not for a library to be linked.
+add_custom_target(tia_plugin_built)
+add_dependencies(tia_plugin_built tia_loader)
