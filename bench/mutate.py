@@ -4,6 +4,10 @@
 For each mutant, every test that tia skips is run: one that fails is a miss. The
 selected tests only show whether the mutant matters, so just the quickest of them
 are run, within --cap. The sources are edited in place and restored.
+
+If the project has a trace map, what it skips and what the static graph skips are both
+judged. With --profiled, each selection is also compared with the tests that execute
+the changed function.
 """
 
 import argparse
@@ -14,7 +18,9 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 
+from executed import Test, executing_tests
 from project import Project, TestId
 from truth import Entry, measure_entries
 
@@ -64,15 +70,36 @@ def judge(entries: list[Entry], selected: set[TestId], cap: float) -> tuple[bool
     return fails or bool(missed), missed
 
 
-def select_for(mutant: Mutant, original: bytes, project: Project, baseline: Path) -> set[TestId] | None:
-    """Nothing if the mutant does not build."""
+def builds(mutant: Mutant, original: bytes, project: Project) -> bool:
     lines = original.split(b"\n")
     lines[mutant.line - 1] = mutant.text.encode("latin-1")
     mutant.file.write_bytes(b"\n".join(lines))
-    if not project.rebuild():
+    return project.rebuild()
+
+
+def selection(project: Project, entries: list[Entry], *words: str | Path) -> set[TestId]:
+    selected = {project.test_id(test) for test in project.ask("affected", *words)["tests"]}
+    # A program that cannot list its tests is selected as one entry.
+    return {entry.test_id(name) for entry in entries for name in entry.seconds
+            if entry.test_id(name) in selected or entry.test_id(entry.name) in selected}
+
+
+def executors(project: Project, baseline: Path, executed: dict[str, set[Test]]) -> set[Test] | None:
+    """Nothing unless the mutant changes one function, or the instances of one template."""
+    changed = [symbol for symbol in project.ask("changes", "--snapshot", baseline)["symbols"]
+               if symbol["change"] == "changed"]
+    if len({(symbol["file"], symbol["line"]) for symbol in changed}) != 1 or changed[0]["kind"] != "function" or (
+            changed[0]["name"].startswith("the ")):
         return None
-    tests = project.ask("affected", "--snapshot", baseline)["tests"]
-    return {project.test_id(test) for test in tests}
+    return {test for symbol in changed for test in executed.get(symbol["name"], ())}
+
+
+def report_distance(rows: list[tuple[float, float, float]]) -> None:
+    static, traced, executed = (mean(column) for column in zip(*rows))
+    gaps = [abs(row[1] - row[2]) * 100 for row in rows]
+    print(f"{len(rows)} one-function changes: static {static:.1%}, traced {traced:.1%}, executed {executed:.1%}; "
+          f"traced is {mean(gaps):.2f} points off on average, {max(gaps):.2f} at most, "
+          f"and more than 2 for {sum(gap > 2 for gap in gaps)}")
 
 
 def main() -> int:
@@ -82,6 +109,8 @@ def main() -> int:
     parser.add_argument("--failing", type=int, default=50, help="stop after this many mutants that fail a test")
     parser.add_argument("--cap", type=float, default=2, help="seconds of selected tests per mutant and program")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--profiled", type=Path, help="a build of the same commit with -fprofile-instr-generate")
+    parser.add_argument("--llvm", default="19", help="the version of llvm-profdata for it")
     arguments = parser.parse_args()
     project = Project.from_arguments(arguments)
     if not project.rebuild():
@@ -91,6 +120,9 @@ def main() -> int:
     mutants = [mutant for file in sorted(arguments.sources) for mutant in mutants_of(file)]
     random.Random(arguments.seed).shuffle(mutants)
 
+    executed = arguments.profiled and executing_tests(entries, project.build, arguments.profiled.resolve(),
+                                                      arguments.llvm)
+    distances: list[tuple[float, float, float]] = []
     built = misses = 0
     shares: list[float] = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -101,24 +133,27 @@ def main() -> int:
                 break
             original = mutant.file.read_bytes()
             try:
-                selected = select_for(mutant, original, project, baseline)
-                if selected is None:
+                                if not builds(mutant, original, project):
                     continue
-                # A program that cannot list its tests is selected as one entry.
-                for entry in entries:
-                    if entry.test_id(entry.name) in selected:
-                        selected |= {entry.test_id(name) for name in entry.seconds}
-                fails, missed = judge(entries, selected, arguments.cap)
-            finally:
+                static = selection(project, entries, "--snapshot", baseline, "--no-trace")
+                selected = selection(project, entries, "--snapshot", baseline)
+                really = executors(project, baseline, executed) if executed else None
+                fails, missed = judge(entries, selected & static, arguments.cap)
+finally:
                 mutant.file.write_bytes(original)
             built += 1
+            if really is not None:
+                distances.append((len(static) / total, len(selected) / total, len(really) / total))
             misses += len(missed)
             if fails:
                 shares.append(min(len(selected) / total, 1))
             verdict = "MISSED " + " ".join(missed) if missed else "caught" if fails else "no failure seen"
             print(f"{mutant.file}:{mutant.line}: {mutant.text.strip()[:60]!r}: "
-                  f"{len(selected)} of {total} selected, {verdict}", flush=True)
+                  f"{len(selected)} of {total} selected, {len(static)} statically, "
+                  f"{'?' if really is None else len(really)} execute it, {verdict}", flush=True)
     project.rebuild()
+    if distances:
+        report_distance(distances)
     print(f"{built} mutants built, {len(shares)} made a test fail, {misses} failing tests missed; "
           f"those mutants selected {sum(shares) / max(len(shares), 1):.0%} of the tests on average")
     return 1 if misses else 0

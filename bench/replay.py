@@ -4,6 +4,9 @@
 It follows first parents back from HEAD until --commits of them touch C or C++
 files, builds each commit in turn and compares it with its parent. Test times come
 from one full run at HEAD. The checkout must be clean, and is put back at the end.
+
+The strategy `traced` needs a build with -fplugin-arg-tia-trace. It is `symbol` with
+a map that `tia trace` has brought up to date at the parent.
 """
 
 import argparse
@@ -57,7 +60,9 @@ def build_at(project: Project, commit: str) -> bool:
 
 
 def compare(project: Project, commit: str, baseline: Path, seconds: dict[TestId, float], strategy: str) -> Row:
-    answer = project.ask("affected", "--snapshot", baseline, "--strategy", strategy)
+    way: list[str | Path] = (["--map", baseline.with_suffix(".json")] if strategy == "traced" else
+                             ["--no-trace", "--strategy", strategy])
+    answer = project.ask("affected", "--snapshot", baseline, *way)
     everything = project.ask("run", "--all", "--dry-run")["tests"]
     total, selected = (sum(seconds.get(project.test_id(test), 0) for test in tests)
                        for tests in (everything, answer["tests"]))
@@ -69,6 +74,14 @@ def compare(project: Project, commit: str, baseline: Path, seconds: dict[TestId,
     for reason, count in Counter(test["reason"] for test in answer["tests"]).most_common(2):
         print(f"{count:12} {reason[:150]}", flush=True)
     return row
+
+
+def print_changes(project: Project, baseline: Path) -> None:
+    """For reading beside the commit's diff: each of them should have changed in meaning."""
+    symbols = project.ask("changes", "--snapshot", baseline)["symbols"]
+    for symbol in symbols:
+        if symbol["change"] == "changed":
+            print(f"{'':8}changed: {symbol['name'][:120]}  {symbol['file']}:{symbol['line']}")
 
 
 def summarize(title: str, rows: list[Row]) -> None:
@@ -85,6 +98,7 @@ def main() -> None:
     parser.add_argument("--commits", type=int, default=20)
     parser.add_argument("--times", type=Path, help="saved output of `tia run --all --format json` at HEAD")
     parser.add_argument("--strategies", nargs="+", default=["symbol"], metavar="NAME")
+    parser.add_argument("--changes", action="store_true", help="also print each symbol whose hash changed")
     arguments = parser.parse_args()
     project = Project.from_arguments(arguments)
     if git(project, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
@@ -106,7 +120,13 @@ def main() -> None:
                     continue
                 if baseline.exists():
                     rows += [compare(project, commit, baseline, seconds, name) for name in arguments.strategies]
+                    if arguments.changes:
+                        print_changes(project, baseline)
                 project.snapshot(baseline)
+                if "traced" in arguments.strategies and commit != commits[-1]:
+                    traced = project.ask("trace", "--map", baseline.with_suffix(".json"))
+                    print(f"{'':8}traced {traced['recorded']}; {traced['failed']} failed, "
+                          f"{traced['untraceable']} untraceable", flush=True)
     finally:
         git(project, "checkout", "--quiet", start)
     for name in arguments.strategies:

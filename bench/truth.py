@@ -93,22 +93,27 @@ def framework_of(program: Path) -> str:
     return "GoogleTest" if b"Note: %s filter" in content else "Catch2" if b"_ZN5Catch7AutoReg" in content else ""
 
 
-def measure_entries(build: Path) -> list[Entry]:
-    """Runs everything once. Tests that fail even now are left out."""
+def list_entries(build: Path) -> list[Entry]:
     listing = subprocess.run(["ctest", "--show-only=json-v1"], cwd=build, check=True, capture_output=True)
     entries = []
     for test in json.loads(listing.stdout)["tests"]:
         properties = {item["name"]: item["value"] for item in test.get("properties", [])}
         if properties.get("DISABLED"):
             continue
-        entry = Entry(test["name"], test["command"], properties["WORKING_DIRECTORY"],
-                      dict(setting.split("=", 1) for setting in properties.get("ENVIRONMENT", [])),
-                      framework_of(Path(test["command"][0])))
+        entries.append(Entry(test["name"], test["command"], properties["WORKING_DIRECTORY"],
+                             dict(setting.split("=", 1) for setting in properties.get("ENVIRONMENT", [])),
+                             framework_of(Path(test["command"][0]))))
+    return entries
+
+
+def measure_entries(build: Path) -> list[Entry]:
+    """Runs everything once. Tests that fail even now are left out."""
+    entries = list_entries(build)
+    for entry in entries:
         start = time.monotonic()
         passed, output = entry.run(CATCH_REPORT if entry.framework == "Catch2" else [], None)
         if entry.framework:
             entry.seconds = passing_cases(output) if entry.framework == "Catch2" else passing_tests(output)
         elif passed:
             entry.seconds = {entry.name: time.monotonic() - start}
-        entries.append(entry)
     return entries

@@ -9,6 +9,7 @@ add_library(tia_ir STATIC
   ir/Assembly.cpp
   ir/ConstantHasher.cpp
   ir/ControlFlow.cpp
+  ir/Dispatch.cpp
   ir/FunctionHasher.cpp
   ir/ModuleRecorder.cpp
   ir/ShapeHasher.cpp
@@ -39,6 +40,8 @@ foreach(library tia_record tia_store tia_ir tia_extraction${TIA_LLVM_VERSION})
   endforeach()
 endforeach()
 
+# Its names clash with Clang's.
+set_source_files_properties(ir/Probes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(plugins)
 set(plugin_files)
 foreach(major IN LISTS TIA_CLANG_VERSIONS)
@@ -53,7 +56,7 @@ foreach(major IN LISTS TIA_CLANG_VERSIONS)
     target_compile_options(tia_extraction${major} PUBLIC -fno-rtti)
   endif()
 
-  add_library(tia_plugin${major} MODULE Plugin.cpp Publish.cpp)
+  add_library(tia_plugin${major} MODULE Plugin.cpp Publish.cpp ir/Probes.cpp)
   target_link_libraries(tia_plugin${major} PRIVATE tia_extraction${major})
   target_link_options(tia_plugin${major} PRIVATE LINKER:--exclude-libs,ALL)
   set_target_properties(tia_plugin${major} PROPERTIES OUTPUT_NAME tia-clang${major})

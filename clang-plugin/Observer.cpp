@@ -54,8 +54,8 @@ private:
 
 } // namespace
 
-void Observations::addModule(const llvm::Module &Unit) {
-  recordModule(Unit, Facts, FileNames, IncludeDirectories, Result);
+Bodies Observations::addModule(const llvm::Module &Unit) {
+  return recordModule(Unit, Facts, FileNames, IncludeDirectories, Result);
 }
 
 std::unique_ptr<ASTConsumer> makeObserver(CompilerInstance &Compiler,

@@ -24,7 +24,7 @@ struct Observations {
   std::string ObjectFile;
 
   /// Completes Result from IR that no pass has touched.
-  void addModule(const llvm::Module &Unit);
+  Bodies addModule(const llvm::Module &Unit);
 };
 
 /// Stays empty if the unit has errors.

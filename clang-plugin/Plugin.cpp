@@ -2,6 +2,7 @@
 // start of the pass pipeline, before any pass has touched the IR.
 #include "clang-plugin/Observer.h"
 #include "clang-plugin/Publish.h"
+#include "clang-plugin/ir/Probes.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -15,14 +16,19 @@ struct RecordPass : llvm::PassInfoMixin<RecordPass> {
   llvm::PreservedAnalyses run(llvm::Module &Unit,
                               llvm::ModuleAnalysisManager &) {
     if (std::optional<Observations> Seen = std::exchange(*Pending, {})) {
-      Seen->addModule(Unit);
+      Bodies Defined = Seen->addModule(Unit);
       publish(Seen->Result, Unit, Seen->ObjectFile);
+      if (Traces && Seen->Result.Key) {
+        addProbes(Unit, Seen->Result, Defined);
+        return llvm::PreservedAnalyses::none();
+      }
     }
     return llvm::PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }
 
   Handover Pending;
+  bool Traces = false;
 };
 
 class Action : public PluginASTAction {
@@ -34,19 +40,27 @@ class Action : public PluginASTAction {
       return std::make_unique<ASTConsumer>();
     auto Pending = std::make_shared<std::optional<Observations>>();
     Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-        [Pending](llvm::PassBuilder &Builder) {
+        [Pending, Traces = Traces](llvm::PassBuilder &Builder) {
           Builder.registerPipelineStartEPCallback(
-              [Pending](llvm::ModulePassManager &Passes, auto) {
-                Passes.addPass(RecordPass{{}, Pending});
+              [Pending, Traces](llvm::ModulePassManager &Passes, auto) {
+                Passes.addPass(RecordPass{{}, Pending, Traces});
               });
         });
     return makeObserver(Compiler, Pending);
   }
 
-  bool ParseArgs(const CompilerInstance &, const Strings &) override {
+  bool ParseArgs(const CompilerInstance &, const Strings &Words) override {
+    for (const std::string &Word : Words)
+      if (Word == "trace")
+        Traces = true;
+      else
+        llvm::errs() << "tia: warning: -fplugin-arg-tia-" << Word
+                     << " means nothing. The only argument is `trace`.\n";
     return true;
   }
   ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool Traces = false;
 };
 
 const FrontendPluginRegistry::Add<Action>

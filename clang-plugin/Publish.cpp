@@ -43,6 +43,7 @@ void publish(Record &Result, llvm::Module &Unit, StringRef ObjectFile) {
            << " is not recorded: " << toString(Bytes.takeError()) << "\n";
     return;
   }
+  Result.Key = cantFail(splitFrames(*Bytes)).front().Key;
   Unit.appendModuleInlineAsm(sectionAssembly(*Bytes));
   consumeError(store(Result, Object, *Bytes));
 }

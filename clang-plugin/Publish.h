@@ -10,8 +10,9 @@ class Module;
 
 namespace tia {
 
-/// Fills in the record's directories. Never fails the compile: a unit without
-/// a record is foreign code, and an index without it is filled in later.
+/// Fills in the record's directories and key. Never fails the compile: a unit
+/// without a record is foreign code, and an index without it is filled in
+/// later.
 void publish(Record &Result, llvm::Module &Unit, StringRef ObjectFile);
 
 } // namespace tia

@@ -5,9 +5,17 @@
 
 #include "indexer/record/Record.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 #include <set>
 
+namespace llvm {
+class Function;
+} // namespace llvm
+
 namespace tia {
+
+/// The functions that a unit defines, with their places in its record.
+using Bodies = std::vector<std::pair<const llvm::Function *, SymbolIndex>>;
 
 struct Position {
   /// An index into Record::Files.
@@ -32,6 +40,8 @@ struct SourceFacts {
   /// By the factKey of a test framework's function: the arguments that are
   /// always line numbers when it is called with them.
   llvm::StringMap<std::set<uint64_t>> AssertionLines;
+  /// The vtables that neither a runtime nor a test framework can call through.
+  llvm::StringSet<> ClosedTables;
 };
 
 /// A mangled name without the parts that only code generation can know: the

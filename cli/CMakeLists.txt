@@ -12,6 +12,7 @@ add_executable(tia
   Snapshot.cpp
   Status.cpp
   Targets.cpp
+  Trace.cpp
   Why.cpp)
 add_executable(tia::tia ALIAS tia)
 target_link_libraries(tia PRIVATE tia_selector CLI11::CLI11)

@@ -25,6 +25,7 @@ struct Arguments {
   bool All = false;
   bool Build = false;
   bool DryRun = false;
+  bool Hubs = false;
   bool NoSave = false;
 };
 
@@ -37,6 +38,7 @@ Expected<Exit> index(const Arguments &Args);
 Expected<Exit> run(const Arguments &Given);
 Expected<Exit> snapshot(const Arguments &Args);
 Expected<Exit> status(const Arguments &Args);
+Expected<Exit> trace(const Arguments &Args);
 Expected<Exit> why(const Arguments &Args);
 
 /// `affected --format targets`.

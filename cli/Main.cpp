@@ -4,6 +4,7 @@
 #include "selector/formats/Formats.h"
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <malloc.h>
 
 using namespace tia;
 using namespace tia::cli;
@@ -85,8 +86,13 @@ public:
         ->required();
     addPrograms(Why);
 
-    addPrograms(addReporting(
-        "status", "Check the index, the baseline and the set-up", status));
+    CLI::App &Status = addReporting(
+        "status", "Check the index, the baseline and the set-up", status);
+    Status.add_flag(
+        "--hubs", Args.Hubs,
+        "List the functions and files that select the most test time");
+    addPrograms(Status);
+    addTrace();
     addRunning(
         "audit",
         "Run every test, and report what the selection would have missed",
@@ -234,6 +240,12 @@ private:
             "Compare with the merge base of this git or jj revision")
         ->excludes("--snapshot");
     addStrategy(Command);
+    CLI::Option *Map = addMap(Command);
+    Command
+        .add_flag_callback(
+            "--no-trace", [this] { Args.Project.UsesTraces = false; },
+            "Select by the static graph alone")
+        ->excludes(Map);
     addFormat(Command, {"human", "json"});
     Command
         .add_option("-o,--output", Args.OutputFile,
@@ -259,6 +271,25 @@ private:
     addText(Command, "--junit", Args.JUnitFile, "FILE",
             "Also write the results as JUnit XML");
     return Command;
+  }
+
+  CLI::Option *addMap(CLI::App &Command) {
+    return addText(Command, "--map", Args.Project.TraceMapPath, "FILE",
+                   "The trace map; by default, .tia-trace.json in the root");
+  }
+
+  void addTrace() {
+    CLI::App &Command =
+        add("trace", "Learn what each test really runs and opens", trace);
+    Command.add_flag("--all", Args.All,
+                     "Also trace the tests whose entries are fresh");
+    addMap(Command);
+    addFormat(Command, {"human", "json"});
+    addText(Command, "-o,--output", Args.OutputFile, "FILE",
+            "Write the summary to this file");
+    addPrograms(Command);
+    Command.footer("Build with -fplugin-arg-tia-trace first, and commit the "
+                   "map afterwards.");
   }
 
   void addDeadCode() {
@@ -318,6 +349,11 @@ int main(int Count, char **Words) {
   std::signal(SIGXFSZ, [](int) {});
   // If the parent ignores this signal, no child's exit status is kept.
   std::signal(SIGCHLD, SIG_DFL);
+#ifdef M_MMAP_THRESHOLD
+  // Each program's graph should reuse the pages of the one before.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
   int Status = CommandLine().execute(Strings(Words + 1, Words + Count));
   llvm::errs().clear_error();
   return Status;

@@ -2,6 +2,8 @@
 # include <tia/markers.h>. Without arguments, it covers every target of the
 # current directory and those below it, also the ones that are added later.
 #
+# With -DTIA_TRACE=ON, they also get the probes that `tia trace` needs.
+#
 # With a compiler that cannot load the plugin, it only says so.
 function(tia_enable)
   get_property(versions GLOBAL PROPERTY TIA_CLANG_VERSIONS)
@@ -51,6 +53,9 @@ function(_tia_enable_targets)
     if(languages)
       target_compile_options(${target} PRIVATE
         "$<$<COMPILE_LANGUAGE:${languages}>:-fplugin=$<TARGET_FILE:tia::plugin>>")
+      if(TIA_TRACE)
+        target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${languages}>:-fplugin-arg-tia-trace>")
+      endif()
       if(TARGET tia_plugin_built)
         add_dependencies(${target} tia_plugin_built)
       endif()

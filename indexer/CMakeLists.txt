@@ -2,8 +2,11 @@ add_library(tia_record STATIC
   declarations/Declarations.cpp
   declarations/Words.cpp
   record/Frame.cpp
+  record/Outline.cpp
   record/RecordCodec.cpp
-  record/Section.cpp)
+  record/Section.cpp
+  record/SymbolTable.cpp
+  record/Traits.cpp)
 target_link_libraries(tia_record PUBLIC tia_headers)
 
 add_library(tia_store STATIC store/Index.cpp)

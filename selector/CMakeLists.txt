@@ -5,6 +5,8 @@ add_library(tia_selector STATIC
   Selection.cpp
   Strategies.cpp
   TestLists.cpp
+  Tracing.cpp
+  Walking.cpp
   Wording.cpp
   base/BaseFiles.cpp
   base/BaseRecords.cpp
@@ -48,12 +50,18 @@ add_library(tia_selector STATIC
   frameworks/GoogleTest.cpp
   frameworks/Xml.cpp
   frameworks/XmlFramework.cpp
+  graph/BinaryLayer.cpp
   graph/Diff.cpp
   graph/Escapes.cpp
-  graph/GraphBuilder.cpp
-  graph/GraphRoots.cpp
+  graph/Graph.cpp
+  graph/Graphs.cpp
+  graph/Initializers.cpp
+  graph/Layer.cpp
+  graph/ProgramLayers.cpp
+  graph/Spread.cpp
   graph/SymbolNames.cpp
   graph/Walk.cpp
+  report/Hubs.cpp
   report/IndexSummary.cpp
   report/JUnit.cpp
   report/ProgressLine.cpp
@@ -61,6 +69,7 @@ add_library(tia_selector STATIC
   report/SelectionReport.cpp
   report/Status.cpp
   report/Text.cpp
+  report/TraceSummary.cpp
   report/Why.cpp
   run/Jobs.cpp
   run/Plan.cpp
@@ -75,7 +84,15 @@ add_library(tia_selector STATIC
   snapshot/SnapshotCodec.cpp
   targets/Forecast.cpp
   targets/RunTimeUses.cpp
-  targets/Targets.cpp)
+  targets/Targets.cpp
+  trace/Observed.cpp
+  trace/Recorder.cpp
+  trace/SystemCalls.cpp
+  trace/TraceJudge.cpp
+  trace/TraceMap.cpp
+  trace/TracedCode.cpp
+  trace/Tracer.cpp
+  trace/Watch.cpp)
 target_link_libraries(tia_selector PUBLIC tia_build PRIVATE EXPAT::EXPAT)
 include(deadcode/Page.cmake)
 

@@ -1,8 +1,9 @@
-// Gathers the causes, which are nodes that count as changed, and walks to the
-// tests. Some causes come from the diff of the program's graph; the others are
-// escapes and declarations, which change with files and with other binaries.
+// Gathers the causes, which are nodes that count as changed. Some come from the
+// diff of the program's graph; the others are escapes and declarations, which
+// change with files and with other binaries.
 #include "selector/Comparison.h"
 #include "selector/Wording.h"
+#include "selector/graph/Escapes.h"
 #include "selector/graph/SymbolNames.h"
 #include "selector/graph/Walk.h"
 #include "llvm/ADT/StringExtras.h"
@@ -25,17 +26,14 @@ Comparison::Comparison(const Snapshot &Before, const Snapshot &Now,
                        const Settings &Config, const SelectOptions &Options,
                        Findings &Found)
     : Before(Before), Files(changedFiles(Before, Now, Config, Options.Places)),
-      Now(Now), Config(Config), Options(Options), Found(Found) {}
+      Now(Now), Config(Config), Options(Options), Found(Found),
+      Maker(surroundingsOf(Now, Config, Options.Places)),
+      Then(Before, Maker, Options.Places), Today(Now, Maker, Options.Places) {}
 
-bool Comparison::namesBinary(const Glob &Declared) const {
-  return llvm::any_of(Now.Programs, [&](const Program &P) {
-    return !P.isScript() && Options.Places.matches(Declared, P.Path);
-  });
-}
-
-Graph Comparison::graphOf(const Program &Subject, const Snapshot &State) const {
-  return buildGraph(
-      Subject, {Config, State, [&](const Glob &G) { return namesBinary(G); }});
+const std::string &Comparison::staleHelpers() {
+  if (!StaleHelpers)
+    StaleHelpers = Options.StaleHelpers();
+  return *StaleHelpers;
 }
 
 std::optional<std::string> Comparison::changedFile(
@@ -64,10 +62,8 @@ std::optional<std::string> Comparison::changedBinary(Filter Matters) {
   for (const Program &P : Before.Programs)
     if (!P.isScript() && !Now.find(P.Path) && Matters(P))
       return Options.Display(P.Path) + " is no longer built";
-  if (AnyMatters && !StaleHelpers)
-    StaleHelpers = Options.StaleHelpers();
-  if (AnyMatters && StaleHelpers && !StaleHelpers->empty())
-    return StaleHelpers;
+  if (AnyMatters && !staleHelpers().empty())
+    return staleHelpers();
   return std::nullopt;
 }
 
@@ -136,12 +132,11 @@ Comparison::wholeProgramCause(const Program &Old,
   return std::nullopt;
 }
 
-Comparison::Causes Comparison::codeCauses(const Program &Old,
-                                          const Program &Subject,
-                                          const Graph &Code) {
-  bool ComparesHashes = needsRecords(Options.Way);
-  Graph OldCode = ComparesHashes ? graphOf(Old, Before) : Graph();
-  GraphDiff Diff = ComparesHashes ? diffGraphs(OldCode, Code) : GraphDiff();
+void Comparison::addCodeCauses(const Program &Subject, Analysis &Of) {
+  const Graph &Code = Of.Code;
+  GraphDiff Diff = needsRecords(Options.Way)
+                       ? diffGraphs(Of.OldCode, Code, Maker)
+                       : GraphDiff();
   bool IsListed = Subject.IsUnderTest || Options.CompareAllBinaries;
   auto List = [&](const Node &N, Edit What) {
     if (auto Change =
@@ -149,24 +144,24 @@ Comparison::Causes Comparison::codeCauses(const Program &Old,
       Found.Symbols.insert(std::move(*Change));
   };
 
-  Causes Result;
+  Causes &Result = Of.All;
   for (auto [Id, What] : Diff.Changes) {
-    const Node &N = Code.Nodes[Id];
+    Node N = Code[Id];
     bool IsNew = What == Difference::Added || What == Difference::AddedCopy;
     if (N.Kind == NodeKind::Symbol &&
         llvm::any_of(Config.IgnoreSymbols,
-                     [&](const Glob &G) { return namesSymbol(G, N.Name); })) {
-      Found.Notes.try_emplace(readableName(N.Name) +
+                     [&](const Glob &G) { return namesSymbol(G, N.name()); })) {
+      Found.Notes.try_emplace(readableName(N.name()) +
                               " changed, but `ignore_symbols:` lists it.");
       continue;
     }
-    if (What != Difference::Options || N.Definition->Line)
+    if (What != Difference::Options || !N.File.empty())
       List(N, IsNew ? Edit::Added : Edit::Changed);
     if (What != Difference::AddedCopy)
       Result[Id] = causeOf(N, What, Options);
   }
   for (NodeId Id : Diff.Removed)
-    List(OldCode.Nodes[Id], Edit::Removed);
+    List(Of.OldCode[Id], Edit::Removed);
   for (auto [Was, Is] : Diff.Recompiled)
     Found.Notes.try_emplace(
         "Compile options changed, so all code compiled with them counts as "
@@ -176,11 +171,66 @@ Comparison::Causes Comparison::codeCauses(const Program &Old,
   if (Options.Way == Strategy::File)
     addFileCauses(Code, Result);
   for (const auto &[Id, Declared] : Code.FileDeclarations)
-    if (auto File = changedFile([&, &G = Declared](const ClassifiedFile &F) {
+    if (auto File = changedFile([&, &G = *Declared](const ClassifiedFile &F) {
           return Options.Places.matches(G, F.Path);
         }))
       Result[Id] = {*File};
-  return Result;
+}
+
+void Comparison::walkBack(Analysis &Of) const {
+  auto Keys = llvm::make_first_range(Of.All);
+  Of.Changes.assign(Keys.begin(), Keys.end());
+  Of.Reach.emplace(Of.Code, Of.Changes);
+}
+
+std::unique_ptr<Comparison::Analysis>
+Comparison::analyse(const Program &Old, const Program &Subject,
+                    StartUpView View) {
+  std::unique_ptr<Analysis> Of(
+      new Analysis{Maker.of(Old, Before, View), Maker.of(Subject, Now, View)});
+  addCodeCauses(Subject, *Of);
+  walkBack(*Of);
+  // Composition roots narrow the tests of their own program only.
+  if (needsRecords(Options.Way))
+    Changed[Subject.Path] = Of->Reach->reaches(Of->Code.WholeProgram) ||
+                            Of->Reach->isShielded(Of->Code.WholeProgram);
+  return Of;
+}
+
+bool Comparison::isUntouched(const Program &Old, const Program &Subject) {
+  return Options.Way == Strategy::Symbol && Maker.haveSameCode(Old, Subject) &&
+         llvm::all_of(Subject.Binaries, [](const auto &B) {
+           return llvm::all_of(B->Units, [](const auto &Unit) {
+             return Unit->Markers.empty() &&
+                    !Unit->Symbols.synopsis().Unhashable;
+           });
+         });
+}
+
+bool Comparison::mayUseChangedThings(const Program &Subject) const {
+  auto Leaves = [](std::optional<Escape> Kind) {
+    return Kind == Escape::Programs || Kind == Escape::Modules;
+  };
+  for (const auto &B : Subject.Binaries) {
+    for (const auto &Unit : B->Units)
+      if (Synopsis All = Unit->Symbols.synopsis();
+          (All.has(Escape::Programs) || All.has(Escape::Modules)) &&
+          !isFrameworkFile(Unit->mainFile()))
+        return true;
+    for (const ForeignObject &Object : B->Foreign)
+      if (canEscape(Object) &&
+          llvm::any_of(Object.Imports, [&](StringRef Name) {
+            return Leaves(escapeThrough(Name));
+          }))
+        return true;
+    if (!B->Unexplained.empty() || !B->Linked.Wrapped.empty())
+      return true;
+  }
+  return changedFile(
+             [](const ClassifiedFile &F) { return F.is(FileClass::Data); }) ||
+         llvm::any_of(Subject.Tests, [&](const TestCase &Test) {
+           return !declaredFor(Test).empty();
+         });
 }
 
 bool Comparison::hasChanged(const Program &Subject) {
@@ -192,12 +242,10 @@ bool Comparison::hasChanged(const Program &Subject) {
                            }).has_value();
   if (!IsNew || !Old || wholeProgramCause(*Old, Subject))
     return Known->second;
-  Graph Code = graphOf(Subject, Now);
-  Causes Own = codeCauses(*Old, Subject, Code);
-  // Composition roots narrow the tests of their own program only.
-  Walk Reach(Code, llvm::to_vector(llvm::make_first_range(Own)));
-  return Known->second = Reach.reaches(Code.WholeProgram) ||
-                         Reach.isShielded(Code.WholeProgram);
+  if (isUntouched(*Old, Subject))
+    return Known->second = false;
+  analyse(*Old, Subject, StartUpView::Whole);
+  return Known->second;
 }
 
 static llvm::StringSet<> namesInCommands(const Program &Subject,
@@ -235,17 +283,16 @@ static llvm::StringSet<> namesKnownTo(const Program &Subject,
 void Comparison::addEscapeCauses(const Program &Subject, const Graph &Code,
                                  Causes &Result) {
   auto IsUsed = [&](Escape Kind) {
-    return llvm::any_of(Code.Nodes, [&, Id = Code.escape(Kind)](const Node &N) {
-      return llvm::is_contained(N.Edges, Id);
-    });
+    bool HasUser = false;
+    Code.forEachUser(Code.escape(Kind), [&](NodeId) { HasUser = true; });
+    return HasUser;
   };
   if (auto File = changedFile(
           [](const ClassifiedFile &F) { return F.is(FileClass::Data); }))
     Result[Code.escape(Escape::Files)] = {
         *File + ", and any test that opens files may read it",
-        "Declare its readers with TIA_DEPENDS_ON_FILE or `depends:`, or list "
-        "it "
-        "under `ignore:`."};
+        "Declare its readers with TIA_DEPENDS_ON_FILE or `depends:`, list it "
+        "under `ignore:`, or use `tia trace`."};
 
   if (IsUsed(Escape::Programs)) {
     llvm::StringSet<> Names = namesKnownTo(Subject, Now);
@@ -273,7 +320,7 @@ void Comparison::addEscapeCauses(const Program &Subject, const Graph &Code,
           "Name the module with TIA_DEPENDS_ON_FILE beside the call, or under "
           "`depends:`."};
   for (const auto &[Id, Declared] : Code.FileDeclarations)
-    if (auto Binary = changedBinary([&, &G = Declared](const Program &P) {
+    if (auto Binary = changedBinary([&, &G = *Declared](const Program &P) {
           return Options.Places.matches(G, P.Path);
         }))
       Result[Id] = {*Binary};
@@ -300,87 +347,14 @@ void Comparison::select(Decision &Test, const Cause &Why) {
     ++Found.Notes[Why.Text + ". " + Why.Remedy];
 }
 
-/// Adds to Why what the chain itself has widened.
-static Cause alongChain(Cause Why, ArrayRef<NodeId> Chain, const Graph &Code,
-                        const TestCase &Test, const SelectOptions &Options) {
-  if (!Why.Remedy.empty() || Test.IsWholeEntry)
-    return Why;
-  for (NodeId Id : Chain.drop_back()) {
-    const Node &N = Code.Nodes[Id];
-    if (Id == Code.StartUp)
-      return {
-          Why.Text + ", and start-up reaches it",
-          "Start-up is part of every test; `tia why TEST` shows the chain."};
-    if (Id == Code.WholeProgram)
-      return {Why.Text + ", and tia cannot tell which code the test runs",
-              "Compile the test with the plugin, and register it with one of "
-              "the framework's macros."};
-    if (N.Kind == NodeKind::Foreign)
-      return {Why.Text + ", and " + Options.Display(N.Name) + " may call it",
-              "If that is C or C++ of yours, compile it with the plugin."};
-    if (N.Kind == NodeKind::Escape)
-      return {
-          Why.Text + ", and can be found at run time",
-          "For dlsym, name the symbol with TIA_DEPENDS_ON beside the call."};
-  }
-  return Why;
+void Comparison::selectAll(llvm::MutableArrayRef<Decision> Tests,
+                           const Verdicts &Pending) {
+  for (auto [Test, Why] : llvm::zip(Tests, Pending))
+    if (Why)
+      select(Test, *Why);
 }
 
-void Comparison::decideByWalk(const Program &Old, const Program &Subject,
-                              llvm::MutableArrayRef<Decision> Tests) {
-  Graph Code = graphOf(Subject, Now);
-  for (const std::string &Warning : Code.Warnings)
-    Found.Notes.try_emplace(Warning);
-  Causes All = codeCauses(Old, Subject, Code);
-  auto Changes = llvm::to_vector(llvm::make_first_range(All));
-  std::optional<Walk> Reach(std::in_place, Code, Changes);
-  if (needsRecords(Options.Way))
-    Changed[Subject.Path] = Reach->reaches(Code.WholeProgram) ||
-                            Reach->isShielded(Code.WholeProgram);
-  addEscapeCauses(Subject, Code, All);
-  if (All.size() > Changes.size()) {
-    Changes = llvm::to_vector(llvm::make_first_range(All));
-    Reach.emplace(Code, Changes);
-  }
-  // For the tests whose `depends:` says which binaries they use.
-  llvm::erase(Changes, Code.escape(Escape::Programs));
-  llvm::erase(Changes, Code.escape(Escape::Modules));
-  Walk DeclaredReach(Code,
-                     Config.Depends.empty() ? ArrayRef<NodeId>() : Changes);
-
-  for (auto [Test, Id] : llvm::zip(Tests, Code.Tests)) {
-    if (Test.IsSelected)
-      continue;
-    bool NamesBinary =
-        declaresNothing(*Test.Test) ||
-        llvm::any_of(declaredFor(*Test.Test),
-                     [&](const Glob &G) { return namesBinary(G); });
-    const Walk &Own = NamesBinary ? DeclaredReach : *Reach;
-    Test.Reason = "it reaches nothing that changed";
-    if (!Own.reaches(Id) && !Own.isShielded(Id))
-      continue;
-    std::vector<NodeId> Chain = Own.chain(Id);
-    const Cause &Why = All.at(Chain.back());
-    if (Own.reaches(Id)) {
-      select(Test, alongChain(Why, Chain, Code, *Test.Test, Options));
-    } else {
-      NodeId Root = *llvm::find_if(
-          Chain, [&](NodeId N) { return Code.Nodes[N].IsCompositionRoot; });
-      std::string Name = readableName(Code.Nodes[Root].Name);
-      Test.Reason = Why.Text + ", but behind the composition root " + Name;
-      ++Found.Notes["skipped, since they reach a change only through the "
-                    "composition root " +
-                    Name + ". This can hide a failure."];
-    }
-    if (Options.Explain(*Test.Test))
-      for (NodeId Link : ArrayRef(Chain).drop_front())
-        Test.Chain.push_back(stepFor(Code.Nodes[Link], Options));
-  }
-  if (Options.Way == Strategy::Convention || Options.Way == Strategy::Hybrid)
-    decideByName(Subject, Code, Tests);
-}
-
-void Comparison::decideScript(Decision &Test) {
+std::optional<Cause> Comparison::scriptCause(Decision &Test) {
   std::vector<Glob> Declared = declaredFor(*Test.Test);
   llvm::StringSet<> Names = namesInCommands(*Test.Owner, Test.Test->Entries);
   auto IsKnown = [&](StringRef Path) {
@@ -394,10 +368,10 @@ void Comparison::decideScript(Decision &Test) {
   if (!What)
     What = changedBinary([&](const Program &P) { return IsKnown(P.Path); });
   if (What)
-    return select(Test, {*What});
+    return Cause{*What};
   if (!Declared.empty() || declaresNothing(*Test.Test)) {
     Test.Reason = "nothing that `depends:` or its command names has changed";
-    return;
+    return std::nullopt;
   }
   What = changedFile([](const ClassifiedFile &F) {
     return F.is(FileClass::Data) || F.is(FileClass::Inert) ||
@@ -407,9 +381,10 @@ void Comparison::decideScript(Decision &Test) {
   if (!What)
     What = changedBinary([](const Program &) { return true; });
   if (What)
-    return select(Test, {*What + ", and a script may use anything",
-                         "List what it uses under `depends:`."});
+    return Cause{*What + ", and a script may use anything",
+                 "List what it uses under `depends:`."};
   Test.Reason = "no binary of the build and no data file changed";
+  return std::nullopt;
 }
 
 void Comparison::decide(const Program &Subject,
@@ -432,13 +407,18 @@ void Comparison::decide(const Program &Subject,
     else if (Was->second != Test.Test->Invocation)
       select(Test, {"the command, environment or properties in CTest changed",
                     "They can alter any test, so there is no remedy."});
-    else if (Subject.isScript())
-      decideScript(Test);
   }
   if (Whole && !Whole->Remedy.empty())
     Found.WholePrograms[Subject.Path] = Whole->Text + ". " + Whole->Remedy;
-  if (Whole || Subject.isScript())
+  if (Whole)
     return;
+  if (Subject.isScript()) {
+    Verdicts Pending;
+    for (Decision &Test : Tests)
+      Pending.push_back(Test.IsSelected ? std::nullopt : scriptCause(Test));
+    applyTraces(Old, Subject, nullptr, Tests, Pending);
+    return selectAll(Tests, Pending);
+  }
   if (!needsRecords(Options.Way))
     decideByBuildGraph(Old, Subject, Tests);
   // Files, declarations and other programs count under every strategy.

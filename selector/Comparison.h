@@ -4,6 +4,8 @@
 
 #include "selector/Selection.h"
 #include "selector/graph/Diff.h"
+#include "selector/graph/Walk.h"
+#include "selector/trace/TraceJudge.h"
 #include <set>
 
 namespace tia {
@@ -32,6 +34,7 @@ public:
   Comparison(const Snapshot &Before, const Snapshot &Now,
              const Settings &Config, const SelectOptions &Options,
              Findings &Found);
+  Comparison(const Comparison &) = delete;
 
   /// Tests are the decisions for Subject's tests, in order.
   void decide(const Program &Subject, llvm::MutableArrayRef<Decision> Tests);
@@ -45,21 +48,60 @@ private:
   using Causes = std::map<NodeId, Cause>;
   using Filter = llvm::function_ref<bool(const Program &)>;
 
-  Graph graphOf(const Program &Subject, const Snapshot &State) const;
-  bool namesBinary(const Glob &Files) const;
+  /// Both graphs of a program, and what counts as changed in the present one.
+  struct Analysis {
+    Graph OldCode, Code;
+    Causes All;
+    /// The keys of All.
+    std::vector<NodeId> Changes;
+    std::optional<Walk> Reach;
+  };
+  /// For each test, why it is about to be selected. A trace may yet clear it.
+  using Verdicts = std::vector<std::optional<Cause>>;
+
+  /// Also finds out whether Subject has changed.
+  std::unique_ptr<Analysis> analyse(const Program &Old, const Program &Subject,
+                                    StartUpView View);
+  void walkBack(Analysis &Of) const;
+  /// Whether it is certain, without a graph, that Subject's own code is as it
+  /// was.
+  bool isUntouched(const Program &Old, const Program &Subject);
+  bool mayUseChangedThings(const Program &Subject) const;
   std::optional<Cause> wholeProgramCause(const Program &Old,
                                          const Program &Subject) const;
-  Causes codeCauses(const Program &Old, const Program &Subject,
-                    const Graph &Code);
+  void addCodeCauses(const Program &Subject, Analysis &Of);
   void addEscapeCauses(const Program &Subject, const Graph &Code,
                        Causes &Result);
-  void decideByWalk(const Program &Old, const Program &Subject,
-                    llvm::MutableArrayRef<Decision> Tests);
-  void decideScript(Decision &Test);
+  std::optional<Cause> scriptCause(Decision &Test);
   void select(Decision &Test, const Cause &Why);
+  void selectAll(llvm::MutableArrayRef<Decision> Tests,
+                 const Verdicts &Pending);
   std::vector<Glob> declaredFor(const TestCase &Test) const;
   /// Whether `depends:` gives it `files: []`.
   bool declaresNothing(const TestCase &Test) const;
+
+  // In Walking.cpp.
+  void decideByWalk(const Program &Old, const Program &Subject,
+                    llvm::MutableArrayRef<Decision> Tests);
+  /// Positions are those of the tests for which Changes count.
+  void followChains(const Analysis &Of, const Walk &Reach,
+                    ArrayRef<NodeId> Changes, ArrayRef<size_t> Positions,
+                    llvm::MutableArrayRef<Decision> Tests, Verdicts &Pending);
+  void explain(const Graph &Code, ArrayRef<NodeId> Chain, Decision &Test) const;
+
+  // In Tracing.cpp. Of is null for a script.
+  bool usesTraces() const;
+  void applyTraces(const Program &Old, const Program &Subject,
+                   const Analysis *Of, llvm::MutableArrayRef<Decision> Tests,
+                   Verdicts &Pending);
+  std::optional<Cause> tracedFileCause(const Trace &Entry);
+  /// Whether the baseline shows all that Entry used as it was.
+  bool canJudge(const Trace &Entry);
+  std::optional<Cause> tracedCodeCause(const Analysis &Of,
+                                       const TracedCode &Traced,
+                                       Spread::Mask Bit, NodeId Root,
+                                       Decision &Test) const;
+  const std::string &staleHelpers();
 
   // In Strategies.cpp: what the strategies other than Symbol add.
   void addFileCauses(const Graph &Code, Causes &Result) const;
@@ -83,6 +125,8 @@ private:
   const Settings &Config;
   const SelectOptions &Options;
   Findings &Found;
+  Graphs Maker;
+  TraceJudge Then, Today;
   llvm::StringMap<bool> Changed;
   std::optional<std::string> StaleHelpers;
   std::optional<std::map<std::string, Strings>> Namesakes;

@@ -13,7 +13,6 @@
 namespace tia {
 
 Expected<std::unique_ptr<Project>> Project::open(ProjectOptions Options) {
-
   Expected<Workspace> Paths =
       Workspace::find(Options.BuildDirectory, Options.Root);
   if (!Paths)
@@ -271,7 +270,19 @@ Error Project::surveyTests() {
   return findTests();
 }
 
+std::string Project::traceMapPath() const {
+  return Options.TraceMapPath.empty() ? Paths.display(TraceMapFile)
+                                      : Options.TraceMapPath;
+}
+
+bool Project::wasRebuilt() const {
+  return stampOf(UnderTest) != UnderTestStamp;
+}
+
 Error Project::survey() {
+  if (Options.UsesTraces)
+    if (Error Failed = loadTraceMap(traceMapPath()).moveInto(Traces))
+      return Failed;
   if (needsRecords(Options.Way) || Rules->Tool.empty())
     if (Error Failed = Reader.Parsed.refresh())
       return Failed;
@@ -288,6 +299,7 @@ Error Project::survey() {
       Now.BuildScripts.push_back(std::move(Path));
   Now.Files = scan();
   Memos.flush();
+  Memos.prune();
   return Error::success();
 }
 
@@ -310,6 +322,7 @@ Layout Project::layout() const {
   for (const std::string &Path : runningWorkflow())
     Places.Workflow.push_back(Paths.portable(joinPath(Paths.Top, Path)));
   Places.IsFromRevision = IsFromRevision;
+  Places.Traces = Paths.portable(realPath(traceMapPath()));
   if (StringRef File = Paths.cmakeVariable("CMAKE_TOOLCHAIN_FILE");
       !File.empty())
     Places.Toolchain = Paths.portable(realPath(joinPath(Paths.Root, File)));
@@ -352,6 +365,7 @@ SelectOptions Project::selectOptions() {
   SelectOptions How{layout(),
                     [this](StringRef Path) { return Paths.display(Path); }};
   How.Way = Options.Way;
+  How.Traces = Traces.Tests.empty() ? nullptr : &Traces;
   How.StaleHelpers = [this]() -> std::string {
     // What a removed target left behind would be stale for ever.
     std::vector<const BuiltBinary *> Current = Helpers;
@@ -371,6 +385,12 @@ Strings Project::warnings() const {
   Strings Found = unmatchedPatterns(
       Config, Now, layout(), IsAll ? Coverage::AllTests : Coverage::SomeTests);
   llvm::append_range(Found, Reader.Parsed.notes());
+  if (!Traces.Problem.empty())
+    Found.push_back(Traces.Problem);
+  if (Options.UsesTraces && !Options.TraceMapPath.empty() &&
+      !statusOf(traceMapPath()))
+    Found.push_back("the trace map " + traceMapPath() +
+                    " does not exist, so the static graph decides.");
   if (statusOf(Paths.absolute(".tia.yml")))
     Found.emplace_back(".tia.yml is not read. Rename it to .tia.yaml.");
   if (!Memos.Problem.empty())
@@ -431,7 +451,7 @@ std::set<TestId> Project::unprovenTests(const Selection &Chosen,
 
 Error Project::saveAsLastRun(History Results,
                              const std::set<TestId> &Unproven) {
-  if (stampOf(UnderTest) != UnderTestStamp)
+  if (wasRebuilt())
     return failure("a program was rebuilt while its tests ran, so this run is "
                    "not saved. Run again.");
   Snapshot Saved = Now;

@@ -26,6 +26,9 @@ struct ProjectOptions {
   Strategy Way = Strategy::Symbol;
   /// If set, the real paths of the only programs that are up to date.
   std::optional<Strings> OnlyBuilt;
+  /// If empty, TraceMapFile in the root.
+  std::string TraceMapPath;
+  bool UsesTraces = true;
 };
 
 /// With neither of the first two: the base of a CI pull request, else `base:`,
@@ -62,6 +65,11 @@ public:
   Selection select(const Baseline &Base, const SelectOptions &How) const;
   Strings warnings() const;
 
+  /// As the user would spell it.
+  std::string traceMapPath() const;
+  /// Whether a program under test has been replaced since the survey.
+  bool wasRebuilt() const;
+
   /// Gives notes for the user. Fails if the file could never narrow anything.
   Expected<Strings> saveSnapshot(StringRef File, History Results) const;
   /// The tests that Chosen skips, although they have not run on this code here.
@@ -78,6 +86,8 @@ public:
   const std::unique_ptr<BuildRules> Rules;
   BinaryReader Reader;
   Snapshot Now;
+  /// Empty if there is no map, or it is not to be used.
+  TraceMap Traces;
 
 private:
   Expected<std::vector<Entry>> findEntries();

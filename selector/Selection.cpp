@@ -47,6 +47,8 @@ private:
     Test.IsSelected = true;
     Test.Reason = Reason;
     Test.Chain.clear();
+    Test.Basis = Evidence::Static;
+    Test.IsSkippedByTrace = false;
   }
 
   Comparison &comparisonWith(const Snapshot &Before) {
@@ -142,6 +144,18 @@ private:
       Found.Notes.try_emplace("--strategy convention is unsafe: it skips tests "
                               "that a change can break. hybrid does not.");
     }
+    if (size_t Count = Result.countSkippedByTrace()) {
+      Result.Reason += "; traces skip " + std::to_string(Count) + " more";
+      Found.Notes["skipped, since their traces show that they do not run or "
+                  "open what changed. "
+                  "A path that depends on timing or the environment can be "
+                  "missed; --no-trace selects them."] = Count;
+    }
+    if (size_t Count = llvm::count_if(Result.Tests, [](const Decision &D) {
+          return D.Basis == Evidence::StaleTrace;
+        }))
+      Found.Notes["selected by the static graph, since their traces are stale "
+                  "or missing. Run `tia trace`."] = Count;
     for (const auto &[Note, Tests] : Found.Notes)
       if (Note != Result.Reason)
         Result.Notes.push_back(Tests ? counted(Tests, "test") + ": " + Note
@@ -199,6 +213,11 @@ private:
 
 size_t Selection::countSelected() const {
   return llvm::count_if(Tests, [](const Decision &D) { return D.IsSelected; });
+}
+
+size_t Selection::countSkippedByTrace() const {
+  return llvm::count_if(Tests,
+                        [](const Decision &D) { return D.IsSkippedByTrace; });
 }
 
 void Selection::selectAll() {

@@ -5,6 +5,7 @@
 #include "selector/Strategy.h"
 #include "selector/files/FileClasses.h"
 #include "selector/snapshot/Baseline.h"
+#include "selector/trace/TraceMap.h"
 #include <functional>
 
 namespace tia {
@@ -17,6 +18,8 @@ struct Step {
   uint32_t Line = 0;
   /// Part of a test framework or the standard library, or made by the compiler.
   bool IsMachinery = false;
+  /// The test was seen to enter or open it.
+  bool IsTraced = false;
 };
 
 struct SymbolChange {
@@ -29,6 +32,14 @@ struct SymbolChange {
   auto operator<=>(const SymbolChange &) const = default;
 };
 
+/// What a decision rests on.
+enum class Evidence : uint8_t {
+  Static,
+  /// The static graph, since the map has no entry that holds.
+  StaleTrace,
+  Trace
+};
+
 /// Points into the present snapshot.
 struct Decision {
   const Program *Owner = nullptr;
@@ -38,6 +49,9 @@ struct Decision {
   std::string Reason;
   /// Only on request, and only where code leads to the change.
   std::vector<Step> Chain;
+  Evidence Basis = Evidence::Static;
+  /// The static graph alone would select it.
+  bool IsSkippedByTrace = false;
 
   TestId id() const { return {Owner->Path, Test->Name}; }
 };
@@ -55,6 +69,7 @@ struct Selection {
   Strategy Way = Strategy::Symbol;
 
   size_t countSelected() const;
+  size_t countSkippedByTrace() const;
   /// On the user's request, so not a fall-back.
   void selectAll();
 };
@@ -75,6 +90,8 @@ struct SelectOptions {
   /// List the changed symbols of those binaries too.
   bool CompareAllBinaries = false;
   Strategy Way = Strategy::Symbol;
+  /// Null if there is no map.
+  const TraceMap *Traces = nullptr;
 };
 
 Selection selectTests(const Snapshot &Now, const Baseline &Base,

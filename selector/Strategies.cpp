@@ -21,7 +21,10 @@ void Comparison::addFileCauses(const Graph &Code, Causes &Result) const {
   llvm::StringSet<> Edited;
   for (const ClassifiedFile &File : Files)
     Edited.insert(File.Path);
-  for (const Graph::UnitNodes &In : Code.Units) {
+  std::vector<Layer::UnitScope> Units;
+  for (const Graph::Level &In : Code.levels())
+    llvm::append_range(Units, In.Content->Units);
+  for (const Layer::UnitScope &In : Units) {
     const Record &Unit = *In.Unit;
     auto Read = llvm::find_if(Unit.Files, [&](const SourceFile &F) {
       return Edited.contains(F.Path);
@@ -31,8 +34,10 @@ void Comparison::addFileCauses(const Graph &Code, Causes &Result) const {
     std::string Text = Options.Display(Read->Path) + " changed";
     if (Read != Unit.Files.begin())
       Text += ", and " + Options.Display(Unit.mainFile()) + " reads it";
+    Outline Shape = Unit.Symbols.outline();
+    std::vector<NodeId> Ids = Code.idsOf(In, Shape);
     // A copy of `std::vector<int>::size` belongs to no unit.
-    for (auto [S, Id] : llvm::zip(Unit.Symbols, In.Nodes))
+    for (auto [S, Id] : llvm::zip(Shape.Symbols, Ids))
       if (S.Link == Linkage::Inline
               ? S.Line && Edited.contains(Unit.Files[S.File].Path)
           : S.Link == Linkage::Local ? S.Line != 0
@@ -40,7 +45,7 @@ void Comparison::addFileCauses(const Graph &Code, Causes &Result) const {
         Result.try_emplace(Id, Cause{Text});
     for (const Registration &Test : Unit.Registrations)
       if (Test.Kind != RegistrationKind::Bookkeeping)
-        Result.try_emplace(In.Nodes[Test.Symbol], Cause{Text});
+        Result.try_emplace(Ids[Test.Symbol], Cause{Text});
   }
 }
 
@@ -146,17 +151,18 @@ void Comparison::decideByName(const Program &Subject, const Graph &Code,
       continue;
     if (Options.Way == Strategy::Convention)
       Test.Reason = "its file is not named after one that changed";
-    for (NodeId Root : Code.Nodes[Id].Edges) {
+    Code.forEachEdge(Id, [&, &Own = Test](NodeId Root, bool) {
       // Without records, a test may be in any file of its program.
-      const Node &N = Code.Nodes[Root];
+      Node N = Code[Root];
       auto Match = Root == Code.WholeProgram ? Chosen.begin()
-                   : N.Unit ? Chosen.find(std::string_view(N.Unit->mainFile()))
-                            : Chosen.end();
-      if (Match == Chosen.end() && N.Definition && N.Definition->Line)
-        Match = Chosen.find(N.Unit->Files[N.Definition->File].Path);
-      if (Match != Chosen.end() && !Test.IsSelected)
-        select(Test, Match->second);
-    }
+                   : N.IsDefined
+                       ? Chosen.find(std::string_view(N.Unit->mainFile()))
+                       : Chosen.end();
+      if (Match == Chosen.end())
+        Match = Chosen.find(std::string_view(N.File));
+      if (Match != Chosen.end() && !Own.IsSelected)
+        select(Own, Match->second);
+    });
   }
 }
 

@@ -97,12 +97,15 @@ Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
 
   for (Program &P : Programs) {
     std::map<std::pair<std::string, bool>, TestCase> Tests;
+    std::optional<bool> IsClean;
     for (auto [Index, E] : llvm::enumerate(P.Entries)) {
       auto [Job, Invocation] = Plans[&E];
       if (Job && !Job->Problem.empty() && P.Problem.empty())
         P.Problem = Paths.display(P.Path) +
                     " cannot list its tests: " + Job->Problem +
                     ". Run it by hand to see why.";
+      if (Job)
+        IsClean = IsClean.value_or(true) && Job->Names.EndedCleanly;
       std::optional<Strings> Cases;
       if (Job && Job->Problem.empty())
         Cases = Job->Lister->casesOf(E.Run, Job->Names);
@@ -117,6 +120,7 @@ Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
         Test.Entries.push_back(Index);
       }
     }
+    P.StartsCleanly = IsClean.value_or(false);
     for (TestCase &Test : llvm::make_second_range(Tests))
       P.Tests.push_back(std::move(Test));
   }

@@ -1,4 +1,5 @@
 #include "selector/Wording.h"
+#include "selector/graph/Escapes.h"
 #include "selector/graph/SymbolNames.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -9,27 +10,25 @@ std::string counted(size_t Count, StringRef Noun) {
 }
 
 Step stepFor(const Node &N, const SelectOptions &Options) {
-  Step Result{N.Name.str()};
+  StringRef Name = N.name();
+  Step Result{Name.str()};
   if (N.Kind == NodeKind::Symbol)
-    Result.What = readableName(N.Name);
+    Result.What = readableName(Name);
   else if (N.Kind == NodeKind::Foreign)
-    Result.What = Options.Display(N.Name);
+    Result.What = Options.Display(Name);
   else if (N.Kind == NodeKind::Link)
-    Result.What = "the link of " + Options.Display(N.Name);
+    Result.What = "the link of " + Options.Display(Name);
   else if (N.Kind == NodeKind::Declaration)
-    Result.What = "the declared dependency on " + N.Name.str();
-  if (N.Definition) {
-    StringRef Name = N.Name;
-    Result.IsMachinery = !N.Definition->Line
+    Result.What = "the declared dependency on " + Name.str();
+  if (const Symbol *Definition = N.definition()) {
+    Result.IsMachinery = N.File.empty()
                              ? Name.starts_with("_Z")
-                             : isFrameworkCode(*N.Definition, *N.Unit) ||
+                             : isFrameworkCode(*Definition, *N.Unit) ||
                                    Name.ends_with("10test_info_E") ||
                                    Name.ends_with("_TestC2Ev") ||
                                    Name.ends_with("_TestC1Ev");
-  }
-  if (N.Definition && N.Definition->Line) {
-    Result.File = N.Unit->Files[N.Definition->File].Path;
-    Result.Line = N.Definition->Line;
+    Result.File = N.File;
+    Result.Line = Definition->Line;
   }
   return Result;
 }
@@ -72,13 +71,13 @@ std::optional<SymbolChange> symbolChangeFor(const Node &N, Edit What,
     Kind = "foreign object";
   else if (N.Kind == NodeKind::Link)
     Kind = "link";
-  else if (N.Kind != NodeKind::Symbol || !N.Definition ||
-           (What != Edit::Changed && !N.Definition->Line))
+  else if (N.Kind != NodeKind::Symbol || !N.IsDefined ||
+           (What != Edit::Changed && N.File.empty()))
     return std::nullopt;
-  else if (N.Definition->Kind == SymbolKind::Assembly)
+  else if (N.Defines == SymbolKind::Assembly)
     Kind = "assembly block";
-  else if (N.Definition->Kind == SymbolKind::Variable ||
-           N.Definition->Kind == SymbolKind::Constant)
+  else if (N.Defines == SymbolKind::Variable ||
+           N.Defines == SymbolKind::Constant)
     Kind = "variable";
   else
     Kind = "function";

@@ -26,9 +26,13 @@ if(TIA_BUILD_FUZZER AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     ../indexer/declarations/Declarations.cpp
     ../indexer/declarations/Words.cpp
     ../indexer/record/Frame.cpp
+    ../indexer/record/Outline.cpp
     ../indexer/record/RecordCodec.cpp
     ../indexer/record/Section.cpp
-    ../selector/snapshot/SnapshotCodec.cpp)
+    ../indexer/record/SymbolTable.cpp
+    ../indexer/record/Traits.cpp
+    ../selector/snapshot/SnapshotCodec.cpp
+    ../selector/trace/TraceMap.cpp)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
   target_compile_options(fuzzer PRIVATE ${sanitizers} -O1 -UNDEBUG)
   target_link_options(fuzzer PRIVATE ${sanitizers})

@@ -19,6 +19,15 @@ using namespace clang;
 namespace tia {
 namespace {
 
+bool isInNamespace(const Decl &D, std::initializer_list<StringRef> Outermost) {
+  StringRef Name;
+  for (const DeclContext *Scope = D.getDeclContext(); Scope;
+       Scope = Scope->getParent())
+    if (const auto *Namespace = dyn_cast<NamespaceDecl>(Scope))
+      Name = Namespace->getName();
+  return llvm::is_contained(Outermost, Name);
+}
+
 /// Whether Callee serves `assert` or a test framework, and takes a line number
 /// to report it. `Return(__LINE__)` and `Values(__LINE__)` pass results.
 bool reportsLine(const FunctionDecl &Callee) {
@@ -29,14 +38,7 @@ bool reportsLine(const FunctionDecl &Callee) {
         return Name.contains("line") || Name == "ln";
       }))
     return false;
-  const NamespaceDecl *Outermost = nullptr;
-  for (const DeclContext *Scope = Callee.getDeclContext(); Scope;
-       Scope = Scope->getParent())
-    if (const auto *Namespace = dyn_cast<NamespaceDecl>(Scope))
-      Outermost = Namespace;
-  if (!Outermost ||
-      !llvm::is_contained({"testing", "Catch", "doctest", "boost"},
-                          Outermost->getName()))
+  if (!isInNamespace(Callee, {"testing", "Catch", "doctest", "boost"}))
     return false;
   // Some projects put their own helpers in these namespaces too.
   const SourceManager &Sources = Callee.getASTContext().getSourceManager();
@@ -102,7 +104,30 @@ private:
       push(Friend->getFriendDecl());
     else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl, RecordDecl>(D) &&
              !D.isTemplated())
-      pushMembers(cast<DeclContext>(D));
+      visitScope(D);
+  }
+
+  void visitScope(const Decl &Scope) {
+    pushMembers(cast<DeclContext>(Scope));
+    const auto *Class = dyn_cast<CXXRecordDecl>(&Scope);
+    if (!Class || !Class->isCompleteDefinition() || !Class->isDynamicClass() ||
+        Class->getNumVBases() > 0 || Class->isLocalClass())
+      return;
+    // libstdc++ calls a `std::streambuf`'s methods, and a `std::thread`'s body.
+    auto IsOwn = [&](const CXXRecordDecl *Base) {
+      return !Base->isDynamicClass() ||
+             (Files.isRecorded(Base->getLocation()) &&
+              !isInNamespace(*Base,
+                             {"std", "testing", "Catch", "doctest", "boost"}));
+    };
+    if (!IsOwn(Class) || !Class->forallBases(IsOwn))
+      return;
+    std::string Name;
+    llvm::raw_string_ostream Stream(Name);
+    Mangler->mangleCXXVTable(Class, Stream);
+    // Code generation numbers unnamed types in its own way.
+    if (!StringRef(Name).contains("$_"))
+      Facts.ClosedTables.insert(Name);
   }
 
   void visitFunction(const FunctionDecl &Declared) {
@@ -295,7 +320,7 @@ private:
   ASTContext &Context;
   const SourceManager &Sources;
   FilesRead &Files;
-  std::unique_ptr<MangleContext> Mangler;
+  std::unique_ptr<ItaniumMangleContext> Mangler;
   SourceFacts Facts;
   llvm::SmallVector<const Decl *> Declarations;
   llvm::SmallVector<const Stmt *> Statements;

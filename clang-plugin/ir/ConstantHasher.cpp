@@ -1,4 +1,5 @@
 #include "clang-plugin/ir/ConstantHasher.h"
+#include "clang-plugin/ir/Dispatch.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalAlias.h"
@@ -88,6 +89,8 @@ void ConstantHasher::addOne(Digest &Out, const Constant &C) {
     addLineAndColumn(Out.AssertionLines, C);
     Stack.push_back(cast<Constant>(C.getOperand(0)));
   } else if (isMadeOfOperands(C)) {
+    if (const auto *Pair = dyn_cast<ConstantStruct>(&C))
+      addSlotsNamed(*Pair, Out.Slots);
     pushOperands(Out, C);
   } else if (!isa<ConstantPointerNull, ConstantAggregateZero, UndefValue,
                   ConstantTokenNone, ConstantTargetNone>(C)) {
@@ -139,6 +142,9 @@ void ConstantHasher::addGlobal(Digest &Out, const GlobalValue &Global) {
     Out.AssertionLines.add(cast<ConstantDataArray>(Value).getAsCString());
     return;
   }
+  // State that no symbol stands for. UBSan's own has no name.
+  if (!Variable.isConstant() && Variable.hasName())
+    Out.Does = Conduct::Opaque;
   // Whether equal literals are merged depends on the rest of the unit.
   bool IsLiteral = Variable.isConstant() && isa<ConstantData>(Value);
   if (!IsLiteral && addIfSeen(Out, Global))

@@ -3,7 +3,9 @@
 #define TIA_CLANG_PLUGIN_IR_CONSTANTHASHER_H
 
 #include "clang-plugin/ir/ShapeHasher.h"
+#include "indexer/record/Symbol.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/GlobalObject.h"
 
@@ -19,6 +21,10 @@ struct Digest {
   HashStream OtherLines;
   bool Unhashable = false;
   llvm::SmallSetVector<const llvm::GlobalValue *, 16> Mentions;
+  /// Those of Mentions that it calls, now or at exit.
+  llvm::SmallPtrSet<const llvm::Value *, 16> Callees;
+  std::vector<SlotCode> Slots;
+  Conduct Does = Conduct::Plain;
   /// The text of each asm statement.
   std::vector<StringRef> Assembly;
   Strings Paths;

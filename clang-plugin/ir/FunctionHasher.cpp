@@ -1,4 +1,5 @@
 #include "clang-plugin/ir/FunctionHasher.h"
+#include "clang-plugin/ir/Dispatch.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -174,6 +175,7 @@ private:
                  Shapes.attributes(Call.getAttributes()), Call.arg_size(),
                  Plain ? Plain->getTailCallKind() : CallInst::TCK_None);
     addValue(Call.getCalledOperand());
+    noteCallee(Call);
     for (const Use &Argument : Call.args())
       if (isa<IntrinsicInst>(Call) ||
           !(addAsAssertionLine(Call, Argument) || addAsOtherLine(Argument)))
@@ -187,6 +189,27 @@ private:
     if (Call.isTerminator() && !IsPlainCall)
       for (unsigned I = 0; I < Call.getNumSuccessors(); ++I)
         addBlockName(Call.getSuccessor(I));
+  }
+
+  void noteCallee(const CallBase &Call) {
+    const auto *Callee = dyn_cast<GlobalValue>(Call.getCalledOperand());
+    if (const auto *Builtin = dyn_cast<IntrinsicInst>(&Call)) {
+      // Such as those that set the rounding mode.
+      const Function &Which = *Builtin->getCalledFunction();
+      if (!Call.onlyReadsMemory() &&
+          (Which.isTargetIntrinsic() ||
+           Which.getName().starts_with("llvm.set.") ||
+           Which.getName().starts_with("llvm.write_register")))
+        Out.Does = Conduct::Opaque;
+    } else if (Callee) {
+      Out.Callees.insert(Callee);
+      if (Call.arg_size() > 0 && isa<GlobalValue>(Call.getArgOperand(0)) &&
+          Callee->getName().ends_with("atexit"))
+        Out.Callees.insert(Call.getArgOperand(0));
+    } else if (!Call.isInlineAsm()) {
+      Out.Does = std::max(Out.Does, Conduct::CallsPointer);
+      addSlotsCalled(Call, Out.Slots);
+    }
   }
 
   void addPhi(const PHINode &Phi) {

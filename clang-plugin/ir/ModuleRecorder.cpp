@@ -1,6 +1,7 @@
 #include "clang-plugin/ir/ModuleRecorder.h"
 #include "clang-plugin/frameworks/Frameworks.h"
 #include "clang-plugin/ir/Assembly.h"
+#include "clang-plugin/ir/Dispatch.h"
 #include "clang-plugin/ir/StableNames.h"
 #include "clang-plugin/ir/StartUp.h"
 #include "llvm/ADT/StringExtras.h"
@@ -40,12 +41,14 @@ public:
   ModuleRecorder(const Module &Unit, const SourceFacts &Facts,
                  const Strings &IncludeDirectories, Record &Result)
       : Unit(Unit), Facts(Facts), IncludeDirectories(IncludeDirectories),
-        Result(Result), Shapes(Unit.getContext()), Calls(Unit),
-        StartUp(startUpCalls(Unit)), Tests(findTests(Unit, StartUp)),
+        Result(Result), Symbols(Result.Symbols.edit()),
+        Shapes(Unit.getContext()), Calls(Unit), StartUp(startUpCalls(Unit)),
+        Tests(findTests(Unit, StartUp)),
         Names(stableNames(Unit, Shapes, Calls, Facts, labelCounters(Tests))),
         Constants(Shapes, Names) {}
 
-  void run(const Strings &FileNames) {
+  Bodies run(const Strings &FileNames) {
+    Symbols.reserve(Names.size());
     for (const FoundTest &Test : Tests) {
       Result.Registrations.push_back(
           {Test.Kind, Test.Suite, Test.Name, indexOf(*Test.Root)});
@@ -67,12 +70,13 @@ public:
     for (StringRef Text : Constants.strings())
       if (mightNameFile(Text) && !Sources.contains(Text))
         Result.Literals.push_back(Text.str());
+    return std::move(Defined);
   }
 
 private:
   SymbolIndex addSymbol(StringRef Name) {
-    Result.Symbols.emplace_back().Name = Name;
-    return Result.Symbols.size() - 1;
+    Symbols.emplace_back().Name = Name;
+    return Symbols.size() - 1;
   }
 
   SymbolIndex indexOf(const GlobalValue &Global) {
@@ -95,7 +99,7 @@ private:
 
     SymbolIndex Index = indexOf(Global);
     fill(Index, Out);
-    Symbol &S = Result.Symbols[Index];
+    Symbol &S = Symbols[Index];
     S.Kind = kindOf(Global);
     S.Link = linkageOf(Global);
     if (isa<GlobalObject>(Global) && !Global.getName().starts_with("__cxx_"))
@@ -110,8 +114,31 @@ private:
       S.File = Where->second.File;
       S.Line = Where->second.Line;
     }
-    if (isa<Function>(Global))
+    if (!isa<GlobalAlias, GlobalIFunc>(Global) && Out.Assembly.empty())
+      tagEdges(S, Global, Out);
+    if (const auto *Body = dyn_cast<Function>(&Global)) {
       recordMarkers(Global, Index);
+      Defined.emplace_back(Body, Index);
+    }
+  }
+
+  void tagEdges(Symbol &S, const GlobalValue &Global, const Digest &Out) {
+    DenseMap<const Value *, EdgeTag> Slots;
+    if (const auto *Table = dyn_cast<GlobalVariable>(&Global);
+        Table && Facts.ClosedTables.contains(Global.getName()))
+      Slots = slotsOf(*Table);
+    for (auto [Position, Target] : enumerate(Out.Mentions)) {
+      if (!Target->getValueType()->isFunctionTy() ||
+          Out.Callees.contains(Target))
+        continue;
+      // Unwinding calls it, and it has no effect of its own.
+      if (const auto *Body = dyn_cast<Function>(&Global);
+          Body && Body->hasPersonalityFn() &&
+          Body->getPersonalityFn() == Target)
+        continue;
+      S.Tags.resize(S.Edges.size(), PlainEdge);
+      S.Tags[Position] = std::max(Slots.lookup(Target), AddressEdge);
+    }
   }
 
   void recordMarkers(const GlobalValue &Global, SymbolIndex Index) {
@@ -137,12 +164,13 @@ private:
     Out.Assembly.push_back(Text);
     SymbolIndex Index = addSymbol("file-scope assembly");
     fill(Index, Out);
-    Result.Symbols[Index].Kind = SymbolKind::Assembly;
-    Result.Symbols[Index].Link = Linkage::Local;
+    Symbols[Index].Kind = SymbolKind::Assembly;
+    Symbols[Index].Link = Linkage::Local;
   }
 
   void fill(SymbolIndex Index, Digest &Out) {
     std::vector<SymbolIndex> Edges;
+    Edges.reserve(Out.Mentions.size());
     for (StringRef Text : Out.Assembly) {
       for (StringRef Name : namesInAssembly(Text)) {
         const GlobalValue *Global = Unit.getNamedValue(Name);
@@ -157,12 +185,19 @@ private:
     for (const GlobalValue *Global : Out.Mentions)
       Edges.push_back(indexOf(*Global));
 
-    Symbol &S = Result.Symbols[Index];
+    Symbol &S = Symbols[Index];
     S.Body = Out.Body.finish();
     S.AssertionLines = Out.AssertionLines.finish();
     S.OtherLines = Out.OtherLines.finish();
     S.Unhashable = Out.Unhashable;
     S.Edges = std::move(Edges);
+    S.Does = Out.Assembly.empty() ? Out.Does : Conduct::Opaque;
+    // Empty statements only keep the optimiser in check.
+    if (any_of(Out.Assembly, [](StringRef Text) { return !Text.empty(); }))
+      Out.Slots = {AnySlot};
+    sort(Out.Slots);
+    S.Slots.assign(Out.Slots.begin(),
+                   std::unique(Out.Slots.begin(), Out.Slots.end()));
     for (const std::string &Path : Out.Paths) {
       auto [Known, IsNew] = PathIndices.try_emplace(Path, Result.Paths.size());
       if (IsNew)
@@ -196,6 +231,8 @@ private:
   const SourceFacts &Facts;
   const Strings &IncludeDirectories;
   Record &Result;
+  std::vector<Symbol> &Symbols;
+  Bodies Defined;
   ShapeHasher Shapes;
   Unwinding Calls;
   std::vector<StartUpCall> StartUp;
@@ -210,10 +247,10 @@ private:
 
 } // namespace
 
-void recordModule(const Module &Unit, const SourceFacts &Facts,
-                  const Strings &FileNames, const Strings &IncludeDirectories,
-                  Record &Result) {
-  ModuleRecorder(Unit, Facts, IncludeDirectories, Result).run(FileNames);
+Bodies recordModule(const Module &Unit, const SourceFacts &Facts,
+                    const Strings &FileNames, const Strings &IncludeDirectories,
+                    Record &Result) {
+  return ModuleRecorder(Unit, Facts, IncludeDirectories, Result).run(FileNames);
 }
 
 } // namespace tia

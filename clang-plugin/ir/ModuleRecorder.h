@@ -13,9 +13,9 @@ namespace tia {
 /// Fills in all that comes from the IR. Result.Files must be there already.
 /// FileNames are the values that `__FILE__` can have; IncludeDirectories are
 /// where the assembler looks for files.
-void recordModule(const llvm::Module &Unit, const SourceFacts &Facts,
-                  const Strings &FileNames, const Strings &IncludeDirectories,
-                  Record &Result);
+Bodies recordModule(const llvm::Module &Unit, const SourceFacts &Facts,
+                    const Strings &FileNames, const Strings &IncludeDirectories,
+                    Record &Result);
 
 } // namespace tia
 

@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
+#include <set>
 
 namespace tia {
 
@@ -14,14 +15,6 @@ using llvm::sys::path::filename;
 static Hash hashOfFile(StringRef Path) {
   std::optional<Buffer> Bytes = llvm::expectedToOptional(readFile(Path));
   return Bytes ? hashOf((*Bytes)->getBuffer()) : 0;
-}
-
-static std::vector<Hash> keysIn(StringRef Section) {
-  std::vector<Hash> Keys;
-  if (auto Frames = llvm::expectedToOptional(splitFrames(Section)))
-    for (const Frame &Packed : *Frames)
-      Keys.push_back(Packed.Key);
-  return Keys;
 }
 
 ForeignObject foreignMember(const Member &Object, StringRef File) {
@@ -48,7 +41,8 @@ const BuiltBinary &BinaryReader::read(StringRef Path, BinaryKind Kind) {
     Result->Content = hashOfFile(Built.Path);
     Result->Problem = "the records in " + Paths.display(Result->Path) +
                       " cannot be used: " + toString(std::move(Failed)) +
-                      ". Rebuild it from scratch with this tia's plugin.";
+                      ". Rebuild it from scratch with this tia's plugin; with "
+                      "sccache, set SCCACHE_RECACHE=1.";
   }
   Built.UnitOrigins.resize(Result->Units.size(), Built.Path);
   Built.Content = std::move(Result);
@@ -63,24 +57,41 @@ Expected<const InputFile &> BinaryReader::input(const std::string &Path) {
                                                   : DebugInformation::Hash);
   if (!File)
     return File.takeError();
+  if (File->Kind == InputKind::Object)
+    File->Members.front().releaseFile();
   return Inputs[Path] = std::move(*File);
+}
+
+Error BinaryReader::addMemberUnits(const Member &Object, StringRef Path,
+                                   Binary &Result, Indexing Store) {
+  if (!Object.HasRecords || Object.Owner)
+    return addUnits(Object.Records, Object.Owner, Result, Store).takeError();
+  if (Object.Keys.size() == 1 && Records.contains(Object.Keys.front())) {
+    Result.Units.push_back(Records[Object.Keys.front()]);
+    return Error::success();
+  }
+  Expected<InputFile> Again = readInputFile(Path, DebugInformation::Hash);
+  if (!Again)
+    return Again.takeError();
+  StringRef Section =
+      Again->Members.empty() ? "" : Again->Members.front().Records;
+  return addUnits(Section, nullptr, Result, Store).takeError();
 }
 
 Error BinaryReader::readArchive(BuiltBinary &Built, Binary &Result) {
   Expected<const InputFile &> File = input(Built.Path);
   if (!File)
     return File.takeError();
-  std::string Section;
   std::vector<Replacement> Replacements;
   for (const Member &Object : File->Members) {
-    Section += Object.Records;
-    if (!Object.Records.empty())
+    if (Error Failed =
+            addMemberUnits(Object, Built.Path, Result, Indexing::Offer))
+      return Failed;
+    if (Object.HasRecords)
       continue;
     Result.Foreign.push_back(foreignMember(Object, Result.Path));
     Replacements.push_back({standInFor(Object, Built.Path), Built.Path});
   }
-  if (Error Failed = addUnits(Section, Result).takeError())
-    return Failed;
   replaceForeign(Replacements, {}, Built, Result);
   return Error::success();
 }
@@ -90,30 +101,33 @@ Error BinaryReader::readLinked(BuiltBinary &Built, Binary &Result) {
   if (!File)
     return File.takeError();
   Built.Interpreter = File->Interpreter;
-  Expected<Keys> Units = addUnits(File->Records, Result);
+  Built.Needs = File->Needs;
+  Expected<Keys> Units = addUnits(File->Records, File->Owner, Result);
   bool MayHaveStandIns =
       !Parsed.all().empty() &&
       (!Result.Path.starts_with('/') || Rules.Outputs.contains(Built.Path));
   if (Units && (!Units->empty() || MayHaveStandIns)) {
-    Result.Exports = File->Code.Defines;
-    llvm::sort(Result.Exports);
+    Result.Exports = hashesOf(File->Exports);
     addLinkInputs(*File, *Units, Built, Result);
     if (!Result.Units.empty())
       return Error::success();
     Result = {Result.Path, Result.Kind};
   }
-  ForeignObject &Whole = Result.Foreign.emplace_back(std::move(File->Code));
+  ForeignObject &Whole = Result.Foreign.emplace_back(File->asForeign());
   Whole.Name = Result.Path;
   Whole.Content = hashOfFile(Built.Path);
   if (Result.Kind == BinaryKind::Executable) {
     Whole.HasInitializers = true;
-    llvm::append_range(Whole.Defines, File->StrongDefines);
+    for (StringRef Name : File->StrongDefines)
+      Whole.Defines.push_back(Name.str());
   }
   return Units.takeError();
 }
 
-Expected<BinaryReader::Keys>
-BinaryReader::addUnits(StringRef Section, Binary &Result, Indexing Store) {
+Expected<BinaryReader::Keys> BinaryReader::addUnits(StringRef Section,
+                                                    const Lifeline &Owner,
+                                                    Binary &Result,
+                                                    Indexing Store) {
   Expected<std::vector<Frame>> Frames = splitFrames(Section);
   if (!Frames)
     return Frames.takeError();
@@ -122,7 +136,7 @@ BinaryReader::addUnits(StringRef Section, Binary &Result, Indexing Store) {
   llvm::parallelFor(0, Frames->size(), [&](size_t I) {
     if (Records.contains((*Frames)[I].Key))
       return;
-    Expected<Record> Unit = decodeRecord((*Frames)[I]);
+    Expected<Record> Unit = decodeRecord((*Frames)[I], Parts, Owner);
     if (!Unit)
       Problems[I] = toString(Unit.takeError());
     else if (Unit->HashVersion != CurrentHashVersion)
@@ -152,7 +166,8 @@ BinaryReader::addUnits(StringRef Section, Binary &Result, Indexing Store) {
 Expected<std::vector<std::shared_ptr<const Record>>>
 BinaryReader::unitsIn(StringRef Frames) {
   Binary Holder;
-  if (Error Failed = addUnits(Frames, Holder, Indexing::Skip).takeError())
+  if (Error Failed =
+          addUnits(Frames, nullptr, Holder, Indexing::Skip).takeError())
     return Failed;
   return std::move(Holder.Units);
 }
@@ -169,15 +184,16 @@ std::vector<LinkPart> BinaryReader::partsOf(const BuiltBinary &Built) {
         File->second.Kind == InputKind::Archive && !Input.IsWholeArchive;
     for (const Member &Object : File->second.Members) {
       if (const StandIn *Own =
-              Object.Records.empty() ? standInFor(Object, Input.Path) : nullptr)
+              Object.HasRecords ? nullptr : standInFor(Object, Input.Path))
         Placed.insert(Parts
                           .emplace_back(LinkPart{Input.Path, recordOf(*Own),
                                                  nullptr, IsLazy, Own})
                           .Unit.get());
-      else if (Object.Records.empty())
+      else if (!Object.HasRecords)
         Parts.push_back({Input.Path, nullptr, &Object, IsLazy});
-      else if (auto Units = llvm::expectedToOptional(unitsIn(Object.Records)))
-        for (const auto &Unit : *Units) {
+      else if (Binary Holder; !llvm::errorToBool(
+                   addMemberUnits(Object, Input.Path, Holder, Indexing::Skip)))
+        for (const auto &Unit : Holder.Units) {
           Parts.push_back({Input.Path, Unit, nullptr, IsLazy});
           Placed.insert(Unit.get());
         }
@@ -201,12 +217,18 @@ void BinaryReader::makePortable(Record &Unit) {
       Directory = Here;
   }
   std::string Spelled = Unit.mainFile().str();
-  for (SourceFile &File : Unit.Files)
-    File.Path = Paths.portable(Paths.canonical(Directory, File.Path));
+  llvm::StringMap<std::string> &Known = PortablePaths[Directory];
+  for (SourceFile &File : Unit.Files) {
+    std::string &Portable = Known[File.Path];
+    if (Portable.empty())
+      Portable = Paths.portable(Paths.canonical(Directory, File.Path));
+    File.Path = Portable;
+  }
   Paths.learnSpelling(Spelled, Unit.mainFile());
   for (Strings *Texts : {&Unit.Paths, &Unit.Literals, &Unit.Options})
     for (std::string &Text : *Texts)
-      Text = Paths.portableText(Text);
+      if (StringRef(Text).contains('/'))
+        Text = Paths.portableText(Text);
   for (Marker &Declared : Unit.Markers)
     Declared.Argument = Paths.portableText(Declared.Argument);
   Unit.WorkingDirectory.clear();
@@ -241,7 +263,7 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
     }
     bool IsObject = Content->Kind == InputKind::Object;
     for (const Member &Object : Content->Members) {
-      for (Hash Key : keysIn(Object.Records)) {
+      for (Hash Key : Object.Keys) {
         auto Position = Unplaced.find(Key);
         if (Position != Unplaced.end()) {
           Built.UnitOrigins[Position->second] = Input.Path;
@@ -250,14 +272,16 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
           Built.UnlinkedObject = Input.Path;
         }
       }
-      if (Object.Records.empty()) {
+      if (!Object.HasRecords) {
         Candidates.push_back({&Object, IsObject || Input.IsWholeArchive});
         Places.emplace_back(Input.Path, UnitsBefore);
       }
     }
   }
 
-  markLinkedMembers(Candidates, Result, File);
+  RecordedNames Recorded(Result, Candidates, File, "names " + Built.Path,
+                         Memos);
+  markLinkedMembers(Candidates, Result, Recorded, File);
   Strings Objects, Recordless = Link.Scripts;
   std::vector<Replacement> Replacements;
   for (auto [Found, Place] : llvm::zip(Candidates, Places)) {
@@ -288,7 +312,7 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
       Explained.push_back(Each.Unit->Step.Source);
   if (Result.Unexplained.empty())
     Result.Unexplained =
-        findUnexplained(Result, File, Link.IsComplete, Explained);
+        findUnexplained(Result, Recorded, File, Link.IsComplete, Explained);
   replaceForeign(Replacements, File.InitializerOrder, Built, Result);
   if (!Result.Unexplained.empty() ||
       Result.Linked.Source != LinkSource::Command)
@@ -299,28 +323,45 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, const Keys &Units,
 void BinaryReader::addForeignSources(const Strings &Objects, Binary &Result) {
   if (Objects.empty())
     return;
-  llvm::StringSet<> Names;
+  if (OutputsByName.empty())
+    for (StringRef Output : Rules.Outputs.keys())
+      OutputsByName[filename(Output)].push_back(Output.str());
+  std::set<std::string> Made;
   for (const std::string &Object : Objects)
-    Names.insert(filename(Object));
-  Strings Made;
-  for (StringRef Output : Rules.Outputs.keys())
-    if (Names.contains(filename(Output)))
-      Made.push_back(Output.str());
-  llvm::sort(Made);
-  for (const std::string &Source : Rules.sourcesOf(Made))
-    if (pathBelow(Paths.Top, Source) || pathBelow(Paths.BuildDirectory, Source))
-      Result.OtherInputs.push_back(Paths.portable(Source));
+    for (const std::string &Output : OutputsByName.lookup(filename(Object)))
+      Made.insert(Output);
+  auto [Known, IsNew] =
+      ForeignSources.try_emplace(Strings(Made.begin(), Made.end()));
+  if (IsNew)
+    for (const std::string &Source : Rules.sourcesOf(Known->first))
+      if (pathBelow(Paths.Top, Source) ||
+          pathBelow(Paths.BuildDirectory, Source))
+        Known->second.push_back(Paths.portable(Source));
+  llvm::append_range(Result.OtherInputs, Known->second);
 }
 
 Expected<std::vector<const BuiltBinary *>>
 BinaryReader::librariesOf(const BuiltBinary &Program, const Command &Run) {
   std::vector<const BuiltBinary *> Libraries;
   std::string Loader = Program.Interpreter;
-  if (Program.Content->Kind == BinaryKind::SharedLibrary)
-    if (auto Self = llvm::expectedToOptional(readLinkedFile("/proc/self/exe")))
-      Loader = Self->Interpreter;
+  if (Program.Content->Kind == BinaryKind::SharedLibrary) {
+    static const std::string Own =
+        llvm::expectedToOptional(readLinkedFile("/proc/self/exe"))
+            .value_or(LinkedFile())
+            .Interpreter.str();
+    Loader = Own;
+  }
   if (Loader.empty())
     return Libraries;
+
+  Strings Question = {
+      Loader, llvm::sys::path::parent_path(Program.Path).str(), Run.Directory,
+      Program.Needs ? llvm::utostr(Program.Needs) : Program.Path};
+  for (const auto &[Name, Value] : Run.Environment)
+    if (Name.starts_with("LD_") || Name.starts_with("GLIBC_"))
+      Question.push_back(Name + "=" + Value.value_or(""));
+  if (auto Known = Loaded.find(Question); Known != Loaded.end())
+    return Known->second;
 
   // The loader alone knows all its rules. It runs no code of the program.
   Command List = Run;
@@ -341,7 +382,7 @@ BinaryReader::librariesOf(const BuiltBinary &Program, const Command &Run) {
       Libraries.push_back(
           &read(joinPath(Run.Directory, Path), BinaryKind::SharedLibrary));
   }
-  return Libraries;
+  return Loaded[Question] = Libraries;
 }
 
 } // namespace tia

@@ -5,6 +5,7 @@
 #include "indexer/build/LinkInputs.h"
 #include "indexer/build/ObjectFiles.h"
 #include "indexer/build/Process.h"
+#include "indexer/record/RecordCodec.h"
 #include "indexer/standins/StandIns.h"
 #include <unordered_map>
 
@@ -24,6 +25,8 @@ struct BuiltBinary {
   /// The units among its own that the plugin did not record.
   std::vector<const StandIn *> StoodIn;
   std::string Interpreter;
+  /// As in LinkedFile.
+  Hash Needs = 0;
   /// The objects and archives on its link line, as far as they are known.
   std::vector<LinkInput> Offered;
 };
@@ -69,6 +72,7 @@ public:
   /// Whether a stand-in also covers what only the real compiler sees. That
   /// ties all of a unit's code together, which would hide dead code.
   bool AddsUnseenCode = true;
+  RecordParts Parts = RecordParts::WithoutDeclarations;
 
 private:
   using Keys = std::vector<Hash>;
@@ -76,8 +80,11 @@ private:
   Error readArchive(BuiltBinary &Built, Binary &Result);
   Error readLinked(BuiltBinary &Built, Binary &Result);
   enum class Indexing : uint8_t { Offer, Skip };
-  Expected<Keys> addUnits(StringRef Section, Binary &Result,
-                          Indexing Store = Indexing::Offer);
+  Expected<Keys> addUnits(StringRef Section, const Lifeline &Owner,
+                          Binary &Result, Indexing Store = Indexing::Offer);
+  /// Object is a member of the input file Path.
+  Error addMemberUnits(const Member &Object, StringRef Path, Binary &Result,
+                       Indexing Store);
   void makePortable(Record &Unit);
   void addLinkInputs(const LinkedFile &File, const Keys &Units,
                      BuiltBinary &Built, Binary &Result);
@@ -96,14 +103,23 @@ private:
     const StandIn *Unit = nullptr;
     std::string Container;
   };
-  void replaceForeign(ArrayRef<Replacement> Replacements, const Strings &Order,
-                      BuiltBinary &Built, Binary &Result);
+  void replaceForeign(ArrayRef<Replacement> Replacements,
+                      ArrayRef<StringRef> Order, BuiltBinary &Built,
+                      Binary &Result);
 
   Workspace &Paths;
   BuildRules &Rules;
   Cache &Memos;
   llvm::StringMap<BuiltBinary> Binaries;
   llvm::StringMap<InputFile> Inputs;
+  /// Programs that ask the loader the same question share its answer.
+  std::map<Strings, std::vector<const BuiltBinary *>> Loaded;
+  llvm::StringMap<Strings> OutputsByName;
+  /// By object files. The build tool is slow to ask.
+  std::map<Strings, Strings> ForeignSources;
+  /// By directory and spelling, the portable paths of the files that units
+  /// read.
+  llvm::StringMap<llvm::StringMap<std::string>> PortablePaths;
   std::unordered_map<Hash, std::shared_ptr<const Record>> Records;
   std::map<const StandIn *, std::shared_ptr<const Record>> Adapted;
 };

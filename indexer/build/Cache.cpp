@@ -21,6 +21,7 @@ void Cache::put(std::string Name, Hash Stamp, std::string Data) {
 }
 
 void Cache::offerRecord(StringRef Source, const Frame &Packed) {
+  Offered.insert(Packed.Key);
   if (!Store || Store->hasRecord(Packed.Key))
     return;
   // The object's path is unknown here, so the source stands in for it.
@@ -44,6 +45,13 @@ void Cache::flush() {
     Store.reset();
   }
   Writes.clear();
+}
+
+void Cache::prune() {
+  // Another process may hold the lock. There is always a next time.
+  if (Store)
+    llvm::consumeError(
+        Store->prune([&](Hash Key) { return Offered.contains(Key); }));
 }
 
 std::optional<size_t> Cache::countRecords() {

@@ -5,6 +5,7 @@
 
 #include "indexer/store/Index.h"
 #include <functional>
+#include <unordered_set>
 
 namespace tia {
 
@@ -17,6 +18,8 @@ public:
   /// Adds a record that came from a compiler cache, or was never stored.
   void offerRecord(StringRef Source, const Frame &Packed);
   void flush();
+  /// Once the whole build was read: forgets what it no longer has.
+  void prune();
 
   /// Nothing while the index cannot be used.
   std::optional<size_t> countRecords();
@@ -27,6 +30,7 @@ public:
 
 private:
   std::optional<Index> Store;
+  std::unordered_set<Hash> Offered;
   std::vector<std::function<Error(Index &)>> Writes;
 };
 

@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 
 namespace tia {
 namespace {
@@ -60,7 +61,11 @@ public:
   void addFile(StringRef Name) {
     std::string Path = Paths.canonical(Directory, Name);
     llvm::file_magic Magic = llvm::file_magic::unknown;
-    if (!isRegularFile(Path) || llvm::identify_magic(Path, Magic))
+    // Each object is read later anyway, and there may be thousands.
+    if (Path.ends_with(".o") && pathBelow(Paths.BuildDirectory, Path) &&
+        isRegularFile(Path))
+      Result.Code.push_back({Path, WholeArchive});
+    else if (!isRegularFile(Path) || llvm::identify_magic(Path, Magic))
       Result.IsComplete = false;
     else if (Magic == llvm::file_magic::unknown)
       addLinkerScript(Path);
@@ -211,13 +216,38 @@ Command findDriverCall(const Strings &Words, std::string Directory,
   return {};
 }
 
-/// Empty if the driver cannot tell.
+/// A driver picks the newest of the toolchains beside the one that it names.
+Hash toolchainStamp(const Strings &Linker) {
+  Hash Stamp = 0;
+  for (StringRef Word : Linker)
+    if (Word.starts_with("/") &&
+        llvm::sys::path::filename(Word).contains("crt"))
+      for (int Up = 0; Up < 2; ++Up)
+        Stamp =
+            combine(Stamp, statusOf(Word = llvm::sys::path::parent_path(Word))
+                               .value_or(FileStatus())
+                               .Stamp);
+  return Stamp;
+}
+
+/// Empty if the driver cannot tell. Clang takes as long to say it as a small
+/// program takes to link, so the answer is kept while the toolchain stays.
 Strings linkerCommand(Command Driver, StringRef Output, Cache &Memos) {
-  Hash Stamp = combine(hashOf(Driver.Words),
-                       statusOf(Output).value_or(FileStatus()).Stamp);
+  llvm::ErrorOr<std::string> Program =
+      llvm::sys::findProgramByName(Driver.Words.front());
+  Hash Stamp = combine(
+      combine(hashOf(Driver.Words),
+              hashOf(StringRef(std::getenv("LIBRARY_PATH")))),
+      statusOf(Program ? joinPath(Driver.Directory, *Program) : Output.str())
+          .value_or(FileStatus())
+          .Stamp);
   std::string Name = ("link " + Output).str();
-  if (std::optional<std::string> Known = Memos.get(Name, Stamp))
-    return splitWords(*Known);
+  if (std::optional<std::string> Known = Memos.get(Name, Stamp)) {
+    auto [Toolchain, Line] = StringRef(*Known).split('\n');
+    if (Strings Words = splitWords(Line);
+        Toolchain == llvm::utostr(toolchainStamp(Words)))
+      return Words;
+  }
 
   Driver.Words.emplace_back("-###");
   std::optional<Outcome> Result =
@@ -229,7 +259,9 @@ Strings linkerCommand(Command Driver, StringRef Output, Cache &Memos) {
           (Line.contains("\"-o\"") || Line.contains(" -o ")))
         Last = Line;
   if (!Last.empty())
-    Memos.put(Name, Stamp, Last.str());
+    Memos.put(Name, Stamp,
+              llvm::utostr(toolchainStamp(splitWords(Last))) + "\n" +
+                  Last.str());
   return splitWords(Last);
 }
 

@@ -1,4 +1,5 @@
 #include "indexer/build/LinkedMembers.h"
+#include "indexer/record/Fields.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
@@ -9,23 +10,51 @@ namespace tia {
 
 using Names = llvm::DenseSet<StringRef>;
 
-static Names stronglyRecorded(const Binary &Result) {
-  Names Defined;
-  for (const auto &Unit : Result.Units)
-    for (const Symbol &S : Unit->Symbols) {
-      if (S.Link == Linkage::Strong)
-        Defined.insert(S.Name);
+RecordedNames::UseTable RecordedNames::usesIn(const Binary &Code) {
+  UseTable Uses;
+  for (const auto &Unit : Code.Units) {
+    Outline Shape = Unit->Symbols.outline();
+    for (const SymbolOutline &S : Shape.Symbols) {
+      if (S.Link != Linkage::Local)
+        Uses[S.Name >> 1] |= S.Link == Linkage::Undefined ? Needed
+                             : S.Link == Linkage::Strong  ? Strong
+                                                          : Replaceable;
       if (S.Kind == SymbolKind::Assembly)
         for (SymbolIndex Mentioned : S.Edges)
-          Defined.insert(Unit->Symbols[Mentioned].Name);
+          Uses[Shape.Symbols[Mentioned].Name >> 1] |= InAssembly;
     }
-  return Defined;
+  }
+  return Uses;
+}
+
+RecordedNames::RecordedNames(const Binary &Code, ArrayRef<Candidate> Candidates,
+                             const LinkedFile &File, const std::string &Memo,
+                             Cache &Memos) {
+  std::vector<Hash> Asked = hashesOf(File.StrongDefines);
+  for (const Candidate &Offered : Candidates)
+    llvm::append_range(Asked, hashesOf(Offered.Object->Code.Defines));
+  Hash Stamp = hashOf(toBytes(Asked));
+  for (const auto &Unit : Code.Units)
+    Stamp = combine(Stamp, Unit->Symbols.identity());
+  std::string Answers = Memos.get(Memo, Stamp).value_or("");
+  if (Answers.size() != Asked.size()) {
+    UseTable All = usesIn(Code);
+    Answers.clear();
+    for (Hash Name : Asked)
+      Answers += static_cast<char>(All.lookup(Name >> 1));
+    Memos.put(Memo, Stamp, Answers);
+  }
+  for (auto [Position, Name, Answer] : llvm::enumerate(Asked, Answers))
+    if (Position >= File.StrongDefines.size() && Answer)
+      Uses[Name >> 1] = Answer;
+    else if (Position < File.StrongDefines.size() && !(Answer & ~Needed))
+      Unrecorded.push_back(File.StrongDefines[Position]);
 }
 
 // Two signs, since each can fail: the symbol table may be stripped or thinned
 // out by --gc-sections, and the back end adds calls that no record mentions.
 void markLinkedMembers(std::vector<Candidate> &Candidates, const Binary &Result,
-                       const LinkedFile &File) {
+                       const RecordedNames &Recorded, const LinkedFile &File) {
   llvm::DenseMap<StringRef, Candidate *> Providers;
   for (Candidate &Offered : Candidates)
     for (const std::string &Name : Offered.Object->Code.Defines)
@@ -40,26 +69,22 @@ void markLinkedMembers(std::vector<Candidate> &Candidates, const Binary &Result,
   };
 
   Names InBinary(File.StrongDefines.begin(), File.StrongDefines.end());
-  Names Recorded = stronglyRecorded(Result);
   for (Candidate &Offered : Candidates)
     if (Offered.IsLinked ||
         llvm::any_of(Offered.Object->StrongDefines, [&](StringRef Name) {
-          return InBinary.contains(Name) && !Recorded.contains(Name);
+          return InBinary.contains(Name) && !Recorded.isStrong(Name);
         }))
       Take(Offered);
 
-  for (const auto &Unit : Result.Units)
-    for (const Symbol &S : Unit->Symbols) {
-      if (S.Link == Linkage::Undefined)
-        Wanted.emplace_back(S.Name);
-      else if (S.Link != Linkage::Local)
-        Recorded.insert(S.Name);
-    }
+  for (const Candidate &Offered : Candidates)
+    for (const std::string &Name : Offered.Object->Code.Defines)
+      if (Recorded.isOnlyNeeded(Name))
+        Wanted.emplace_back(Name);
   while (!Wanted.empty()) {
     StringRef Name = Wanted.back();
     Wanted.pop_back();
     Candidate *Provider = Providers.lookup(Name);
-    if (Provider && !Provider->IsLinked && !Recorded.contains(Name))
+    if (Provider && !Provider->IsLinked && !Recorded.isDefined(Name))
       Take(*Provider);
   }
 }
@@ -82,31 +107,23 @@ static std::string unexplainedFile(const Binary &Result, const LinkedFile &File,
     Known.insert(llvm::sys::path::filename(Unit->mainFile()));
   for (const std::string &Source : Sources)
     Known.insert(llvm::sys::path::filename(Source));
-  for (const std::string &Source : File.SourceFiles)
+  for (StringRef Source : File.SourceFiles)
     if (!Known.contains(llvm::sys::path::filename(Source)))
-      return Source;
+      return Source.str();
   return "";
 }
 
-std::string findUnexplained(const Binary &Result, const LinkedFile &File,
-                            bool InputsAreComplete, const Strings &Sources) {
-  Names Known = stronglyRecorded(Result);
+std::string findUnexplained(const Binary &Result, const RecordedNames &Recorded,
+                            const LinkedFile &File, bool InputsAreComplete,
+                            const Strings &Sources) {
+  Names Known;
   Known.insert(Result.Linked.Roots.begin(), Result.Linked.Roots.end());
   for (const ForeignObject &Object : Result.Foreign)
     Known.insert(Object.Defines.begin(), Object.Defines.end());
   Known.insert(File.CopiedVariables.begin(), File.CopiedVariables.end());
-  std::vector<StringRef> Suspects;
-  for (const std::string &Name : File.StrongDefines)
-    if (!Known.contains(Name) && !comesFromToolchain(Name))
-      Suspects.emplace_back(Name);
   // LTO turns the copy of an inline function that it keeps into a strong one.
-  for (const auto &Unit : Result.Units)
-    for (const Symbol &S : Unit->Symbols)
-      if (!Suspects.empty() &&
-          (S.Link == Linkage::Inline || S.Link == Linkage::Weak))
-        Known.insert(S.Name);
-  for (StringRef Name : Suspects)
-    if (!Known.contains(Name))
+  for (StringRef Name : Recorded.Unrecorded)
+    if (!Known.contains(Name) && !comesFromToolchain(Name))
       return llvm::demangle(Name);
   return InputsAreComplete ? "" : unexplainedFile(Result, File, Sources);
 }

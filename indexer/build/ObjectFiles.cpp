@@ -2,6 +2,7 @@
 #include "indexer/build/BuildRules.h"
 #include "indexer/build/Files.h"
 #include "indexer/record/Fields.h"
+#include "indexer/record/Probes.h"
 #include "indexer/record/Section.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -129,7 +130,10 @@ Error readBitcodeMember(MemoryBufferRef Bytes, Member &Out) {
                                    /*IsImporting=*/false);
     if (!Unit)
       return Unit.takeError();
-    Out.Records += sectionFromAssembly((*Unit)->getModuleInlineAsm());
+    auto Section = std::make_shared<std::string>(
+        sectionFromAssembly((*Unit)->getModuleInlineAsm()));
+    Out.Records = *Section;
+    Out.Owner = Section;
     if (!Out.Records.empty())
       return Error::success();
     Out.Code.HasInitializers |= !(*Unit)->getModuleInlineAsm().empty();
@@ -159,9 +163,14 @@ bool isObject(file_magic Magic) {
 
 Error addMember(MemoryBufferRef Bytes, DebugInformation Mode, InputFile &Out) {
   Member &Added = Out.Members.emplace_back();
-  return identify_magic(Bytes.getBuffer()) == file_magic::bitcode
-             ? readBitcodeMember(Bytes, Added)
-             : readElfMember(Bytes, Mode, Added);
+  if (Error Failed = identify_magic(Bytes.getBuffer()) == file_magic::bitcode
+                         ? readBitcodeMember(Bytes, Added)
+                         : readElfMember(Bytes, Mode, Added))
+    return Failed;
+  Added.HasRecords = !Added.Records.empty();
+  for (const Frame &Packed : orEmpty(splitFrames(Added.Records)))
+    Added.Keys.push_back(Packed.Key);
+  return Error::success();
 }
 
 Error addArchive(MemoryBufferRef Bytes, DebugInformation Mode, InputFile &Out) {
@@ -176,16 +185,68 @@ Error addArchive(MemoryBufferRef Bytes, DebugInformation Mode, InputFile &Out) {
     if (Error Failed =
             Content ? addMember(*Content, Mode, Out) : Content.takeError())
       return joinErrors(std::move(Failed), std::move(Broken));
-    Out.Members.back().Name = orEmpty(Child.getName());
+    Member &Added = Out.Members.back();
+    Added.Name = orEmpty(Child.getName());
+    // The members of a thin archive are files of their own.
+    if ((*Library)->isThin()) {
+      auto Copy = std::make_shared<std::string>(Added.Records);
+      Added.Records = *Copy;
+      Added.Owner = Copy;
+    }
   }
   return Broken;
+}
+
+template <class Kind>
+Hash hashOfNeeds(const ELFFile<Kind> &File, StringRef Names) {
+  Hash Needs = combine(File.getHeader().e_machine, Kind::Is64Bits);
+  for (const auto &Entry : orEmpty(File.dynamicEntries()))
+    if (is_contained({ELF::DT_NEEDED, ELF::DT_RPATH, ELF::DT_RUNPATH,
+                      ELF::DT_SONAME, ELF::DT_FILTER, ELF::DT_AUXILIARY},
+                     Entry.getTag()))
+      Needs = combine(Needs + Entry.getTag(),
+                      hashOf(Names.substr(Entry.getVal()).split('\0').first));
+    else if (Entry.getTag() == ELF::DT_FLAGS_1)
+      Needs = combine(Needs, Entry.getVal());
+  return Needs;
+}
+
+/// SymbolRef finds its table anew for each question, and a large build has
+/// millions of symbols.
+template <class Kind>
+void addLinkedSymbols(const ELFFile<Kind> &File, LinkedFile &Out) {
+  std::map<uint64_t, StringRef> Initializers;
+  for (const auto &Table : orEmpty(File.sections())) {
+    bool IsDynamic = Table.sh_type == ELF::SHT_DYNSYM;
+    if (!IsDynamic && Table.sh_type != ELF::SHT_SYMTAB)
+      continue;
+    StringRef Names = orEmpty(File.getStringTableForSymtab(Table));
+    if (IsDynamic)
+      Out.Needs = hashOfNeeds(File, Names);
+    for (const auto &Symbol : orEmpty(File.symbols(&Table))) {
+      auto Name = [&] { return orEmpty(Symbol.getName(Names)); };
+      bool IsLocal = Symbol.getBinding() == ELF::STB_LOCAL;
+      if (IsDynamic && !IsLocal)
+        (Symbol.isUndefined() ? Out.Imports : Out.Exports).push_back(Name());
+      else if (IsDynamic)
+        continue;
+      else if (Symbol.getBinding() == ELF::STB_GLOBAL && !Symbol.isUndefined())
+        Out.StrongDefines.push_back(Name());
+      else if (Symbol.getType() == ELF::STT_FILE)
+        Out.SourceFiles.push_back(Name());
+      else if (IsLocal && !Out.SourceFiles.empty() &&
+               Name().starts_with("_GLOBAL__sub_I_"))
+        Initializers[Symbol.st_value] = Out.SourceFiles.back();
+    }
+  }
+  append_range(Out.InitializerOrder, make_second_range(Initializers));
 }
 
 /// Every library that links crtbeginS.o has one entry in each array, and an
 /// `_init` at the start of `.init`. Those do nothing of note.
 bool hasOwnInitializers(const ELFObjectFileBase &File,
-                        const ForeignObject &Code) {
-  size_t Usual = is_contained(Code.Imports, "_ITM_registerTMCloneTable")
+                        ArrayRef<StringRef> Imports) {
+  size_t Usual = is_contained(Imports, "_ITM_registerTMCloneTable")
                      ? File.getBytesInAddress()
                      : 0;
   uint64_t UsualFunctions[2] = {};
@@ -227,7 +288,17 @@ Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode) {
   } else if ((*Bytes)->getBuffer().starts_with(ELF::ElfMagic)) {
     Result.Kind = InputKind::Linked;
   }
+  Lifeline Owner = std::move(*Bytes);
+  for (Member &Object : Result.Members)
+    if (Object.HasRecords && !Object.Owner)
+      Object.Owner = Owner;
   return Result;
+}
+
+ForeignObject LinkedFile::asForeign() const {
+  return {.Defines = Strings(Exports.begin(), Exports.end()),
+          .Imports = Strings(Imports.begin(), Imports.end()),
+          .HasInitializers = HasInitializers};
 }
 
 Expected<LinkedFile> readLinkedFile(StringRef Path) {
@@ -243,32 +314,26 @@ Expected<LinkedFile> readLinkedFile(StringRef Path) {
 
   LinkedFile Result;
   Result.Records = sectionContent(File, SectionName);
+  Result.HasProbes = !sectionContent(File, ProbeSection).empty();
   Result.Interpreter = sectionContent(File, ".interp").rtrim('\0');
-  Strings Unused;
-  addSymbols(File.getDynamicSymbolIterators(), Result.Code, Unused);
-  Result.Code.HasInitializers = hasOwnInitializers(File, Result.Code);
-  std::map<uint64_t, std::string> Initializers;
-  for (ELFSymbolRef Symbol : File.symbols()) {
-    if (Symbol.getELFType() == ELF::STT_FILE)
-      Result.SourceFiles.push_back(orEmpty(Symbol.getName()).str());
-    else if (!Result.SourceFiles.empty() &&
-             orEmpty(Symbol.getName()).starts_with("_GLOBAL__sub_I_"))
-      Initializers[orEmpty(Symbol.getValue())] = Result.SourceFiles.back();
-    else if (Symbol.getBinding() == ELF::STB_GLOBAL &&
-             !(orEmpty(Symbol.getFlags()) & SymbolRef::SF_Undefined))
-      Result.StrongDefines.push_back(orEmpty(Symbol.getName()).str());
-  }
-  append_range(Result.InitializerOrder, make_second_range(Initializers));
+  auto AddSymbols = [&](const auto *Typed) {
+    if (Typed)
+      addLinkedSymbols(Typed->getELFFile(), Result);
+  };
+  AddSymbols(dyn_cast<ELF64LEObjectFile>(&File));
+  AddSymbols(dyn_cast<ELF64BEObjectFile>(&File));
+  AddSymbols(dyn_cast<ELF32LEObjectFile>(&File));
+  AddSymbols(dyn_cast<ELF32BEObjectFile>(&File));
+  Result.HasInitializers = hasOwnInitializers(File, Result.Imports);
   for (const SectionRef &Section : File.dynamic_relocation_sections())
     for (const RelocationRef &Relocation : Section.relocations()) {
-      if (Relocation.getSymbol() == File.symbol_end())
-        continue;
-      SmallString<32> Type;
-      Relocation.getTypeName(Type);
-      if (Type.ends_with("_COPY"))
+      if (getELFRelocationTypeName(File.getEMachine(), Relocation.getType())
+              .ends_with("_COPY") &&
+          Relocation.getSymbol() != File.symbol_end())
         Result.CopiedVariables.push_back(
-            orEmpty(Relocation.getSymbol()->getName()).str());
+            orEmpty(Relocation.getSymbol()->getName()));
     }
+  Result.Owner = std::move(*Bytes);
   return Result;
 }
 

@@ -11,12 +11,18 @@ namespace tia {
 struct Member {
   /// Empty unless it is in an archive.
   std::string Name;
-  /// The content of its `.tia` section.
-  std::string Records;
+  bool HasRecords = false;
+  /// The content of its `.tia` section, and the keys of the frames there.
+  StringRef Records;
+  Lifeline Owner;
+  std::vector<Hash> Keys;
   /// Filled in only when there are no records. It has no name yet.
   ForeignObject Code;
   /// Those of Code.Defines that are not weak.
   Strings StrongDefines;
+
+  /// A process can keep only so many files mapped. This keeps the keys.
+  void releaseFile() { Records = {}, Owner = nullptr; }
 };
 
 enum class InputKind : uint8_t { Object, Archive, Linked, Other };
@@ -37,18 +43,25 @@ Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode);
 
 /// An executable or a shared library.
 struct LinkedFile {
-  std::string Records;
-  /// The dynamic loader that it asks for, if any.
-  std::string Interpreter;
   /// By its dynamic symbols. It has neither name nor hash yet.
-  ForeignObject Code;
+  ForeignObject asForeign() const;
+
+  /// Of all the text here.
+  Lifeline Owner;
+  StringRef Records;
+  /// The dynamic loader that it asks for, if any.
+  StringRef Interpreter;
+  /// Of its class, the libraries that it needs and where it looks for them.
+  Hash Needs = 0;
+  std::vector<StringRef> Exports, Imports;
+  bool HasInitializers = false;
+  bool HasProbes = false;
   /// From the full symbol table, so both are empty after `strip`.
-  Strings StrongDefines;
-  Strings SourceFiles;
+  std::vector<StringRef> StrongDefines, SourceFiles;
   /// The sources that have initialisers, in link order.
-  Strings InitializerOrder;
+  std::vector<StringRef> InitializerOrder;
   /// Variables of shared libraries for which the linker made room here.
-  Strings CopiedVariables;
+  std::vector<StringRef> CopiedVariables;
 };
 
 Expected<LinkedFile> readLinkedFile(StringRef Path);

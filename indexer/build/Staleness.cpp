@@ -96,7 +96,7 @@ private:
     std::optional<InputFile> Object = llvm::expectedToOptional(
         readInputFile(Step.Output, DebugInformation::Hash));
     return Object && Object->Kind == InputKind::Object &&
-           !Object->Members.front().Records.empty();
+           Object->Members.front().HasRecords;
   }
 
   Source &source(StringRef Portable) {

@@ -51,7 +51,7 @@ void BinaryReader::guessLinkInputs(StringRef Path, const LinkedFile &File,
   for (const StandIn &Unit : Parsed.all())
     if (Modified(Unit.Step.Object) <= Linked)
       ByName.emplace(filename(Unit.Step.Source), &Unit);
-  for (const std::string &Source : File.SourceFiles) {
+  for (StringRef Source : File.SourceFiles) {
     auto Namesakes = llvm::to_vector(llvm::make_second_range(
         llvm::make_range(ByName.equal_range(filename(Source)))));
     auto Fits = [&](const StandIn *Unit) {
@@ -69,7 +69,7 @@ void BinaryReader::guessLinkInputs(StringRef Path, const LinkedFile &File,
 /// The linker takes an archive's members as it comes to need them, and their
 /// initialisers run in that order.
 static void sortByInitializers(std::vector<const StandIn *> &Units,
-                               const Strings &Order) {
+                               ArrayRef<StringRef> Order) {
   llvm::StringMap<size_t> Ranks;
   for (auto [Rank, Source] : llvm::enumerate(Order))
     if (auto [Known, IsNew] = Ranks.try_emplace(filename(Source), Rank + 1);
@@ -87,7 +87,7 @@ static void sortByInitializers(std::vector<const StandIn *> &Units,
 }
 
 void BinaryReader::replaceForeign(ArrayRef<Replacement> Replacements,
-                                  const Strings &Order, BuiltBinary &Built,
+                                  ArrayRef<StringRef> Order, BuiltBinary &Built,
                                   Binary &Result) {
   std::vector<const StandIn *> Units;
   std::map<const StandIn *, std::string> Containers;

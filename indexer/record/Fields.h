@@ -29,6 +29,8 @@ public:
 
 private:
   void write(uint32_t Value) {
+    if (Value < 0x80)
+      return Bytes.push_back(static_cast<char>(Value));
     uint8_t Buffer[5];
     unsigned Size = llvm::encodeULEB128(Value, Buffer);
     Bytes.append(reinterpret_cast<const char *>(Buffer), Size);
@@ -70,6 +72,18 @@ private:
     Rest = {};
   }
   uint32_t number(uint32_t Most) {
+    // Nearly all numbers have one or two bytes.
+    if (Rest.size() >= 2) {
+      uint32_t Low = Rest.bytes_begin()[0], High = Rest.bytes_begin()[1];
+      uint32_t Short = Low < 0x80 ? Low : (Low & 0x7f) | High << 7;
+      if ((Low & High) < 0x80 && Short <= Most) {
+        Rest = Rest.drop_front(Low < 0x80 ? 1 : 2);
+        return Short;
+      }
+    }
+    return longNumber(Most);
+  }
+  uint32_t longNumber(uint32_t Most) {
     unsigned Size = 0;
     const char *Problem = nullptr;
     // LLVM's decoder shifts out of range on a longer run of padding.

@@ -10,18 +10,39 @@ namespace zstd = llvm::compression::zstd;
 
 constexpr size_t HeaderSize = 24;
 
-std::string packFrame(StringRef Magic, uint32_t Version, StringRef Content) {
-  llvm::SmallVector<uint8_t, 0> Packed;
-  zstd::compress(llvm::arrayRefFromStringRef(Content), Packed,
-                 zstd::BestSpeedCompression);
+static std::string frameOf(StringRef Magic, uint32_t Version, StringRef Content,
+                           StringRef Stored) {
   std::string Bytes = Magic.str();
   Bytes.resize(HeaderSize);
   write32le(&Bytes[4], Version);
   write64le(&Bytes[8], hashOf(Content));
   write32le(&Bytes[16], Content.size());
-  write32le(&Bytes[20], Packed.size());
-  Bytes += llvm::toStringRef(Packed);
+  write32le(&Bytes[20], Stored.size());
+  Bytes += Stored;
   return Bytes;
+}
+
+std::string packFrame(StringRef Magic, uint32_t Version, StringRef Content) {
+  llvm::SmallVector<uint8_t, 0> Packed;
+  zstd::compress(llvm::arrayRefFromStringRef(Content), Packed,
+                 zstd::BestSpeedCompression);
+  return frameOf(Magic, Version, Content, llvm::toStringRef(Packed));
+}
+
+std::string wrapFrames(StringRef Magic, uint32_t Version, StringRef Inner) {
+  return frameOf(Magic, Version, Inner, Inner);
+}
+
+Error overLimit(size_t Limit) {
+  return failure("it is larger than the limit of " + Twine(Limit >> 20) +
+                 " MiB");
+}
+
+Expected<std::vector<Frame>> unwrapFrames(const Frame &Outer) {
+  StringRef Inner = Outer.Bytes.substr(HeaderSize);
+  if (Inner.size() != Outer.ContentSize || hashOf(Inner) != Outer.Key)
+    return failure("it is damaged");
+  return splitFrames(Inner);
 }
 
 Expected<std::vector<Frame>> splitFrames(StringRef Bytes) {
@@ -43,8 +64,7 @@ Expected<std::vector<Frame>> splitFrames(StringRef Bytes) {
 
 Expected<std::string> unpackFrame(const Frame &Packed, size_t Limit) {
   if (Packed.ContentSize > Limit)
-    return failure("it is larger than the limit of " + Twine(Limit >> 20) +
-                   " MiB");
+    return overLimit(Limit);
   // Left uninitialised, so that a false size in the header touches no memory.
   size_t Size = Packed.ContentSize;
   auto Buffer = std::make_unique_for_overwrite<uint8_t[]>(Size);

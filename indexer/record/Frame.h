@@ -8,13 +8,18 @@
 //   4 bytes  size of the content after zstd
 //   ...      the content after zstd
 //
-// Numbers are little-endian.
+// Numbers are little-endian. A frame that wraps other frames holds them as they
+// are, without zstd.
 #ifndef TIA_INDEXER_RECORD_FRAME_H
 #define TIA_INDEXER_RECORD_FRAME_H
 
 #include "indexer/record/Basics.h"
+#include <memory>
 
 namespace tia {
+
+/// Keeps alive the bytes that frames point into.
+using Lifeline = std::shared_ptr<const void>;
 
 /// A view into bytes that somebody else owns.
 struct Frame {
@@ -28,11 +33,18 @@ struct Frame {
 
 std::string packFrame(StringRef Magic, uint32_t Version, StringRef Content);
 
+std::string wrapFrames(StringRef Magic, uint32_t Version, StringRef Inner);
+
 /// Reads headers only.
 Expected<std::vector<Frame>> splitFrames(StringRef Bytes);
 
 /// Refuses content of more than Limit bytes before it allocates any.
 Expected<std::string> unpackFrame(const Frame &Packed, size_t Limit);
+
+/// Checks all their bytes, without unpacking any.
+Expected<std::vector<Frame>> unwrapFrames(const Frame &Outer);
+
+Error overLimit(size_t Limit);
 
 } // namespace tia
 

@@ -2,61 +2,13 @@
 #ifndef TIA_INDEXER_RECORD_RECORD_H
 #define TIA_INDEXER_RECORD_RECORD_H
 
-#include "indexer/record/Basics.h"
+#include "indexer/record/SymbolTable.h"
 
 namespace tia {
 
 /// Raise this whenever unchanged code may get another hash, name or edge.
 /// Hashes of different versions are never compared.
 constexpr uint32_t CurrentHashVersion = 1;
-
-/// An index into Record::Symbols.
-using SymbolIndex = uint32_t;
-
-enum class SymbolKind : uint8_t {
-  Function,
-  Variable,
-  Constant,
-  Alias,
-  /// All the file-scope assembly of the unit.
-  Assembly,
-  Last = Assembly
-};
-
-enum class Linkage : uint8_t {
-  /// Only mentioned here.
-  Undefined,
-  /// Visible in this unit alone.
-  Local,
-  Strong,
-  /// Another definition may replace it.
-  Weak,
-  /// One of many copies that the language requires to be equivalent.
-  Inline,
-  Last = Inline
-};
-
-struct Symbol {
-  /// Mangled. Compiler-numbered parts of local names are replaced.
-  std::string Name;
-  SymbolKind Kind = SymbolKind::Function;
-  Linkage Link = Linkage::Undefined;
-  /// Everything but line numbers and Paths.
-  Hash Body = 0;
-  /// Line numbers given to `assert`, sanitizers and test frameworks.
-  Hash AssertionLines = 0;
-  Hash OtherLines = 0;
-  /// The hasher met something that it does not know, so Body proves nothing.
-  bool Unhashable = false;
-  /// An index into Record::Files. It means nothing while Line is 0.
-  uint32_t File = 0;
-  uint32_t Line = 0;
-  /// Empty unless the source names one.
-  std::string Section;
-  std::vector<SymbolIndex> Edges;
-  /// Indices into Record::Paths, in order of use.
-  std::vector<uint32_t> Paths;
-};
 
 struct SourceFile {
   /// As the compiler spelled it, so perhaps relative to the working directory.
@@ -141,7 +93,7 @@ struct Record {
   Strings Options;
   /// The main file first. Headers of the toolchain and system are left out.
   std::vector<SourceFile> Files;
-  std::vector<Symbol> Symbols;
+  SymbolTable Symbols;
   std::vector<Initializer> Initializers;
   std::vector<Registration> Registrations;
   std::vector<Marker> Markers;
@@ -154,6 +106,10 @@ struct Record {
   /// What only the search for dead code reads, in an encoding of its own, so
   /// that selection need not decode it. Snapshots leave it out.
   std::string Declarations;
+
+  /// The key and the format of the frame that it was read from. Not saved.
+  Hash Key = 0;
+  uint32_t Format = 0;
 
   StringRef mainFile() const { return Files.front().Path; }
 };

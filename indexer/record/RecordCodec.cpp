@@ -4,6 +4,7 @@
 
 namespace tia {
 
+/// Format 1 only.
 static void fields(auto &Visit, Is<Symbol> auto &S) {
   Visit(S.Name, S.Link);
   if (S.Link != Linkage::Undefined)
@@ -19,45 +20,104 @@ static void fields(auto &Visit, Is<Registration> auto &R) {
 static void fields(auto &Visit, Is<Marker> auto &M) {
   Visit(M.Kind, M.Argument, M.Symbol);
 }
-static void fields(auto &Visit, Is<Record> auto &R) {
-  Visit(R.HashVersion, R.Compiler, R.WorkingDirectory, R.BuildDirectory,
-        R.Options, R.Files, R.Symbols, R.Initializers, R.Registrations,
-        R.Markers, R.Paths, R.Literals, R.Declarations);
+
+static void fields(auto &Visit, Is<Synopsis> auto &S) {
+  Visit(S.Count, S.NamedBy, S.AllTraits, S.Escapes, S.Unhashable);
 }
 
-static bool indicesAreInRange(const Record &Unit) {
-  auto IsSymbol = [&](SymbolIndex I) { return I < Unit.Symbols.size(); };
-  auto IsPath = [&](uint32_t I) { return I < Unit.Paths.size(); };
-  auto HasSymbol = [&](const auto &Item) { return IsSymbol(Item.Symbol); };
-  auto IsSound = [&](const Symbol &S) {
-    return S.File < Unit.Files.size() && llvm::all_of(S.Edges, IsSymbol) &&
-           llvm::all_of(S.Paths, IsPath);
+static void headFields(auto &Visit, Is<Record> auto &R, auto &Symbols) {
+  Visit(R.HashVersion, R.Compiler, R.WorkingDirectory, R.BuildDirectory,
+        R.Options, R.Files, Symbols, R.Initializers, R.Registrations, R.Markers,
+        R.Paths, R.Literals);
+}
+
+static Bounds boundsOf(const Record &Unit, size_t Symbols) {
+  return {static_cast<uint32_t>(Symbols),
+          static_cast<uint32_t>(Unit.Files.size()),
+          static_cast<uint32_t>(Unit.Paths.size())};
+}
+
+static bool headIsInRange(const Record &Unit) {
+  auto HasSymbol = [&](const auto &Item) {
+    return Item.Symbol < Unit.Symbols.size();
   };
-  return !Unit.Files.empty() && llvm::all_of(Unit.Symbols, IsSound) &&
-         llvm::all_of(Unit.Initializers, HasSymbol) &&
+  return !Unit.Files.empty() && llvm::all_of(Unit.Initializers, HasSymbol) &&
          llvm::all_of(Unit.Registrations, HasSymbol) &&
          llvm::all_of(Unit.Markers, HasSymbol);
 }
 
-Expected<std::string> encodeRecord(const Record &Unit) {
-  std::string Content = toBytes(Unit);
-  if (Content.size() > MaxRecordSize)
-    return failure("its record is larger than the limit of " +
-                   Twine(MaxRecordSize >> 20) + " MiB");
-  return packFrame(RecordMagic, RecordFormatVersion, Content);
+Expected<std::string> encodeRecord(const Record &Unit, RecordParts Parts) {
+  Synopsis Summary;
+  Expected<std::string> Symbols = Unit.Symbols.encode(Summary);
+  if (!Symbols)
+    return Symbols.takeError();
+  FieldWriter Head;
+  headFields(Head, Unit, Summary);
+  if (std::max(Head.Bytes.size(), Unit.Declarations.size()) > MaxRecordSize)
+    return overLimit(MaxRecordSize);
+  std::string Inner = packFrame("TIAH", 1, Head.Bytes) + *Symbols;
+  if (Parts == RecordParts::All && !Unit.Declarations.empty())
+    Inner += packFrame("TIAD", 1, Unit.Declarations);
+  return wrapFrames(RecordMagic, RecordFormatVersion, Inner);
 }
 
-Expected<Record> decodeRecord(const Frame &Packed) {
-  if (Packed.Magic != RecordMagic)
-    return failure("it is not a record");
-  if (Packed.Version != RecordFormatVersion)
-    return failure("it has record format " + Twine(Packed.Version) +
-                   ", and this tia reads format " + Twine(RecordFormatVersion));
+static Error decodeFormat1(const Frame &Packed, Record &Unit) {
   Expected<std::string> Content = unpackFrame(Packed, MaxRecordSize);
   if (!Content)
     return Content.takeError();
-  Record Unit;
-  if (!fromBytes(*Content, Unit) || !indicesAreInRange(Unit))
+  FieldReader In(*Content);
+  std::vector<Symbol> &Symbols = Unit.Symbols.edit();
+  headFields(In, Unit, Symbols);
+  In(Unit.Declarations);
+  if (!In.succeeded() ||
+      !decodeOutline(encodeOutline(Symbols), boundsOf(Unit, Symbols.size())))
+    return failure("it is damaged");
+  return Error::success();
+}
+
+static Error decodeFormat2(Frame Packed, RecordParts Parts, Lifeline Owner,
+                           Record &Unit) {
+  if (!Owner) {
+    auto Copy = std::make_shared<std::string>(Packed.Bytes);
+    Packed.Bytes = *Copy;
+    Owner = std::move(Copy);
+  }
+  Expected<std::vector<Frame>> Unwrapped = unwrapFrames(Packed);
+  if (!Unwrapped)
+    return Unwrapped.takeError();
+  ArrayRef<Frame> Inner = *Unwrapped;
+  if (Inner.size() < 3)
+    return failure("it is damaged");
+  Expected<std::string> Head = unpackFrame(Inner[0], MaxRecordSize);
+  if (!Head)
+    return Head.takeError();
+  FieldReader In(*Head);
+  Synopsis Summary;
+  headFields(In, Unit, Summary);
+  // Each symbol has a hash, which does not compress.
+  if (!In.succeeded() || Summary.Count > Inner[1].Bytes.size())
+    return failure("it is damaged");
+  Unit.Symbols = {Inner[1], Inner[2], Summary, boundsOf(Unit, Summary.Count),
+                  std::move(Owner)};
+  if (Parts == RecordParts::All && Inner.size() > 3)
+    return unpackFrame(Inner[3], MaxRecordSize).moveInto(Unit.Declarations);
+  return Error::success();
+}
+
+Expected<Record> decodeRecord(const Frame &Packed, RecordParts Parts,
+                              Lifeline Owner) {
+  if (Packed.Magic != RecordMagic)
+    return failure("it is not a record");
+  if (Packed.Version == 0 || Packed.Version > RecordFormatVersion)
+    return failure("it has record format " + Twine(Packed.Version) +
+                   ", and this tia reads up to format " +
+                   Twine(RecordFormatVersion));
+  Record Unit{.Key = Packed.Key, .Format = Packed.Version};
+  if (Error Failed = Packed.Version == 1
+                         ? decodeFormat1(Packed, Unit)
+                         : decodeFormat2(Packed, Parts, std::move(Owner), Unit))
+    return Failed;
+  if (!headIsInRange(Unit))
     return failure("it is damaged");
   return Unit;
 }

@@ -9,15 +9,21 @@ constexpr llvm::StringLiteral Closing = "\"\n.popsection\n";
 
 std::string sectionAssembly(StringRef Bytes) {
   std::string Text = Opening.str();
-  Text.reserve(Bytes.size() * 3);
-  for (unsigned char Byte : Bytes) {
-    if (Byte >= ' ' && Byte <= '~' && Byte != '"' && Byte != '\\') {
-      Text += static_cast<char>(Byte);
-      continue;
+  Text.reserve(Bytes.size() + Bytes.size() / 8);
+  // Assemblers take any other byte as it is, and an escape is slow to parse.
+  auto IsSpecial = [](char C) {
+    return C == '"' || C == '\\' || C == '\n' || C == '\r' || C == '\0';
+  };
+  while (!Bytes.empty()) {
+    size_t Plain =
+        std::find_if(Bytes.begin(), Bytes.end(), IsSpecial) - Bytes.begin();
+    Text += Bytes.take_front(Plain);
+    if (Plain < Bytes.size()) {
+      Text += '\\';
+      for (int Shift : {6, 3, 0})
+        Text += static_cast<char>('0' + ((Bytes[Plain] >> Shift) & 7));
     }
-    Text += '\\';
-    for (int Shift : {6, 3, 0})
-      Text += static_cast<char>('0' + ((Byte >> Shift) & 7));
+    Bytes = Bytes.substr(Plain + 1);
   }
   return Text + Closing.str();
 }

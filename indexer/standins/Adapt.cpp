@@ -68,12 +68,6 @@ static bool mayHideInitializer(const Record &Unit, const StandIn &Of) {
            !llvm::is_contained(Code.Imports, "_ZNSt8ios_base4InitC1Ev")));
 }
 
-static bool isOfStandardLibrary(StringRef Name) {
-  Name = Name.ltrim("_ZNKTVIG");
-  return Name.starts_with("St") || Name.starts_with("Sa") ||
-         Name.starts_with("9__gnu_cxx");
-}
-
 void addUnseenCode(Record &Unit, const StandIn &Of, Hash Text,
                    const StandIns &All, const Workspace &Paths) {
   for (const SourceFile &File : Of.Read.Inputs)
@@ -83,14 +77,15 @@ void addUnseenCode(Record &Unit, const StandIn &Of, Hash Text,
                       [&](const SourceFile &F) { return F.Path == Path; }))
       Unit.Files.push_back({Path, File.Content});
 
+  std::vector<Symbol> &Symbols = Unit.Symbols.edit();
   llvm::StringMap<SymbolIndex> Indices;
-  for (auto [Index, S] : llvm::enumerate(Unit.Symbols))
+  for (auto [Index, S] : llvm::enumerate(Symbols))
     if (S.Link != Linkage::Local)
       Indices[S.Name] = Index;
   auto IndexOf = [&](const std::string &Name) {
-    auto [Known, IsNew] = Indices.try_emplace(Name, Unit.Symbols.size());
+    auto [Known, IsNew] = Indices.try_emplace(Name, Symbols.size());
     if (IsNew)
-      Unit.Symbols.push_back({Name});
+      Symbols.push_back({Name});
     return Known->second;
   };
   Symbol Unseen{.Name = "the text that goes into " + Unit.mainFile().str(),
@@ -104,7 +99,7 @@ void addUnseenCode(Record &Unit, const StandIn &Of, Hash Text,
     if (!Strong.contains(Name) &&
         (!All.isImported(Name) || isOfStandardLibrary(Name)))
       continue;
-    Symbol &S = Unit.Symbols[Unseen.Edges.emplace_back(IndexOf(Name))];
+    Symbol &S = Symbols[Unseen.Edges.emplace_back(IndexOf(Name))];
     if (S.Link == Linkage::Undefined)
       S.Link = Strong.contains(Name) ? Linkage::Strong : Linkage::Weak;
   }
@@ -114,11 +109,12 @@ void addUnseenCode(Record &Unit, const StandIn &Of, Hash Text,
 
   // A unit that uses an inline function has its own copy and reads its text,
   // unless the function is instantiated elsewhere.
-  auto Self = static_cast<SymbolIndex>(Unit.Symbols.size());
-  for (Symbol &S : Unit.Symbols)
+  auto Self = static_cast<SymbolIndex>(Symbols.size());
+  for (Symbol &S : Symbols)
     if (S.Link != Linkage::Undefined &&
         (S.Link != Linkage::Inline || (S.Line && All.isImported(S.Name)))) {
       S.Edges.push_back(Self);
+      S.Tags.clear();
       // So that the first branch to come, and the last to go, is a change.
       S.Body = combine(S.Body, 1);
     }
@@ -126,7 +122,7 @@ void addUnseenCode(Record &Unit, const StandIn &Of, Hash Text,
     Unit.Initializers.push_back({Self});
   // A test that Clang does not see depends on the whole program.
   Unit.Registrations.push_back({RegistrationKind::Bookkeeping, "", "", Self});
-  Unit.Symbols.push_back(std::move(Unseen));
+  Symbols.push_back(std::move(Unseen));
 }
 
 } // namespace tia

@@ -122,12 +122,13 @@ void StandIns::readObjects(std::vector<CompileStep> Steps, Wanted Which,
     if (!File || File->Kind != InputKind::Object)
       return;
     Objects[I] = std::move(File->Members.front());
-    if (Objects[I].Records.empty())
+    Objects[I].releaseFile();
+    if (!Objects[I].HasRecords)
       Wholes[I] = hashOf(readText(Chosen[I]->Object));
   });
   for (auto [Step, Object, Whole] : llvm::zip(Chosen, Objects, Wholes)) {
     Imported.insert(Object.Code.Imports.begin(), Object.Code.Imports.end());
-    if (!Object.Records.empty() || (!Whole && usesPlugin(*Step))) {
+    if (Object.HasRecords || (!Whole && usesPlugin(*Step))) {
       ++Report.WithPlugin;
     } else if (!isRegularFile(Step->Source)) {
       ++Report.Missing;

@@ -33,7 +33,10 @@ public:
   ~Query() { sqlite3_finalize(Statement); }
 
   bool hasRow() const { return Status == SQLITE_ROW; }
-  int64_t number() const { return sqlite3_column_int64(Statement, 0); }
+  void next() { Status = sqlite3_step(Statement); }
+  int64_t number(int Column = 0) const {
+    return sqlite3_column_int64(Statement, Column);
+  }
   std::string bytes() const {
     const void *Data = sqlite3_column_blob(Statement, 0);
     return StringRef(static_cast<const char *>(Data),
@@ -170,6 +173,33 @@ Expected<size_t> Index::countRecords() {
   if (Error Problem = Count.error())
     return Problem;
   return Count.number();
+}
+
+Error Index::prune(llvm::function_ref<bool(Hash)> IsInUse) {
+  Strings Objects, Memos;
+  // A record that came from a compiler cache is filed under its source.
+  for (Query Row(Database.get(),
+                 "SELECT object, key, object = source FROM records");
+       Row.hasRow(); Row.next())
+    if (!IsInUse(Row.number(1)) && (Row.number(2) || !fs::exists(Row.bytes())))
+      Objects.push_back(Row.bytes());
+  for (Query Row(Database.get(), "SELECT name FROM memos"); Row.hasRow();
+       Row.next())
+    if (std::string Name = Row.bytes();
+        StringRef(Name).contains(" /") &&
+        !fs::exists(Name.substr(Name.find(" /") + 1)))
+      Memos.push_back(Name);
+  if (Objects.empty() && Memos.empty())
+    return Error::success();
+  return transaction([&]() -> Error {
+    for (auto [Sql, Names] :
+         {std::pair("DELETE FROM records WHERE object = ?", &Objects),
+          std::pair("DELETE FROM memos WHERE name = ?", &Memos)})
+      for (StringRef Name : *Names)
+        if (Error Failed = Query(Database.get(), Sql, Name).error())
+          return Failed;
+    return Error::success();
+  });
 }
 
 // SQLite does not notice damage inside a value, and a wrong memo could hide a

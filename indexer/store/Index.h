@@ -41,6 +41,10 @@ public:
   std::optional<std::string> getMemo(StringRef Name, Hash Stamp);
   Error putMemo(StringRef Name, Hash Stamp, StringRef Data);
 
+  /// Removes the records of objects that are gone, unless they IsInUse, and the
+  /// memos whose name ends with the path of a file that is gone.
+  Error prune(llvm::function_ref<bool(Hash)> IsInUse);
+
   /// Runs Writes under one lock.
   Error transaction(llvm::function_ref<Error()> Writes);
 

@@ -17,6 +17,7 @@ public:
         Rules(readBuildRules(Paths, Options.Filter.Config)),
         Reader(Paths, *Rules, Memos, Options.Extraction) {
     Reader.AddsUnseenCode = false;
+    Reader.Parts = RecordParts::All;
   }
 
   /// Programs are real paths.

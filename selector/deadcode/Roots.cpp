@@ -30,7 +30,12 @@ private:
   }
 
   void addSymbol(StringRef Name, Reach Level, const Twine &Reason) {
-    if (auto Known = G.GlobalSymbols.find(Name); Known != G.GlobalSymbols.end())
+    addSymbol(hashOf(Name), Level, Reason);
+  }
+
+  void addSymbol(Hash Name, Reach Level, const Twine &Reason) {
+    if (auto Known = G.GlobalSymbols.find(Name >> 1);
+        Known != G.GlobalSymbols.end())
       add(Known->second, Level, Reason);
   }
 
@@ -67,7 +72,7 @@ private:
             return G.Files[G.FileIndices.lookup(Source.Path)].IsOwn;
           });
     }
-    for (const std::string &Name : File.Exports)
+    for (Hash Name : File.Exports)
       addSymbol(Name, Level, "exported by " + Built.Name);
     auto AddLinkRoot = [&](StringRef Name) {
       addSymbol(Name, Level, "named by the link options of " + Built.Name);
@@ -93,8 +98,8 @@ private:
     for (const Artifact &Built : Builds.Artifacts) {
       if (Built.Content->Kind != BinaryKind::SharedLibrary)
         continue;
-      for (const std::string &Name : Built.Content->Exports) {
-        auto Known = G.GlobalSymbols.find(Name);
+      for (Hash Name : Built.Content->Exports) {
+        auto Known = G.GlobalSymbols.find(Name >> 1);
         if (Known == G.GlobalSymbols.end())
           continue;
         for (VertexId Id : G.Vertices[Known->second].Needs)

@@ -230,7 +230,7 @@ private:
         Own.Symbols.push_back(G.add(VertexKind::Symbol, S.Name));
         continue;
       }
-      auto [Known, IsNew] = G.GlobalSymbols.try_emplace(S.Name);
+      auto [Known, IsNew] = G.GlobalSymbols.try_emplace(hashOf(S.Name) >> 1);
       if (IsNew)
         Known->second = G.add(VertexKind::Symbol, S.Name);
       Own.Symbols.push_back(Known->second);

@@ -77,7 +77,8 @@ struct UseGraph {
   llvm::StringMap<uint32_t> FileIndices;
   llvm::MapVector<const Record *, UnitVertices> Units;
   llvm::StringMap<VertexId> Words;
-  llvm::StringMap<VertexId> GlobalSymbols;
+  /// By the hash of the name, less its last bit.
+  llvm::DenseMap<Hash, VertexId> GlobalSymbols{0};
 
   VertexId add(VertexKind Kind, StringRef Label);
   bool isEntity(VertexId V) const { return V < Entities.size(); }

@@ -1,7 +1,8 @@
 #include "selector/files/FileClasses.h"
 #include "indexer/build/Files.h"
 #include "selector/files/FileKinds.h"
-#include "selector/graph/Graph.h"
+#include "selector/graph/Escapes.h"
+#include "selector/trace/TraceMap.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -41,6 +42,19 @@ bool Layout::matches(const Glob &Files, StringRef Path) const {
   return Files.matches(joinPath(BuildPath, *InBuild)) ||
          (StringRef(Files.text()).starts_with(BuildPrefix) &&
           Files.matches(Path));
+}
+
+bool Layout::isTraceMap(StringRef Path) const {
+  return Path == Traces || Path.ends_with(TraceMapFile);
+}
+
+Surroundings surroundingsOf(const Snapshot &Now, const Settings &Config,
+                            const Layout &Places) {
+  return {Config, [&](const Glob &Declared) {
+            return llvm::any_of(Now.Programs, [&](const Program &P) {
+              return !P.isScript() && Places.matches(Declared, P.Path);
+            });
+          }};
 }
 
 void addNamesIn(StringRef Text, llvm::StringSet<> &Names) {
@@ -134,6 +148,10 @@ ClassifiedFile FileClassifier::classify(StringRef Path) const {
                         [&](const Glob &G) { return Places.matches(G, Path); });
   };
 
+  if (Places.isTraceMap(Path)) {
+    Add(FileClass::Ignored, "it is a trace map");
+    return File;
+  }
   if (Path == SettingsFile)
     Add(FileClass::Global, "it holds tia's settings");
   else if (Matches(Config.Global))

@@ -3,6 +3,7 @@
 #ifndef TIA_SELECTOR_FILES_FILECLASSES_H
 #define TIA_SELECTOR_FILES_FILECLASSES_H
 
+#include "selector/graph/BinaryLayer.h"
 #include "selector/settings/Settings.h"
 #include "selector/snapshot/Snapshot.h"
 #include "llvm/ADT/StringSet.h"
@@ -54,10 +55,18 @@ struct Layout {
   /// package manifests, and this toolchain file.
   bool IsFromRevision = false;
   std::string Toolchain;
+  /// The portable path of the trace map in use.
+  std::string Traces;
+
+  bool isTraceMap(StringRef Path) const;
 
   /// A glob may spell a file of the build either way.
   bool matches(const Glob &Files, StringRef Path) const;
 };
+
+/// It refers to all three.
+Surroundings surroundingsOf(const Snapshot &Now, const Settings &Config,
+                            const Layout &Places);
 
 /// The last component of each path that these words might hold.
 void addNamesIn(StringRef Text, llvm::StringSet<> &Names);

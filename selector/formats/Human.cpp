@@ -14,7 +14,8 @@ std::string formatHuman(const Printable &Subject) {
       Text +=
           printable(Subject.Surveyed.Paths.display(Test.Owner->Path)) + "\n";
     if (!Test.Test->Name.empty())
-      Text += printable("  " + Test.Test->Name) + "\n";
+      Text += printable("  " + Test.Test->Name) +
+              (Test.Basis == Evidence::Trace ? "  (traced)\n" : "\n");
   }
   return Text + headline(Subject.Chosen) + "\n";
 }

@@ -11,6 +11,8 @@ std::string formatJson(const Printable &Subject) {
       continue;
     llvm::json::Object Item = jsonTest(Subject.Surveyed.Paths, Test);
     Item["reason"] = jsonText(Test.Reason);
+    if (Test.Basis == Evidence::Trace)
+      Item["traced"] = true;
     // For `tia run --plan`, which may start in another folder.
     Item["program"] = jsonText(Test.Owner->Path);
     if (auto Past = Subject.Past.find(Test.id()); Past != Subject.Past.end()) {
@@ -28,6 +30,7 @@ std::string formatJson(const Printable &Subject) {
       {"total", Chosen.Tests.size()},
       {"strategy", StrategyNames[static_cast<int>(Chosen.Way)]},
       {"unsafe", Chosen.Way == Strategy::Convention && !Chosen.RunAll},
+      {"skipped_by_trace", Chosen.countSkippedByTrace()},
       {"tests", std::move(Tests)},
       {"notes", jsonTexts(Chosen.Notes)}});
 }

@@ -24,8 +24,10 @@ std::string formatMarkdown(const Printable &Subject) {
     Selected += Test.IsSelected;
     ++Total;
     if (Test.IsSelected)
-      Append(Tests, "| " + markdownText(label(Paths, Test)) + " | " +
-                        markdownText(Test.Reason) + " |\n");
+      Append(Tests,
+             "| " + markdownText(label(Paths, Test)) + " | " +
+                 markdownText(Test.Reason) +
+                 (Test.Basis == Evidence::Trace ? " (traced) |\n" : " |\n"));
   }
   for (const auto &[Path, Count] : Counts)
     Append(Programs, llvm::formatv("| {0} | {1} | {2} |\n", markdownText(Path),

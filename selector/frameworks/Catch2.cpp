@@ -164,6 +164,7 @@ private:
         (Status != Count % 256 && Status != std::min<size_t>(Count, 255)) ||
         Count == 0)
       return std::nullopt;
+    Names.EndedCleanly = true;
     return Names;
   }
 

@@ -67,10 +67,11 @@ bool mentions(const Program &Subject, StringRef Name) {
           (IsOpaque && llvm::any_of(Object.Defines, Matches)))
         return true;
     for (const auto &Unit : B->Units)
-      for (const Symbol &S : Unit->Symbols)
-        for (SymbolIndex Edge : S.Edges)
-          if (Matches(Unit->Symbols[Edge].Name))
-            return true;
+      if (Unit->Symbols.synopsis().has(Trait::InFramework))
+        for (const Symbol &S : Unit->Symbols)
+          for (SymbolIndex Edge : S.Edges)
+            if (Matches(Unit->Symbols[Edge].Name))
+              return true;
   }
   return false;
 }

@@ -3,12 +3,17 @@
 #define TIA_SELECTOR_FRAMEWORKS_FRAMEWORK_H
 
 #include "selector/graph/Graph.h"
+#include "selector/snapshot/Snapshot.h"
 #include <set>
 
 namespace tia {
 
 /// The run-time names of a program's test cases.
-using Listing = std::set<std::string, std::less<>>;
+struct Listing : std::set<std::string, std::less<>> {
+  using set::set;
+  /// The program that gave them ended as it should.
+  bool EndedCleanly = false;
+};
 
 struct TestRoot {
   const Registration *Registered = nullptr;
@@ -102,8 +107,8 @@ const Framework *frameworkNamed(StringRef Name);
 /// Whether the program has a registration of a kind from First to Last.
 bool registers(const Program &Subject, RegistrationKind First,
                RegistrationKind Last);
-/// Whether the program appears to call a function whose name starts so. That
-/// a shared library defines one is not enough.
+/// Whether the program appears to call a framework's function whose name starts
+/// so. That a shared library defines one is not enough.
 bool mentions(const Program &Subject, StringRef Name);
 
 } // namespace tia

@@ -178,7 +178,7 @@ private:
 
 class GoogleTestRoots : public RootFinder {
 public:
-  GoogleTestRoots(ArrayRef<TestRoot> Roots, const Graph &Code) {
+  GoogleTestRoots(ArrayRef<TestRoot> Roots, const Graph &Code) : Code(Code) {
     for (const TestRoot &Root : Roots) {
       const Registration &R = *Root.Registered;
       if (R.Kind > SuiteState)
@@ -191,9 +191,10 @@ public:
       // Each test fails unless it has the fixture of its suite's first test,
       // even when a filter leaves that one out.
       if (R.Kind == Test && !Fixtures.contains(R.Suite))
-        for (NodeId Edge : Code.Nodes[Root.Node].Edges)
-          if (Code.Nodes[Edge].Name.contains("TypeId"))
-            Fixtures[R.Suite] = Code.Nodes[Edge].Key;
+        Code.forEachEdge(Root.Node, [&](NodeId Edge, bool) {
+          if (const Part &P = Code.firstPart(Edge); P.Named.has(Trait::TypeId))
+            Fixtures[R.Suite] = P.Key;
+        });
     }
   }
 
@@ -217,8 +218,15 @@ public:
       Add(TypedTest, First, Name);
       for (auto [Own, Prefix] : {std::pair(First, StringRef()),
                                  std::pair(Rest.split('/').first, First)}) {
-        Add(TypePattern, Own, Name);
+        size_t Start = Result.Nodes.size();
         Add(TypeInstance, Own, Prefix);
+        std::vector<NodeId> Instances =
+            ArrayRef(Result.Nodes).drop_front(Start).vec();
+        Add(TypePattern, Own, Name);
+        if (!Instances.empty())
+          llvm::erase_if(Result.Nodes, [&](NodeId Id) {
+            return isBodyOfOthers(Id, Instances);
+          });
         Add(SuiteState, Own, "");
       }
     }
@@ -231,6 +239,27 @@ public:
   }
 
 private:
+  /// A `TYPED_TEST_P` has a body for each type of each instantiation. An
+  /// instantiation leads to the vtables of its own.
+  bool isBodyOfOthers(NodeId Id, ArrayRef<NodeId> Instances) const {
+    Node Body = Code[Id];
+    if (!Body.Named.has(Trait::TestBody))
+      return false;
+    StringRef Class =
+        Body.name().drop_front(2).drop_back(strlen("8TestBodyEv"));
+    NodeId Table = Code.find(nodeKey(NodeKind::Symbol,
+                                     hashOf(("_ZTV" + Class + "E").str()),
+                                     Body.IsLocal ? Body.Scope : 0));
+    return Table != NoIndex && llvm::none_of(Instances, [&](NodeId Instance) {
+             auto [Known, IsNew] = Reached.try_emplace(Instance, Code.size());
+             if (IsNew)
+               Code.extend(Instance, Known->second);
+             return Known->second[Table];
+           });
+  }
+
+  const Graph &Code;
+  mutable std::map<NodeId, std::vector<bool>> Reached;
   std::map<std::pair<RegistrationKind, std::string>, std::vector<NodeId>>
       ByName;
   /// `RegisterTest` calls with a name that is not a literal.
@@ -291,7 +320,9 @@ public:
       return failure("it " + Result->describe() +
                      " without a complete answer to --gtest_list_tests");
     auto Names = llvm::make_first_range(*Cases);
-    return Listing(Names.begin(), Names.end());
+    Listing All(Names.begin(), Names.end());
+    All.EndedCleanly = Result->succeeded();
+    return All;
   }
 
   std::optional<Strings> casesOf(const Command &Run,

@@ -33,8 +33,10 @@ Expected<Listing> XmlFramework::listWith(Command Run, const Strings &Arguments,
   if (!Result)
     return Result.takeError();
   Result->Output = std::move(Output);
-  if (std::optional<Listing> Names = Read(*Result, File))
+  if (std::optional<Listing> Names = Read(*Result, File)) {
+    Names->EndedCleanly |= Result->succeeded();
     return std::move(*Names);
+  }
   return failure("it " + Result->describe() + " without a complete answer to " +
                  Arguments.front());
 }

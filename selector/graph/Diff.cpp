@@ -16,75 +16,114 @@ static bool differs(const Node &Before, const Node &Now) {
                               Now.Copies.begin());
 }
 
-namespace {
-
-/// A new unit brings its own copy of each `static inline` function in the
-/// headers, and old inline functions then mention those too. That is harmless
-/// if all earlier copies were the same, and hold no state.
-class LocalCopies {
-public:
-  explicit LocalCopies(const Graph &Before) : Before(Before) {}
-
-  bool isHarmless(const Node &New) {
-    if (Hashes.empty())
-      for (const Node &N : Before.Nodes)
-        if (N.IsLocal)
-          if (auto [Known, IsNew] = Hashes.try_emplace(N.Name, N.Definitions);
-              Known->second != N.Definitions)
-            Known->second = 0;
-    auto Known = Hashes.find(New.Name);
-    return Known != Hashes.end() && Known->second == New.Definitions &&
-           New.Definition->Kind != SymbolKind::Variable;
+/// The numbers of all keys that may differ.
+static std::vector<uint32_t> suspects(const Graph &Before, const Graph &Now,
+                                      Graphs &Maker) {
+  std::vector<uint32_t> Numbers;
+  ArrayRef<Graph::Level> Old = Before.levels(), New = Now.levels();
+  while (!Old.empty() || !New.empty()) {
+    const Layer *Was = Old.empty() ? nullptr : Old.front().Content.get();
+    const Layer *Is = New.empty() ? nullptr : New.front().Content.get();
+    bool AreBinaries = Was && Is && Was->Fingerprint && Is->Fingerprint;
+    if (AreBinaries)
+      llvm::append_range(Numbers, Maker.differences(*Was, *Is));
+    for (const Layer *Side : {Was, Is}) {
+      if (!Side)
+        continue;
+      if (!AreBinaries)
+        llvm::append_range(Numbers, Side->Numbers);
+      for (PartId Id : Side->Unhashables)
+        Numbers.push_back(Side->Numbers[Id]);
+    }
+    Old = Old.drop_front(Was != nullptr);
+    New = New.drop_front(Is != nullptr);
   }
-  bool isUnprecedented(const Node &New) const {
-    return !Hashes.contains(New.Name);
-  }
+  return Numbers;
+}
 
-private:
-  const Graph &Before;
-  /// 0 where the copies differ.
-  llvm::DenseMap<StringRef, Hash> Hashes;
-};
-
-} // namespace
-
-GraphDiff diffGraphs(const Graph &Before, const Graph &Now) {
-  GraphDiff Diff;
-  std::vector<bool> HasNewOptions(Now.Nodes.size());
+/// Also fills in Diff.Recompiled.
+static std::map<NodeId, Difference>
+withNewOptions(const Graph &Before, const Graph &Now, GraphDiff &Diff) {
+  auto Unshared = [](const Graph &Own, const Graph &Other) {
+    std::vector<Layer::UnitScope> Units;
+    for (const Graph::Level &In : Own.levels())
+      if (llvm::none_of(Other.levels(),
+                        [&](auto &O) { return O.Content == In.Content; }))
+        llvm::append_range(Units, In.Content->Units);
+    return Units;
+  };
   std::map<Hash, const Record *> OldUnits;
-  for (const Graph::UnitNodes &In : Before.Units)
-    OldUnits[In.Key] = In.Unit;
-  for (const Graph::UnitNodes &In : Now.Units) {
+  for (auto [Key, Unit] : Unshared(Before, Now))
+    OldUnits[Key] = Unit;
+  std::map<NodeId, Difference> Changes;
+  for (const Layer::UnitScope &In : Unshared(Now, Before)) {
     auto Old = OldUnits.find(In.Key);
     if (Old == OldUnits.end() || Old->second->Options == In.Unit->Options)
       continue;
     Diff.Recompiled.emplace_back(Old->second, In.Unit);
-    for (auto [S, Id] : llvm::zip(In.Unit->Symbols, In.Nodes))
+    Outline Shape = In.Unit->Symbols.outline();
+    std::vector<NodeId> Ids = Now.idsOf(In, Shape);
+    for (auto [S, Id] : llvm::zip(Shape.Symbols, Ids))
       if (S.Link != Linkage::Undefined)
-        HasNewOptions[Id] = true;
+        Changes[Id] = Difference::Options;
   }
+  return Changes;
+}
 
-  LocalCopies Locals(Before);
-  for (NodeId Id = 0; Id < Now.Nodes.size(); ++Id) {
-    const Node &N = Now.Nodes[Id];
-    const Node *Old = Before.find(N.Key);
-    auto Add = [&](Difference What) { Diff.Changes.push_back({Id, What}); };
-    if (HasNewOptions[Id])
-      Add(Difference::Options);
-    else if (N.Unhashable || (Old && Old->Unhashable))
-      Add(Difference::Unknown);
-    else if (Old && differs(*Old, N))
-      Add(Difference::Changed);
-    else if (!Old && N.IsLocal)
-      Add(Locals.isHarmless(N) || Locals.isUnprecedented(N)
-              ? Difference::AddedCopy
-              : Difference::Added);
-    else if (!Old && N.Definition)
-      Add(N.Copies.empty() ? Difference::Added : Difference::AddedCopy);
+/// A new unit brings its own copy of each `static inline` function in the
+/// headers, and old inline functions then mention those too. That is harmless
+/// if all earlier copies were the same, and hold no state.
+static void judgeNewLocals(const Graph &Before, const Graph &Now,
+                           ArrayRef<NodeId> Locals,
+                           std::map<NodeId, Difference> &Changes) {
+  if (Locals.empty())
+    return;
+  llvm::DenseMap<Hash, llvm::SmallVector<Hash, 1>> Earlier;
+  for (NodeId Id : Locals)
+    Earlier[Now.firstPart(Id).Detail >> 1];
+  for (const Graph::Level &In : Before.levels())
+    for (const Part &P : In.Content->Parts)
+      if (auto Known = P.IsLocal ? Earlier.find(P.Detail >> 1) : Earlier.end();
+          Known != Earlier.end() &&
+          !llvm::is_contained(Known->second, P.Definitions))
+        Known->second.push_back(P.Definitions);
+  for (NodeId Id : Locals) {
+    const Part &P = Now.firstPart(Id);
+    bool IsHarmless = llvm::all_of(Earlier[P.Detail >> 1], [&](Hash Copy) {
+      return Copy == P.Definitions && P.Defines != SymbolKind::Variable;
+    });
+    Changes[Id] = IsHarmless ? Difference::AddedCopy : Difference::Added;
   }
-  for (NodeId Id = 0; Id < Before.Nodes.size(); ++Id)
-    if (Before.Nodes[Id].Definition && !Now.find(Before.Nodes[Id].Key))
-      Diff.Removed.push_back(Id);
+}
+
+GraphDiff diffGraphs(const Graph &Before, const Graph &Now, Graphs &Maker) {
+  GraphDiff Diff;
+  std::map<NodeId, Difference> Changes = withNewOptions(Before, Now, Diff);
+  std::vector<uint32_t> Numbers = suspects(Before, Now, Maker);
+  llvm::sort(Numbers);
+  Numbers.erase(std::unique(Numbers.begin(), Numbers.end()), Numbers.end());
+  std::vector<NodeId> NewLocals;
+  for (uint32_t Number : Numbers) {
+    NodeId Id = Now.findNumber(Number), OldId = Before.findNumber(Number);
+    Node Old = OldId == NoIndex ? Node() : Before[OldId];
+    if (Id == NoIndex && Old.IsDefined)
+      Diff.Removed.push_back(OldId);
+    if (Id == NoIndex || Changes.contains(Id))
+      continue;
+    Node N = Now[Id];
+    if (N.Unhashable || Old.Unhashable)
+      Changes[Id] = Difference::Unknown;
+    else if (OldId != NoIndex && differs(Old, N))
+      Changes[Id] = Difference::Changed;
+    else if (OldId == NoIndex && N.IsLocal)
+      NewLocals.push_back(Id);
+    else if (OldId == NoIndex && N.IsDefined)
+      Changes[Id] =
+          N.Copies.empty() ? Difference::Added : Difference::AddedCopy;
+  }
+  judgeNewLocals(Before, Now, NewLocals, Changes);
+  for (auto [Id, What] : Changes)
+    Diff.Changes.push_back({Id, What});
   return Diff;
 }
 

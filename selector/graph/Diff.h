@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_GRAPH_DIFF_H
 #define TIA_SELECTOR_GRAPH_DIFF_H
 
-#include "selector/graph/Graph.h"
+#include "selector/graph/Graphs.h"
 
 namespace tia {
 
@@ -32,7 +32,8 @@ struct GraphDiff {
   std::vector<std::pair<const Record *, const Record *>> Recompiled;
 };
 
-GraphDiff diffGraphs(const Graph &Before, const Graph &Now);
+/// Both come from Maker. Only what their layers do not share is compared.
+GraphDiff diffGraphs(const Graph &Before, const Graph &Now, Graphs &Maker);
 
 } // namespace tia
 

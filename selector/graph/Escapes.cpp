@@ -1,75 +1,8 @@
 #include "selector/graph/Escapes.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
 
 namespace tia {
-
-static bool startsWithAny(StringRef Text,
-                          std::initializer_list<StringRef> Starts) {
-  return llvm::any_of(Starts, [&](StringRef S) { return Text.starts_with(S); });
-}
-
-static llvm::StringMap<Escape> makeCTable() {
-  llvm::StringMap<Escape> Table;
-  auto Add = [&](Escape Kind, StringRef Names) {
-    for (StringRef Name : llvm::split(Names, ' '))
-      Table[Name] = Kind;
-  };
-  Add(Escape::Files,
-      "open openat openat2 open_2 openat_2 creat fopen freopen opendir "
-      "fdopendir scandir scandirat glob wordexp ftw nftw fts_open stat lstat "
-      "fstatat statx xstat lxstat fxstatat access faccessat eaccess "
-      "euidaccess readlink readlinkat realpath canonicalize_file_name chdir "
-      "getxattr lgetxattr listxattr link linkat rename renameat renameat2 "
-      "unlink unlinkat remove mkdir mkdirat rmdir truncate chmod chown "
-      "inotify_add_watch name_to_handle_at catopen bindtextdomain setmntent "
-      "syscall");
-  Add(Escape::Programs, "execl execle execlp execv execve execveat execvp "
-                        "execvpe fexecve posix_spawn posix_spawnp pidfd_spawn "
-                        "pidfd_spawnp system popen");
-  Add(Escape::Modules, "dlopen dlmopen");
-  Add(Escape::Exports, "dlsym dlvsym");
-  return Table;
-}
-
-static bool opensFileInCxx(StringRef Name) {
-  if (startsWithAny(Name, {"_ZN7testing8internal5posix5FOpen",
-                           "_ZN7testing8internal5posix4Stat"}))
-    return true;
-  if (!Name.consume_front("_ZNSt") && !Name.consume_front("_ZNKSt"))
-    return false;
-  // libc++'s inline namespaces, and the Filesystem TS.
-  for (StringRef Scope : {"3__1", "4__fs", "12experimental"})
-    Name.consume_front(Scope);
-  if (Name.consume_front("10filesystem")) {
-    for (StringRef Scope : {"2v1", "7__cxx11"})
-      Name.consume_front(Scope);
-    // Paths are only text, and these types only hold answers.
-    return !startsWithAny(Name, {"4path", "16filesystem_error", "11file_status",
-                                 "10hash_value", "8__detail", "dv", "eq", "ne",
-                                 "lt", "ss", "ls"});
-  }
-  return startsWithAny(Name, {"13basic_filebuf", "14basic_ifstream",
-                              "14basic_ofstream", "13basic_fstream",
-                              "12__basic_file"}) &&
-         (Name.contains("4open") || Name.contains("EC1") ||
-          Name.contains("EC2"));
-}
-
-std::optional<Escape> escapeThrough(StringRef Symbol) {
-  if (Symbol.starts_with("_Z"))
-    return opensFileInCxx(Symbol) ? std::optional(Escape::Files) : std::nullopt;
-  // glibc has `open64`, `__open64_2`, `__realpath_chk` and `__stat64_time64`.
-  std::string Name = Symbol.ltrim('_').str();
-  for (StringRef Variant : {"_time64", "64", "_chk"})
-    if (size_t At = Name.find(Variant); At != std::string::npos)
-      Name.erase(At, Variant.size());
-  static const llvm::StringMap<Escape> Table = makeCTable();
-  auto Found = Table.find(Name);
-  return Found == Table.end() ? std::nullopt : std::optional(Found->second);
-}
 
 /// "/usr/lib/libc.a(open.o)" gives "libc".
 static StringRef stemOf(StringRef Path) {
@@ -115,21 +48,14 @@ bool isFrameworkFile(StringRef Path) {
            Path.contains("gmock/")));
 }
 
-bool isFrameworkCode(const Symbol &Definition, const Record &Unit) {
-  return startsWithAny(Definition.Name,
-                       {"_ZN7testing", "_ZNK7testing", "_ZZN7testing",
-                        "_ZN5Catch", "_ZNK5Catch", "_ZN7doctest",
-                        "_ZN5boost9unit_test", "_ZN5boost5debug"}) &&
-         (Definition.Line == 0
-              ? !Definition.Name.ends_with("8TestBodyEv")
-              : isFrameworkFile(Unit.Files[Definition.File].Path));
+bool isFrameworkCode(Traits Named, uint32_t Line, StringRef File) {
+  return Named.has(Trait::InFramework) &&
+         (Line == 0 ? !Named.has(Trait::TestBody) : isFrameworkFile(File));
 }
 
-bool isCalledImplicitly(StringRef Symbol) {
-  return (Symbol.starts_with("__") && !Symbol.starts_with("__wrap_")) ||
-         llvm::is_contained({"memcpy", "memmove", "memset", "memcmp", "bcmp",
-                             "_start", "_init", "_fini", "_Unwind_Resume"},
-                            Symbol);
+bool isFrameworkCode(const Symbol &Definition, const Record &Unit) {
+  return isFrameworkCode(traitsOf(Definition.Name), Definition.Line,
+                         Unit.Files[Definition.File].Path);
 }
 
 } // namespace tia

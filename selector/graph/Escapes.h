@@ -1,26 +1,10 @@
-// The ways in which code reaches things that it does not mention.
+// Whose calls out of the program count as escapes (indexer/record/Traits.h).
 #ifndef TIA_SELECTOR_GRAPH_ESCAPES_H
 #define TIA_SELECTOR_GRAPH_ESCAPES_H
 
 #include "indexer/record/Record.h"
-#include <optional>
 
 namespace tia {
-
-enum class Escape : uint8_t {
-  /// Opens, probes or lists files.
-  Files,
-  /// Starts programs.
-  Programs,
-  /// `dlopen`.
-  Modules,
-  /// `dlsym`.
-  Exports,
-  Last = Exports
-};
-
-/// What a call to this function of the C or C++ runtime can do.
-std::optional<Escape> escapeThrough(StringRef Symbol);
 
 /// The C, C++ and sanitizer runtimes, judged by a foreign object's name. They
 /// are part of every test, but what they import is no escape.
@@ -30,9 +14,7 @@ bool isRuntimeLibrary(StringRef Name);
 /// it opens and the death tests that it starts are no escapes either.
 bool isFrameworkFile(StringRef Path);
 bool isFrameworkCode(const Symbol &Definition, const Record &Unit);
-
-/// Code that the back end or a runtime calls although no IR mentions it.
-bool isCalledImplicitly(StringRef Symbol);
+bool isFrameworkCode(Traits Named, uint32_t Line, StringRef File);
 
 } // namespace tia
 

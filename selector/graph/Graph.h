@@ -3,107 +3,163 @@
 // A node is a name: it stands for all the definitions that the name has in the
 // program. An edge is any mention. A few more nodes stand for what is not a
 // symbol, such as start-up, a test, or the ability to open files.
+//
+// A graph copies nothing. It is a stack of layers in link order, and only notes
+// which of their parts have the same key.
 #ifndef TIA_SELECTOR_GRAPH_GRAPH_H
 #define TIA_SELECTOR_GRAPH_GRAPH_H
 
-#include "selector/graph/Escapes.h"
-#include "selector/settings/Settings.h"
-#include "selector/snapshot/Snapshot.h"
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/SmallVector.h"
-#include <deque>
-#include <functional>
+#include "selector/graph/Layer.h"
+#include "llvm/ADT/STLExtras.h"
+#include <memory>
 
 namespace tia {
 
+/// The position of a node's first part among the parts of all layers.
 using NodeId = uint32_t;
 
-enum class NodeKind : uint8_t {
-  Symbol,
-  /// An object or library without a record.
-  Foreign,
-  /// How one binary was linked.
-  Link,
-  StartUp,
-  /// Start-up, every test's registration and a library's interface.
-  WholeProgram,
-  Test,
-  Escape,
-  /// A marker or a `depends:` pattern.
-  Declaration
-};
-
+/// All the parts of one node, taken together. See Part for the fields.
 struct Node {
+  /// These two may have to decode the names of a unit.
+  StringRef name() const { return Unit ? Unit->Symbols[Index].Name : Text; }
+  const Symbol *definition() const {
+    return IsDefined ? &Unit->Symbols[Index] : nullptr;
+  }
+  bool defines(SymbolKind What) const { return IsDefined && Defines == What; }
+
   NodeKind Kind = NodeKind::Symbol;
+  Hash Key = 0;
+  Hash Definitions = 0;
+  /// The distinct inline copies. The linker keeps the first.
+  llvm::SmallVector<Hash, 1> Copies;
+  Hash LocalName = 0;
+  const Record *Unit = nullptr;
+  /// As in Layer::UnitScope.
+  Hash Scope = 0;
+  SymbolIndex Index = 0;
+  StringRef Text;
+  /// Empty unless the definition has a place in the project's sources.
+  StringRef File;
+  Traits Named;
+  SymbolKind Defines = SymbolKind::Function;
+  Conduct Does = Conduct::Plain;
+  bool IsDefined = false;
   bool IsLocal = false;
   bool IsMentioned = false;
   bool Unhashable = false;
   bool ForeignDefines = false;
-  bool IsCompositionRoot = false;
-  /// The same in each graph that has this node.
-  Hash Key = 0;
-  /// Points into the program, the settings or Graph::Texts.
-  StringRef Name;
-  /// Its definitions in link order, inline copies aside. 0 if there are none.
-  Hash Definitions = 0;
-  /// The distinct inline copies. The linker keeps the first.
-  llvm::SmallVector<Hash, 1> Copies;
-  /// The first recorded definition, if any.
-  const Symbol *Definition = nullptr;
-  const Record *Unit = nullptr;
-  llvm::SmallVector<NodeId, 4> Edges;
 };
 
-struct Graph {
-  struct UnitNodes {
-    /// Tells apart two compiles of one file.
-    Hash Key = 0;
-    const Record *Unit = nullptr;
-    /// By SymbolIndex.
-    std::vector<NodeId> Nodes;
+/// Numbers the keys of all layers, so that stacking them needs no hash table.
+class KeyNumbers {
+public:
+  std::shared_ptr<const Layer> adopt(Layer Finished);
+
+private:
+  friend class Graph;
+  llvm::DenseMap<Hash, uint32_t> ByKey;
+  /// Tables by number that hold only NoIndex. They are as large as the build,
+  /// and a graph should cost no more than its program.
+  std::vector<std::vector<NodeId>> SpareTables;
+};
+
+class Graph {
+public:
+  struct Level {
+    NodeId First = 0;
+    std::shared_ptr<const Layer> Content;
   };
 
-  std::vector<Node> Nodes;
-  llvm::DenseMap<Hash, NodeId> ByKey;
-  std::vector<UnitNodes> Units;
+  explicit Graph(KeyNumbers &Keys);
+  Graph(Graph &&) = default;
+  ~Graph();
+  void reserve(size_t Parts) {
+    Places.reserve(Parts), LevelIndices.reserve(Parts);
+  }
+  void push(std::shared_ptr<const Layer> Next);
+
+  /// All ids are below it, but not each number below it is an id.
+  size_t size() const { return Places.size(); }
+  ArrayRef<Level> levels() const { return Levels; }
+  NodeId idOf(const Level &In, PartId Id) const {
+    return Places[In.First + Id].Id;
+  }
+  /// These give NoIndex if there is no such node.
+  NodeId find(Hash Key) const;
+  NodeId findNumber(uint32_t Number) const {
+    return Number < ByNumber.size() ? ByNumber[Number] : NoIndex;
+  }
+  /// For each symbol of the unit, in order.
+  std::vector<NodeId> idsOf(const Layer::UnitScope &In,
+                            const Outline &Shape) const;
+
+  Node operator[](NodeId Id) const;
+  /// It is enough for the kind, the key and a slot's code.
+  const Part &firstPart(NodeId Id) const {
+    const Level &In = levelOf(Id);
+    return In.Content->Parts[Id - In.First];
+  }
+
+  void forEachNode(auto Visit) const {
+    for (NodeId Id = 0; Id < Places.size(); ++Id)
+      if (Places[Id].Id == Id)
+        Visit(Id);
+  }
+  /// Visit also gets whether the edge only takes an address. Both may repeat.
+  void forEachEdge(NodeId Id, auto Visit) const {
+    forEachPart(Id, [&](const Level &In, PartId Own) {
+      for (uint32_t To : In.Content->Edges.of(Own))
+        Visit(idOf(In, To & ~Layer::AddressOnly),
+              (To & Layer::AddressOnly) != 0);
+    });
+  }
+  void forEachUser(NodeId Id, auto Visit) const {
+    forEachPart(Id, [&](const Level &In, PartId Own) {
+      for (PartId From : In.Content->Users.of(Own))
+        Visit(idOf(In, From));
+    });
+  }
+  /// Adds to Seen, which has an entry for each id, all that From leads to.
+  /// Gives the nodes that are new in it.
+  std::vector<NodeId> extend(NodeId From, std::vector<bool> &Seen) const;
+
+  NodeId escape(Escape Kind) const { return Escapes[static_cast<int>(Kind)]; }
+
   NodeId StartUp = 0;
   NodeId WholeProgram = 0;
-  /// By the position in Program::Binaries.
-  std::vector<NodeId> Links;
   /// By the position in Program::Tests.
   std::vector<NodeId> Tests;
   /// By Escape.
   std::vector<NodeId> Escapes;
-  /// The declarations that are about files.
-  std::vector<std::pair<NodeId, Glob>> FileDeclarations;
-  /// Markers that are malformed or name nothing.
-  Strings Warnings;
-  /// Owns the names that occur nowhere else.
-  std::deque<std::string> Texts;
+  /// Gathered from the layers.
+  std::vector<std::pair<NodeId, const Glob *>> FileDeclarations;
+  std::vector<NodeId> CompositionRoots;
 
-  const Node *find(Hash Key) const {
-    auto Found = ByKey.find(Key);
-    return Found == ByKey.end() ? nullptr : &Nodes[Found->second];
+private:
+  struct Place {
+    NodeId Id;
+    /// The position of the node's next part, or NoIndex.
+    uint32_t Next;
+  };
+
+  const Level &levelOf(uint32_t Position) const {
+    return Levels[LevelIndices[Position]];
   }
-  NodeId escape(Escape Kind) const { return Escapes[static_cast<int>(Kind)]; }
+  /// Parts are chained as first, last, ..., second, which is cheap to extend.
+  void forEachPart(NodeId Id, auto Visit) const {
+    for (uint32_t At = Id; At != NoIndex; At = Places[At].Next) {
+      const Level &In = levelOf(At);
+      Visit(In, At - In.First);
+    }
+  }
+
+  KeyNumbers &Keys;
+  std::vector<Level> Levels;
+  /// Both by position.
+  std::vector<uint16_t> LevelIndices;
+  std::vector<Place> Places;
+  std::vector<NodeId> ByNumber;
 };
-
-/// The rest of the build, as far as a program's graph depends on it.
-struct Surroundings {
-  const Settings &Config;
-  const Snapshot &State;
-  /// Whether a declaration matches a binary of the build.
-  std::function<bool(const Glob &)> NamesBinary;
-};
-
-/// Subject is not a script. The graph points into it and into the settings.
-Graph buildGraph(const Program &Subject, const Surroundings &Around);
-
-/// Whether Other is a shared library that Host would get only by `dlopen`.
-bool isModuleOf(const Program &Host, const Program &Other);
-
-/// The glob of a marker about files.
-Expected<Glob> globOf(const Marker &Declared);
 
 } // namespace tia
 

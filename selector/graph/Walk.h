@@ -4,10 +4,12 @@
 // every test and leaves the shortest chain from each. It stops at a composition
 // root that has not changed itself. A change that no test reaches except
 // through such roots passes them after all, so that it is never left untested.
+// It takes every gate for open; Spread.h can tell better.
 #ifndef TIA_SELECTOR_GRAPH_WALK_H
 #define TIA_SELECTOR_GRAPH_WALK_H
 
 #include "selector/graph/Graph.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace tia {
 
@@ -36,9 +38,7 @@ private:
   std::vector<NodeId> onlyBehindRoots(ArrayRef<NodeId> Changes) const;
 
   const Graph &Code;
-  /// The nodes that mention node N are Users[Starts[N] .. Starts[N + 1]).
-  std::vector<uint32_t> Starts;
-  std::vector<NodeId> Users;
+  llvm::DenseSet<NodeId> IsRoot;
   Steps Narrow, Wide, Full;
 };
 

@@ -1,5 +1,6 @@
 #include "selector/report/Status.h"
 #include "indexer/build/Files.h"
+#include "selector/trace/Tracer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <set>
@@ -15,6 +16,14 @@ static void examinePrograms(const Project &Surveyed, Status &Found) {
     size_t Units = 0;
     for (const auto &B : P.Binaries) {
       Units += B->Units.size();
+      if (llvm::any_of(B->Units, [](const auto &Unit) {
+            return Unit->Format < RecordFormatVersion;
+          }))
+        Problems.insert(
+            Paths.display(B->Path) +
+            " holds records from an older tia. They are safe, but select more "
+            "and read slower. "
+            "Rebuild it from scratch; with sccache, set SCCACHE_RECACHE=1.");
       std::string Path = Paths.display(B->Path);
       if (!B->Unexplained.empty())
         Problems.insert(Path + " holds code of unknown origin (" +
@@ -37,6 +46,28 @@ static void examinePrograms(const Project &Surveyed, Status &Found) {
             (P.isScript() ? "" : ", " + counted(Units, "unit")));
   }
   llvm::append_range(Found.Problems, Problems);
+}
+
+static void examineTraces(Project &Surveyed, Status &Found) {
+  if (Surveyed.Traces.Tests.empty())
+    return;
+  TraceCounts &Counts =
+      Found.Traces.emplace(TraceCounts{countFreshTraces(Surveyed)});
+  for (const Program &P : Surveyed.Now.Programs)
+    for (const TestCase &Test : P.Tests)
+      ++(Surveyed.Traces.find(P, Test) ? Counts.Stale : Counts.Missing);
+  Counts.Stale -= Counts.Fresh;
+  size_t Total = Counts.Fresh + Counts.Stale + Counts.Missing;
+  Found.Facts.emplace_back(
+      "traces",
+      llvm::formatv(
+          "{0}: {1} of {2} fresh ({3}%), {4} stale, {5} without an entry",
+          Surveyed.traceMapPath(), Counts.Fresh, counted(Total, "test"),
+          100 * Counts.Fresh / Total, Counts.Stale, Counts.Missing));
+  if (Counts.Stale)
+    Found.Problems.push_back("The static graph decides about " +
+                             counted(Counts.Stale, "test") +
+                             " with a stale trace. Run `tia trace`.");
 }
 
 Status examine(Project &Opened, const BaselineChoice &Choice) {
@@ -78,6 +109,7 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
   if (!Base.Problem.empty())
     Found.Problems.push_back(Base.Problem);
   if (Found.IsUsable) {
+    examineTraces(Opened, Found);
     examinePrograms(Opened, Found);
     llvm::append_range(Found.Problems, Opened.warnings());
   }
@@ -90,8 +122,14 @@ std::string reportStatus(const Status &Found, Format Form) {
     for (const auto &[Label, Value] : Found.Facts)
       Facts.push_back(
           llvm::json::Object{{"label", Label}, {"text", jsonText(Value)}});
+    llvm::json::Value Traces = nullptr;
+    if (Found.Traces)
+      Traces = llvm::json::Object{{"fresh", Found.Traces->Fresh},
+                                  {"stale", Found.Traces->Stale},
+                                  {"missing", Found.Traces->Missing}};
     return jsonDocument(
         llvm::json::Object{{"usable", Found.IsUsable},
+                           {"traces", std::move(Traces)},
                            {"facts", std::move(Facts)},
                            {"problems", jsonTexts(Found.Problems)}});
   }

@@ -7,6 +7,11 @@
 
 namespace tia {
 
+/// Of tests.
+struct TraceCounts {
+  size_t Fresh = 0, Stale = 0, Missing = 0;
+};
+
 struct Status {
   /// A label and its value.
   std::vector<std::pair<std::string, std::string>> Facts;
@@ -14,6 +19,8 @@ struct Status {
   Strings Problems;
   /// Whether `tia affected` would give an answer.
   bool IsUsable = true;
+  /// Nothing without a map.
+  std::optional<TraceCounts> Traces;
 };
 
 /// Surveys the project.

@@ -8,22 +8,30 @@ namespace tia {
 namespace json = llvm::json;
 
 static std::string explainTests(ArrayRef<const Decision *> Tests,
-                                const Workspace &Paths, Format Form) {
+                                const Project &Surveyed, Format Form) {
+  const Workspace &Paths = Surveyed.Paths;
+  bool HasMap = !Surveyed.Traces.Tests.empty();
   json::Array Items;
   std::string Text;
   for (const Decision *Test : Tests) {
     json::Array Chain;
-    Text += printable(label(Paths, *Test) + " in " +
-                      Paths.display(Test->Owner->Path) +
-                      (Test->IsSelected ? " is selected: " : " is skipped: ") +
-                      Test->Reason + ".") +
-            "\n";
+    Text +=
+        printable(
+            label(Paths, *Test) + " in " + Paths.display(Test->Owner->Path) +
+            (Test->IsSelected ? " is selected: " : " is skipped: ") +
+            Test->Reason +
+            (Test->IsSelected && Test->Basis == Evidence::Trace ? " (traced)."
+                                                                : ".")) +
+        "\n";
+    if (Test->Basis == Evidence::StaleTrace)
+      Text += "  Its trace is stale or missing, so the static graph decides.\n";
     // A framework's factories and tables between a test and its body are of no
     // use to a reader, nor is the inside of the standard library.
     size_t Hidden = 0;
     for (const Step &Link : Test->Chain) {
       Chain.push_back(json::Object{
           {"name", jsonText(Link.What)},
+          {"link", Link.IsTraced ? "traced" : "static"},
           {"file",
            Link.File.empty() ? nullptr : jsonText(Paths.display(Link.File))},
           {"line", Link.Line ? json::Value(Link.Line) : nullptr}});
@@ -37,9 +45,13 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
             "  -> (" + counted(Count, "step") + " in the standard library)\n";
       std::string Where = location(Paths, Link.File, Link.Line);
       Text += "  -> " +
-              printable(Link.What + (Where.empty() ? "" : "  " + Where)) + "\n";
+              printable(Link.What + (Where.empty() ? "" : "  " + Where)) +
+              (!HasMap         ? "\n"
+               : Link.IsTraced ? "  (traced)\n"
+                               : "  (static)\n");
     }
     json::Object Item = jsonTest(Paths, *Test);
+    Item["traced"] = Test->Basis == Evidence::Trace;
     Item["selected"] = Test->IsSelected;
     Item["reason"] = jsonText(Test->Reason);
     Item["chain"] = std::move(Chain);
@@ -51,8 +63,9 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
 }
 
 static std::string explainFile(const ClassifiedFile &File,
-                               const Selection &Chosen, const Workspace &Paths,
+                               const Selection &Chosen, const Project &Surveyed,
                                Format Form) {
+  const Workspace &Paths = Surveyed.Paths;
   json::Array Symbols;
   std::string Text = printable(Paths.display(File.Path)) +
                      (File.What == Edit::None      ? " is "
@@ -70,9 +83,21 @@ static std::string explainFile(const ClassifiedFile &File,
               printable(S.Name + "  " + location(Paths, S.File, S.Line)) + "\n";
       Symbols.push_back(jsonText(S.Name));
     }
+  json::Array Readers;
+  for (const Decision &Test : Chosen.Tests)
+    if (const Trace *Entry = Surveyed.Traces.find(*Test.Owner, *Test.Test);
+        Entry && llvm::is_contained(Entry->Files, File.Path)) {
+      Text += "  traced: " + printable(label(Paths, Test)) +
+              " opened it or looked for it.\n";
+      Readers.push_back(jsonTest(Paths, Test));
+    }
+  if (!Surveyed.Traces.Tests.empty() && File.is(FileClass::Data))
+    Text += "  Among tests with a fresh trace, it selects only those that "
+            "opened it.\n";
   if (Form == Format::Human)
     return Text;
   json::Object Item = jsonFile(Paths, File);
+  Item["traced_readers"] = std::move(Readers);
   Item["symbols"] = std::move(Symbols);
   return jsonDocument(json::Object{{"file", std::move(Item)}});
 }
@@ -96,12 +121,12 @@ Expected<std::string> reportWhy(Project &Surveyed, const Baseline &Base,
     else if (Matches(*Test.Test))
       Similar.push_back(&Test);
   if (!Exact.empty())
-    return explainTests(Exact, Paths, Form);
+    return explainTests(Exact, Surveyed, Form);
 
   for (StringRef Candidate : {StringRef(Path), Subject}) {
     for (const ClassifiedFile &File : Chosen.Files)
       if (File.Path == Candidate)
-        return explainFile(File, Chosen, Paths, Form);
+        return explainFile(File, Chosen, Surveyed, Form);
     const Snapshot &Now = Surveyed.Now;
     if (!isRegularFile(Paths.absolute(Candidate)))
       continue;
@@ -118,10 +143,10 @@ Expected<std::string> reportWhy(Project &Surveyed, const Baseline &Base,
               "test reads it"};
     if (!Base.Problem.empty())
       File.Detail += (File.Detail.empty() ? "" : "; ") + Base.Problem;
-    return explainFile(File, Chosen, Paths, Form);
+    return explainFile(File, Chosen, Surveyed, Form);
   }
   if (!Similar.empty())
-    return explainTests(Similar, Paths, Form);
+    return explainTests(Similar, Surveyed, Form);
   return failure("no enabled test and no file is called " + Subject +
                  ". Give a test's full name, or a pattern such as 'Suite.*'.");
 }

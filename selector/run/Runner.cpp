@@ -55,6 +55,18 @@ CaseResult runWhole(const Entry &E) {
   return Result;
 }
 
+std::vector<CaseResult> runPart(const Selection &Chosen, const Entry &Via,
+                                ArrayRef<size_t> Tests,
+                                std::function<void(StringRef)> OnProgress) {
+  const Decision &First = Chosen.Tests[Tests.front()];
+  if (First.Test->IsWholeEntry)
+    return {runWhole(Via)};
+  CaseRun Request{Via, {}, std::move(OnProgress), timeoutOf(Via)};
+  for (size_t Position : Tests)
+    Request.Names.push_back(Chosen.Tests[Position].Test->Name);
+  return frameworkNamed(First.Owner->Framework)->run(Request);
+}
+
 /// Why an entry must not start, or empty.
 std::string obstacleTo(const Entry &E, StringRef BrokenFixture) {
   if (!BrokenFixture.empty())
@@ -74,7 +86,7 @@ size_t RunReport::count(Verdict Outcome) const {
 }
 
 RunReport runTests(const Selection &Chosen, ArrayRef<Job> Plan, unsigned Jobs,
-                   RunObserver &Observer) {
+                   RunObserver &Observer, Isolator Isolate) {
   Clock::time_point Start = Clock::now();
 
   std::vector<const Entry *> Entries;
@@ -89,7 +101,6 @@ RunReport runTests(const Selection &Chosen, ArrayRef<Job> Plan, unsigned Jobs,
   std::mutex Mutex;
   schedule(Entries, Jobs, [&](size_t Index, StringRef BrokenFixture) {
     const Job &J = Plan[Index];
-    const Decision &First = Chosen.Tests[J.Tests.front()];
     size_t Unreported = J.Tests.size();
     auto Progress = [&](StringRef Name) {
       std::lock_guard Lock(Mutex);
@@ -103,13 +114,15 @@ RunReport runTests(const Selection &Chosen, ArrayRef<Job> Plan, unsigned Jobs,
     if (std::string Obstacle = obstacleTo(*J.Via, BrokenFixture);
         !Obstacle.empty()) {
       Results.assign(J.Tests.size(), {Verdict::NotRun, 0, Obstacle});
-    } else if (First.Test->IsWholeEntry) {
-      Results = {runWhole(*J.Via)};
+    } else if (!Isolate) {
+      Results = runPart(Chosen, *J.Via, J.Tests, Progress);
     } else {
-      CaseRun Request{*J.Via, {}, Progress, timeoutOf(*J.Via)};
-      for (size_t Position : J.Tests)
-        Request.Names.push_back(Chosen.Tests[Position].Test->Name);
-      Results = frameworkNamed(First.Owner->Framework)->run(Request);
+      for (size_t Position : J.Tests) {
+        Results.push_back(Isolate(Position, [&] {
+          return runPart(Chosen, *J.Via, Position, [](StringRef) {}).front();
+        }));
+        Progress(Chosen.Tests[Position].Test->Name);
+      }
     }
 
     std::lock_guard Lock(Mutex);

@@ -28,8 +28,14 @@ struct RunReport {
   }
 };
 
+/// Gets a test's position in the selection, and a function that runs it alone.
+/// It is called from several threads.
+using Isolator =
+    llvm::function_ref<CaseResult(size_t, llvm::function_ref<CaseResult()>)>;
+
+/// Without Isolate, the tests of a job share a process.
 RunReport runTests(const Selection &Chosen, ArrayRef<Job> Plan, unsigned Jobs,
-                   RunObserver &Observer);
+                   RunObserver &Observer, Isolator Isolate = nullptr);
 
 /// What to remember for the next run. Past supplies the missing durations.
 History historyAfter(const Selection &Chosen, const RunReport &Report,

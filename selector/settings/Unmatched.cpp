@@ -1,5 +1,5 @@
 #include "selector/settings/Unmatched.h"
-#include "selector/graph/Graph.h"
+#include "selector/graph/Layer.h"
 #include "selector/graph/SymbolNames.h"
 #include <set>
 

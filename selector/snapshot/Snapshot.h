@@ -33,6 +33,8 @@ struct Program {
   std::string Problem;
 
   // Not saved.
+  /// Its listings ran start-up and the exit handlers, and nothing went wrong.
+  bool StartsCleanly = false;
   std::vector<Entry> Entries;
   /// For each entry, the words of its command and environment, made portable.
   std::vector<Strings> EntryWords;

@@ -38,14 +38,19 @@ void fields(auto &Visit, Is<Summary> auto &S) {
 }
 
 // Shared pointers are stored as positions.
-struct StoredBinary {
+template <class Export> struct StoredBinary {
   Binary Own;
   std::vector<uint32_t> Units;
+  std::vector<Export> Exports;
 };
-void fields(auto &Visit, Is<StoredBinary> auto &Stored) {
+template <template <class> class Form, class T>
+concept IsAny = Is<T, Form<Hash>> || Is<T, Form<std::string>>;
+template <class T>
+  requires IsAny<StoredBinary, T>
+void fields(auto &Visit, T &Stored) {
   auto &B = Stored.Own;
   Visit(B.Path, B.Kind, Stored.Units, B.Foreign, B.Linked.Source,
-        B.Linked.Options, B.Linked.Roots, B.Linked.Wrapped, B.Exports,
+        B.Linked.Options, B.Linked.Roots, B.Linked.Wrapped, Stored.Exports,
         B.Unexplained, B.Content, B.OtherInputs, B.Problem);
 }
 
@@ -59,13 +64,15 @@ void fields(auto &Visit, Is<StoredProgram> auto &Stored) {
         P.Problem);
 }
 
-struct StoredBuild {
-  std::vector<StoredBinary> Binaries;
+template <class Export> struct StoredBuild {
+  std::vector<StoredBinary<Export>> Binaries;
   std::vector<StoredProgram> Programs;
   std::vector<FileState> Files;
   Strings BuildScripts;
 };
-void fields(auto &Visit, Is<StoredBuild> auto &B) {
+template <class T>
+  requires IsAny<StoredBuild, T>
+void fields(auto &Visit, T &B) {
   Visit(B.Binaries, B.Programs, B.Files, B.BuildScripts);
 }
 
@@ -107,9 +114,9 @@ Error decodePart(ArrayRef<Frame> Frames, size_t Position, StringRef Magic,
   const Frame &Packed = Frames[Position];
   if (Packed.Magic != Magic)
     return failure("it is not a snapshot");
-  if (Packed.Version != SnapshotFormatVersion)
+  if (Packed.Version == 0 || Packed.Version > SnapshotFormatVersion)
     return failure("it has format " + Twine(Packed.Version) +
-                   ", and this tia reads format " +
+                   ", and this tia reads up to format " +
                    Twine(SnapshotFormatVersion));
   Expected<std::string> Content = unpackFrame(Packed, MaxSnapshotPartSize);
   if (!Content)
@@ -118,21 +125,28 @@ Error decodePart(ArrayRef<Frame> Frames, size_t Position, StringRef Magic,
                                    : failure("it is damaged");
 }
 
-Error decodeBuild(ArrayRef<Frame> Frames, Snapshot &State) {
-  StoredBuild Build;
+std::vector<Hash> asHashes(std::vector<Hash> Exports) { return Exports; }
+std::vector<Hash> asHashes(const Strings &Exports) { return hashesOf(Exports); }
+
+template <class Export>
+Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
+                  Snapshot &State) {
+  StoredBuild<Export> Build;
   if (Error Failed = decodePart(Frames, 1, "TIAB", Build))
     return Failed;
   Frames = Frames.drop_front(2);
   std::vector<std::shared_ptr<const Record>> Units(Frames.size());
   llvm::parallelFor(0, Frames.size(), [&](size_t I) {
-    if (auto Unit = llvm::expectedToOptional(decodeRecord(Frames[I])))
+    if (auto Unit = llvm::expectedToOptional(
+            decodeRecord(Frames[I], RecordParts::WithoutDeclarations, Owner)))
       Units[I] = std::make_shared<Record>(std::move(*Unit));
   });
   if (llvm::is_contained(Units, nullptr))
     return failure("it is damaged");
 
   std::vector<std::shared_ptr<const Binary>> Binaries;
-  for (StoredBinary &Stored : Build.Binaries) {
+  for (StoredBinary<Export> &Stored : Build.Binaries) {
+    Stored.Own.Exports = asHashes(std::move(Stored.Exports));
     if (!resolve(Stored.Units, Units, Stored.Own.Units))
       return failure("it is truncated");
     Binaries.push_back(std::make_shared<Binary>(std::move(Stored.Own)));
@@ -163,13 +177,13 @@ Expected<std::string> encodeSnapshot(const Snapshot &State) {
   Summary Head;
   for (const auto &[Test, Result] : State.Results)
     Head.Results.push_back({Test, Result});
-  StoredBuild Build{{}, {}, State.Files, State.BuildScripts};
+  StoredBuild<Hash> Build{{}, {}, State.Files, State.BuildScripts};
   Numbering<Binary> Binaries;
   Numbering<Record> Units;
   for (const Program &P : State.Programs)
     Build.Programs.push_back({P, number(P.Binaries, Binaries)});
   for (const Binary *B : llvm::make_first_range(Binaries))
-    Build.Binaries.push_back({*B, number(B->Units, Units)});
+    Build.Binaries.push_back({*B, number(B->Units, Units), B->Exports});
 
   std::string Bytes;
   for (const auto &[Magic, Content] :
@@ -180,19 +194,23 @@ Expected<std::string> encodeSnapshot(const Snapshot &State) {
   }
   Strings Records(Units.size());
   llvm::parallelFor(0, Units.size(), [&](size_t I) {
-    Record Unit = *Units.begin()[I].first;
-    Unit.Declarations.clear();
-    Records[I] = llvm::expectedToOptional(encodeRecord(Unit)).value_or("");
+    Records[I] =
+        llvm::expectedToOptional(encodeRecord(*Units.begin()[I].first,
+                                              RecordParts::WithoutDeclarations))
+            .value_or("");
   });
-  for (const std::string &Packed : Records) {
-    if (Packed.empty())
-      return tooLarge();
-    Bytes += Packed;
-  }
+  size_t Size = Bytes.size();
+  for (const std::string &Packed : Records)
+    Size += Packed.size();
+  if (Size > MaxSnapshotSize || llvm::is_contained(Records, ""))
+    return tooLarge();
+  Bytes.reserve(Size);
+  for (std::string &Packed : Records)
+    Bytes += std::exchange(Packed, {});
   return Bytes;
 }
 
-Expected<Snapshot> decodeSnapshot(StringRef Bytes) {
+Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner) {
   Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
   if (!Frames)
     return Frames.takeError();
@@ -212,7 +230,9 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes) {
     State.Problem = ("it has hash version " + Twine(Head.HashVersion) +
                      ", and this tia uses " + Twine(CurrentHashVersion))
                         .str();
-  else if (Error Failed = decodeBuild(*Frames, State))
+  else if (Error Failed = Frames->front().Version == 1
+                              ? decodeBuild<std::string>(*Frames, Owner, State)
+                              : decodeBuild<Hash>(*Frames, Owner, State))
     return Failed;
   return State;
 }
@@ -236,7 +256,8 @@ Expected<Snapshot> loadSnapshot(StringRef Path) {
     return File.takeError();
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
-  return decodeSnapshot((*File)->getBuffer());
+  StringRef Bytes = (*File)->getBuffer();
+  return decodeSnapshot(Bytes, std::move(*File));
 }
 
 } // namespace tia

@@ -5,7 +5,8 @@
 //   "TIAR"  each record that "TIAB" refers to, by position
 //
 // The first frame is readable by itself, so that failures and durations
-// survive a change of the hash.
+// survive a change of the hash. Format 1 differs in that it names a binary's
+// exports, where format 2 has their hashes.
 #ifndef TIA_SELECTOR_SNAPSHOT_SNAPSHOTCODEC_H
 #define TIA_SELECTOR_SNAPSHOT_SNAPSHOTCODEC_H
 
@@ -13,7 +14,7 @@
 
 namespace tia {
 
-constexpr uint32_t SnapshotFormatVersion = 1;
+constexpr uint32_t SnapshotFormatVersion = 2;
 /// For the file, and for all its frames together before compression.
 constexpr uint64_t MaxSnapshotSize = uint64_t{8} << 30;
 /// For each of the first two frames, before compression.
@@ -21,8 +22,10 @@ constexpr size_t MaxSnapshotPartSize = size_t{1} << 30;
 
 Expected<std::string> encodeSnapshot(const Snapshot &State);
 
-/// Errors complete the sentence "the snapshot cannot be used: ...".
-Expected<Snapshot> decodeSnapshot(StringRef Bytes);
+/// Errors complete the sentence "the snapshot cannot be used: ...". Owner is as
+/// for decodeRecord.
+Expected<Snapshot> decodeSnapshot(StringRef Bytes,
+                                  const Lifeline &Owner = nullptr);
 
 Error saveSnapshot(const Snapshot &State, StringRef Path);
 Expected<Snapshot> loadSnapshot(StringRef Path);

@@ -13,6 +13,7 @@ PREFIX = Path(os.environ.get("TIA_PREFIX", REPOSITORY / "build"))
 TIA = PREFIX / "bin/tia"
 CONDA = PREFIX / "conda"
 PLUGIN = f"-fplugin={PREFIX}/lib/libtia.so"
+TRACING = f"{PLUGIN} -fplugin-arg-tia-trace"
 CC, CXX = "clang-19", "clang++-19"
 SOURCES = (".cpp", ".c", ".S")
 
@@ -71,6 +72,10 @@ class Checkout:
     def edit(self):
         """Builds the second version."""
         self.write(self.text, after=True).make()
+        return self
+
+    def with_probes(self):
+        self.plugin = TRACING
         return self
 
     def git(self, *words):
@@ -190,7 +195,7 @@ class CMakeCheckout(Checkout):
 
     def __init__(self, root, prelude, *options):
         super().__init__(root)
-        self.prelude, self.options = prelude, options
+        self.prelude, self.options, self.plugin = prelude, options, PLUGIN
 
     def put(self, name, body):
         if name == "CMakeLists.txt":
@@ -208,7 +213,7 @@ endfunction()
 
     def configure(self):
         run("cmake", "-S", self.root, "-B", self.build, f"-DCMAKE_CXX_COMPILER={CXX}",
-            f"-DCMAKE_CXX_FLAGS=-std=c++20 -O0 -fPIC {PLUGIN} -I{PREFIX}/include",
+            f"-DCMAKE_CXX_FLAGS=-std=c++20 -O0 -fPIC {self.plugin} -I{PREFIX}/include",
             "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *self.options, env={"CMAKE_GENERATOR": "Ninja"})
 
     def make(self):

@@ -4,6 +4,8 @@
   Also     still passes, and is selected
   others   still pass, and are not selected
 
+With a trace map, whether from before the edit or after it, Breaks is still selected and the others are still not.
+
 `note: TEXT` before the first file must occur in tia's reason or notes. harness.py describes the rest.
 """
 
@@ -35,6 +37,20 @@ def check(project, text):
     return names(answer)
 
 
+def check_with_traces(project, text):
+    """Gives the static selection."""
+    traces = "--map", "build/before.tia-trace.json"
+    project.with_probes().write(text).make()
+    first = project.ask("trace", *traces)
+    assert first["recorded"] == first["total"]
+    static = check(project, text)
+    broken = {name for name in static if "Breaks" in name}
+    assert broken <= project.selected(*traces) <= static
+    project.tia("trace", *traces, status=1 if broken else 0)
+    assert broken <= project.selected(*traces) <= static
+    return static
+
+
 def check_base(project, expected):
     """--base selects the same, or more and says that a snapshot would do better."""
     answer = project.ask("affected", "--base", "HEAD")
@@ -42,14 +58,14 @@ def check_base(project, expected):
     assert names(answer) == expected or "Use --snapshot" in "\n".join([answer["reason"], *answer["notes"]])
 
 
-@pytest.mark.parametrize("text", fixtures("language", "googletest", "linking", "files"))
+@pytest.mark.parametrize("text", fixtures("language", "googletest", "linking", "files", "precision"))
 def test_selection_is_exact(project, text):
-    selected = check(project, text)
+    selected = check_with_traces(project, text)
     # The harness writes build.ninja itself, so no revision shows a change to it.
     if "{{" not in split_files(text)[0]:
         check_base(project, selected)
 
 
-@pytest.mark.parametrize("text", fixtures("language"))
+@pytest.mark.parametrize("text", fixtures("language", "precision"))
 def test_selection_is_exact_when_optimised(tmp_path, prelude, text):
-    check(NinjaCheckout(tmp_path, prelude, "-O2 -g"), text)
+    check_with_traces(NinjaCheckout(tmp_path, prelude, "-O2 -g"), text)

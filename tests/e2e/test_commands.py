@@ -173,3 +173,25 @@ add_test(NAME samples COMMAND samples)
     answer = json.loads(run(TIA, "affected", "--format=json", cwd=source).stdout)
     assert answer["total"] > 25 and names(answer) == {
         "FactorialTest.Negative", "FactorialTest.Zero", "FactorialTest.Positive", "IntegerFunctionTest.Factorial"}
+
+
+def test_hubs_rank_by_test_time(project):
+    project.start("""
+--- core.cpp
+int shared() { return 1; }
+int slow() { return 2; }
+--- test.cpp
+int shared(); int slow();
+TEST(T, A) { shared(); }
+TEST(T, B) { shared(); std::ifstream("x"); }
+TEST(T, C) { slow(); usleep(200000); }
+""")
+    by_count = project.ask("status", "--hubs")
+    assert not by_count["timed"] and (by_count["functions"][0]["name"], by_count["functions"][0]["tests"]) == (
+        "shared()", 2)
+    assert [hub["tests"] for hub in by_count["files"] if hub["file"] in ("core.cpp", None)] == [3, 1]
+    project.tia("run")
+    by_time = project.ask("status", "--hubs")
+    assert by_time["timed"] and by_time["functions"][0]["tests"] == 1 and by_time["functions"][0]["share"] > 0.5
+    assert "any data file" in project.tia("status", "--hubs").stdout
+    assert all(hub["advice"] for hub in by_time["functions"] + by_time["files"])

@@ -1,4 +1,4 @@
-// Fuzzes the decoders of records and snapshots.
+// Fuzzes the decoders of records, snapshots and trace maps.
 //
 // A checksum guards each frame, so random bytes would never get past it. The
 // input is therefore decoded twice: as it is, and cut at each "||" into the
@@ -7,6 +7,7 @@
 #include "indexer/declarations/Words.h"
 #include "indexer/record/RecordCodec.h"
 #include "selector/snapshot/SnapshotCodec.h"
+#include "selector/trace/TraceMap.h"
 #include "tests/unit/Must.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -16,6 +17,9 @@ static void decodeRecords(StringRef Bytes) {
   if (auto Frames = llvm::expectedToOptional(splitFrames(Bytes)))
     for (const Frame &Packed : *Frames)
       if (auto Unit = llvm::expectedToOptional(decodeRecord(Packed))) {
+        for (const Symbol &S : Unit->Symbols)
+          for (SymbolIndex Edge : S.Edges)
+            Unit->Symbols[Edge];
         // What was accepted must survive another round.
         std::string Again = must(encodeRecord(*Unit));
         must(decodeRecord(must(splitFrames(Again)).front()));
@@ -40,16 +44,22 @@ extern "C" int LLVMFuzzerTestOneInput(const char *Data, size_t Size) {
   decodeWhole(Input);
   decodeForDeadCode(Input);
 
-  decodeRecords(packFrame(RecordMagic, RecordFormatVersion, Input));
-  std::string Framed;
+  if (auto Map = llvm::expectedToOptional(decodeTraceMap(Input)))
+    must(decodeTraceMap(encodeTraceMap(*Map)));
+
+  decodeRecords(packFrame(RecordMagic, 1, Input));
+  std::string Framed, Parts;
   size_t Count = 0;
   for (StringRef Content : llvm::split(Input, "||")) {
     constexpr StringRef Heads[] = {"TIAS", "TIAB"};
-    Framed += Count < 2
-                  ? packFrame(Heads[Count], SnapshotFormatVersion, Content)
-                  : packFrame(RecordMagic, RecordFormatVersion, Content);
+    Framed += Count < 2 ? packFrame(Heads[Count],
+                                    1 + Size % SnapshotFormatVersion, Content)
+                        : packFrame(RecordMagic, 1, Content);
+    Parts += packFrame("TIAH", 1, Content);
     ++Count;
   }
   decodeWhole(Framed);
+  decodeRecords(wrapFrames(RecordMagic, RecordFormatVersion, Parts));
+  decodeOutline(Input, {static_cast<uint32_t>(Size % 4), 2, 2});
   return 0;
 }

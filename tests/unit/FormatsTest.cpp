@@ -39,16 +39,29 @@ TEST(RecordFormat, SurvivesEncodingAndAssembly) {
 
 TEST(RecordFormat, RefusesAnIndexOutOfRange) {
   Model M = sample();
-  M.symbol("a").Edges = {99};
+  M.lastUnit().Initializers.push_back({99});
   EXPECT_EQ(errorOf(decode(must(encodeRecord(M.lastUnit())))), "it is damaged");
+}
+
+TEST(RecordFormat, SymbolsThatMakeNoSenseSelectEverything) {
+  Model M = sample();
+  M.symbol("a").Edges = {99};
+  Record Unit = must(decode(must(encodeRecord(M.lastUnit()))));
+  Outline Shape = Unit.Symbols.outline();
+  ASSERT_EQ(Shape.Symbols.size(), 2U);
+  EXPECT_TRUE(Shape.Symbols[0].Unhashable &&
+              Shape.Symbols[0].Kind == SymbolKind::Assembly);
+  EXPECT_TRUE(Unit.Symbols[0].Edges.empty());
 }
 
 TEST(RecordFormat, RefusesAnotherVersionAndAHugeSize) {
   EXPECT_EQ(errorOf(decode(packFrame(RecordMagic, 99, ""))),
-            "it has record format 99, and this tia reads format 1");
-  std::string Bytes = packFrame(RecordMagic, RecordFormatVersion, "");
-  Bytes[19] = 0x7f;
-  EXPECT_EQ(errorOf(decode(Bytes)), "it is larger than the limit of 256 MiB");
+            "it has record format 99, and this tia reads up to format 2");
+  std::string Head = packFrame("TIAH", 1, "");
+  Head[19] = 0x7f;
+  EXPECT_EQ(errorOf(decode(wrapFrames(RecordMagic, RecordFormatVersion,
+                                      Head + Head + Head))),
+            "it is larger than the limit of 256 MiB");
 }
 
 TEST(SnapshotFormat, SurvivesEncoding) {
@@ -79,10 +92,40 @@ TEST(SnapshotFormat, AnotherHashVersionGivesTheReason) {
                   .starts_with("it has hash version 99"));
 }
 
-// Never write this file again: it stands for what users have stored.
-TEST(SnapshotFormat, Version1StillOpens) {
-  Snapshot State = must(loadSnapshot(TIA_TEST_DATA "/version-1.tia"));
-  EXPECT_EQ(must(encodeSnapshot(State)), sampleBytes());
+// Never write these files again: they stand for what users have stored.
+TEST(SnapshotFormat, EachReleasedVersionStillOpens) {
+  for (StringRef File : {"/version-1.tia", "/version-2.tia"}) {
+    Snapshot State = must(loadSnapshot(TIA_TEST_DATA + File.str()));
+    EXPECT_EQ(must(encodeSnapshot(State)), sampleBytes()) << File.str();
+  }
+}
+
+TEST(TraceMapFormat, Version1StillOpens) {
+  TraceMap Map = must(loadTraceMap(TIA_TEST_DATA "/trace-map-1.json"));
+  const Trace &Entry = Map.Tests.at({"<build>/unit_test", "T.A"});
+  EXPECT_EQ(Entry.Digest, 0x0123456789abcdefU);
+  EXPECT_EQ(*Entry.Entered.at(0), (FunctionSet{"lib.cpp", {0xa, 0xb}}));
+  EXPECT_EQ(Entry.Files, Strings{"data/a.csv"});
+  EXPECT_EQ(Entry.Folders, Strings{"data"});
+  EXPECT_EQ(Entry.Programs, Strings{"<build>/tool"});
+  EXPECT_EQ(Map.Names.at("lib.cpp").at(0xb), "b");
+  std::string Text = encodeTraceMap(Map);
+  EXPECT_EQ(encodeTraceMap(must(decodeTraceMap(Text))), Text);
+}
+
+TEST(TraceMapFormat, ErrorsHaveACause) {
+  for (
+      auto [Text, Start] :
+      std::initializer_list<std::pair<StringRef, StringRef>>{
+          {"", "it is not JSON"},
+          {"[]", "it is not a trace map"},
+          {"{\r\n<<<<<<< HEAD\r\n}", "line 2 marks a merge conflict"},
+          {R"({"schema": 1, "sources": {}})", "`tests` is missing"},
+          {R"({"schema": 1, "sources": {}, "tests": {"p": {"t": {"digest": 1}}}})",
+           "`digest` is"}})
+    EXPECT_EQ(errorOf(decodeTraceMap(Text)).substr(0, Start.size()),
+              Start.str());
+  EXPECT_TRUE(must(decodeTraceMap(R"({"schema": 2})")).IsNewer);
 }
 
 std::string settingsError(StringRef Text) {

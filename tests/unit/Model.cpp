@@ -11,7 +11,7 @@ Model &Model::unit(StringRef File) {
 SymbolIndex Model::indexOf(StringRef Name) {
   if (Units.empty())
     unit("main.cpp");
-  std::vector<Symbol> &Symbols = lastUnit().Symbols;
+  std::vector<Symbol> &Symbols = lastUnit().Symbols.edit();
   for (auto [Index, S] : llvm::enumerate(Symbols))
     if (S.Name == Name)
       return Index;
@@ -26,7 +26,7 @@ Model &Model::define(StringRef Name, Hash Body, StringRef Mentions,
     if (!Other.empty())
       Defined.Edges.push_back(indexOf(Other));
   SymbolIndex Index = indexOf(Name);
-  lastUnit().Symbols[Index] = std::move(Defined);
+  lastUnit().Symbols.edit()[Index] = std::move(Defined);
   return *this;
 }
 

@@ -21,7 +21,9 @@ public:
   Model &file(StringRef Path, Hash Content);
 
   Record &lastUnit() { return Units.back(); }
-  Symbol &symbol(StringRef Name) { return lastUnit().Symbols[indexOf(Name)]; }
+  Symbol &symbol(StringRef Name) {
+    return lastUnit().Symbols.edit()[indexOf(Name)];
+  }
   Snapshot snapshot() const;
 
   Binary Executable{"<build>/unit_test"};

@@ -212,7 +212,7 @@ TEST_F(Selecting, CompositionRoot) {
 }
 
 TEST_F(Selecting, DeepChainNeedsNoStack) {
-  std::vector<Symbol> &Symbols = New.lastUnit().Symbols;
+  std::vector<Symbol> &Symbols = New.lastUnit().Symbols.edit();
   New.symbol("b").Edges = {static_cast<SymbolIndex>(Symbols.size())};
   for (int Depth = 0; Depth < 200000; ++Depth)
     Symbols.push_back(

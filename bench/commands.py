@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+"""Times tia's commands on a built project, each against its yardstick in the same run.
+
+  affected  after one edit to --edit, against linking the test programs with GNU ld
+  run       `tia run --all`, against starting the same programs directly
+  trace     `tia trace --all` on a build with probes, against running each test of --plain,
+            a build of the same commit without them, in a process of its own
+"""
+
+import argparse
+import os
+import shlex
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+from mutate import builds, mutants_of
+from project import Project
+from truth import Entry, list_entries
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.monotonic()
+    action()
+    return time.monotonic() - start
+
+
+def compare(title: str, own: Callable[[], object], yardstick: Callable[[], object], repeats: int) -> None:
+    rounds = [(seconds(own), seconds(yardstick)) for _ in range(repeats)]
+    print(f"{title}: {median(row[0] for row in rounds):.3f} s against {median(row[1] for row in rounds):.3f} s, "
+          f"{median(row[0] / row[1] for row in rounds):.2f} times (median of {repeats} rounds)")
+
+
+def start(entry: Entry, *flags: str) -> None:
+    subprocess.run([*entry.command, *flags], cwd=entry.directory, env={**os.environ, **entry.environment},
+                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+
+
+def link_commands(project: Project, scratch: Path) -> list[list[str]]:
+    commands = []
+    for program in sorted({Path(entry.command[0]) for entry in list_entries(project.build)}):
+        if program.is_relative_to(project.build):
+            line = subprocess.run(["ninja", "-t", "commands", "-s", str(program.relative_to(project.build))],
+                                  cwd=project.build, check=True, capture_output=True, text=True).stdout
+            words = shlex.split(next(part for part in line.split("&&") if " -o " in part))
+            words[words.index("-o") + 1] = str(scratch / "linked")
+            commands.append([*words, "-fuse-ld=bfd"])
+    return commands
+
+
+def measure_affected(project: Project, source: Path, repeats: int, scratch: Path) -> None:
+    project.snapshot(scratch / "base.tia")
+    original, links = source.read_bytes(), link_commands(project, scratch)
+    try:
+        next(mutant for mutant in mutants_of(source) if builds(mutant, original, project))
+        print(project.ask("affected", "--snapshot", scratch / "base.tia")["reason"])
+        compare("affected", lambda: project.ask("affected", "--snapshot", scratch / "base.tia"),
+                lambda: [subprocess.run(words, cwd=project.build, check=True) for words in links], repeats)
+    finally:
+        source.write_bytes(original)
+        project.rebuild()
+
+
+def measure_trace(project: Project, plain: Path, scratch: Path) -> None:
+    """Each side runs an entry's tests in turn with the other, so that both meet the same load."""
+    traced = whole = direct = 0.0
+    for entry, twin in zip(list_entries(project.build), list_entries(plain)):
+        if Path(entry.command[0]).is_relative_to(project.build):
+            began = time.monotonic()
+            tests = project.ask("trace", "--all", "--map", scratch / "map.json", entry.command[0])["tests"]
+            whole += time.monotonic() - began
+            traced += sum(test["seconds"] for test in tests)
+            direct += seconds(lambda: [start(twin, *[f"--gtest_filter={test['name']}"] * bool(twin.framework))
+                                       for test in tests])
+    print(f"trace: the traced tests took {traced:.2f} s against {direct:.2f} s, {traced / direct:.2f} times; "
+          f"the whole command took {whole / direct:.2f} times")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("command", choices=["affected", "run", "trace"])
+    Project.add_arguments(parser)
+    parser.add_argument("--edit", type=Path, help="a source file")
+    parser.add_argument("--plain", type=Path, help="a build directory")
+    parser.add_argument("--repeats", type=int, default=9)
+    arguments = parser.parse_args()
+    if needed := {"affected": "edit", "trace": "plain"}.get(arguments.command):
+        if not getattr(arguments, needed):
+            parser.error(f"{arguments.command} needs --{needed}")
+    project = Project.from_arguments(arguments)
+    with tempfile.TemporaryDirectory() as scratch:
+        if arguments.command == "affected":
+            measure_affected(project, arguments.edit, arguments.repeats, Path(scratch))
+        elif arguments.command == "trace":
+            measure_trace(project, arguments.plain.resolve(), Path(scratch))
+        else:
+            entries = list_entries(project.build)
+            compare("run --all", lambda: project.ask("run", "--all"), lambda: [start(entry) for entry in entries],
+                    arguments.repeats)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+// Turns the code of one binary into a layer.
+#ifndef TIA_SELECTOR_GRAPH_BINARYLAYER_H
+#define TIA_SELECTOR_GRAPH_BINARYLAYER_H
+
+#include "indexer/build/Build.h"
+#include "selector/graph/Layer.h"
+#include "selector/settings/Settings.h"
+#include <functional>
+
+namespace tia {
+
+/// What a layer depends on besides its binary.
+struct Surroundings {
+  const Settings &Config;
+  /// Whether a declaration matches a binary of the build.
+  std::function<bool(const Glob &)> NamesBinary;
+};
+
+/// The layer points into Code and into the settings.
+Layer layerOf(const Binary &Code, const Surroundings &Around);
+
+/// Equal for binaries that give equal layers.
+Hash fingerprintOf(const Binary &Code);
+
+/// Whether what this object imports counts as an escape.
+bool canEscape(const ForeignObject &Object);
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,101 @@
+#include "selector/graph/Layer.h"
+#include <numeric>
+
+namespace tia {
+
+Hash nodeKey(NodeKind Kind, Hash Name, Hash Scope) {
+  if (Kind != NodeKind::Symbol || Scope != 0)
+    Name = combine(Name, Scope + static_cast<Hash>(Kind));
+  // DenseMap reserves the two largest values.
+  return Name >> 1;
+}
+
+PartId LayerBuilder::part(NodeKind Kind, Hash Key) {
+  auto [Known, IsNew] = ByKey.try_emplace(Key, Result.Parts.size());
+  if (IsNew)
+    Result.Parts.push_back({.Key = Key, .Kind = Kind});
+  return Known->second;
+}
+
+void LayerBuilder::reserve(size_t Parts) {
+  ByKey.reserve(Parts);
+  Result.Parts.reserve(Parts);
+  Edges.reserve(4 * Parts);
+}
+
+PartId LayerBuilder::node(NodeKind Kind, StringRef Name, Hash Scope) {
+  PartId Id = part(Kind, nodeKey(Kind, hashOf(Name), Scope));
+  if (at(Id).Index == NoIndex) {
+    at(Id).Index = Result.Texts.size();
+    Result.Texts.push_back(Name);
+  }
+  return Id;
+}
+
+PartId LayerBuilder::symbol(StringRef Name) {
+  PartId Id = node(NodeKind::Symbol, Name);
+  at(Id).Named = traitsOf(Name);
+  return Id;
+}
+
+PartId LayerBuilder::escape(Escape Kind) {
+  constexpr StringRef Names[] = {"a call that opens or looks for files",
+                                 "a call that starts programs", "dlopen",
+                                 "dlsym"};
+  return node(NodeKind::Escape, Names[static_cast<int>(Kind)]);
+}
+
+PartId LayerBuilder::slot(SlotCode Slot) {
+  PartId Id = part(NodeKind::Slot, nodeKey(NodeKind::Slot, Slot));
+  if (std::exchange(at(Id).Index, Slot) == NoIndex)
+    Result.Slots.push_back(Id);
+  return Id;
+}
+
+PartId LayerBuilder::fileDeclaration(const Glob &Files, StringRef Name,
+                                     Hash Scope) {
+  size_t Known = Result.Parts.size();
+  PartId Id = node(NodeKind::Declaration, Name, Scope);
+  if (Id == Known)
+    Result.FileDeclarations.emplace_back(Id, Files);
+  return Id;
+}
+
+void LayerBuilder::define(PartId Id, Hash Definition) {
+  at(Id).Definitions = combine(at(Id).Definitions, Definition);
+}
+
+void LayerBuilder::addMember(PartId From, PartId To, Hash Detail) {
+  addEdge(From, To);
+  define(From, combine(at(To).Key, Detail));
+}
+
+Layer LayerBuilder::finish() && {
+  auto Group = [&](Layer::Lists &Out, auto OwnerOf, auto ItemOf) {
+    Out.Starts.resize(Result.Parts.size() + 1);
+    for (auto Edge : Edges)
+      ++Out.Starts[OwnerOf(Edge)];
+    std::partial_sum(Out.Starts.begin(), Out.Starts.end(), Out.Starts.begin());
+    Out.Items.resize(Edges.size());
+    for (auto Edge : llvm::reverse(Edges))
+      Out.Items[--Out.Starts[OwnerOf(Edge)]] = ItemOf(Edge);
+  };
+  auto From = [](auto Edge) { return Edge.first; };
+  Group(Result.Edges, From, [](auto Edge) { return Edge.second; });
+  Group(
+      Result.Users, [](auto Edge) { return Edge.second & ~Layer::AddressOnly; },
+      From);
+  return std::move(Result);
+}
+
+Expected<Glob> globOf(const Marker &Declared) {
+  return Declared.Kind == MarkerKind::File ? Glob::forFile(Declared.Argument)
+                                           : Glob::forPaths(Declared.Argument);
+}
+
+std::string placeOf(const Marker &Declared, const Record &Unit) {
+  const Symbol &S = Unit.Symbols[Declared.Symbol];
+  return Unit.Files[S.File].Path + ":" + std::to_string(S.Line);
+}
+
+} // namespace tia

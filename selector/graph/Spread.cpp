@@ -1,0 +1,136 @@
+#include "selector/graph/Spread.h"
+
+namespace tia {
+
+Spread::Spread(const Graph &Code, ArrayRef<NodeId> Goals)
+    : Code(Code), Ranks(Code.size(), LeftOut) {
+  std::vector<NodeId> Work;
+  auto Keep = [&](NodeId Id) {
+    if (std::exchange(Ranks[Id], Unranked) == LeftOut)
+      Work.push_back(Id);
+  };
+  llvm::for_each(Goals, Keep);
+  for (const Graph::Level &In : Code.levels())
+    for (PartId Slot : In.Content->Slots)
+      Keep(Code.idOf(In, Slot));
+  // NOLINTNEXTLINE(modernize-loop-convert): Work grows.
+  for (size_t Next = 0; Next < Work.size(); ++Next)
+    Code.forEachUser(Work[Next], Keep);
+}
+
+void Spread::rankFrom(NodeId Root) {
+  struct Visit {
+    NodeId Id;
+    /// Positions in Targets.
+    size_t First, Next;
+  };
+  std::vector<Visit> Path;
+  std::vector<NodeId> Targets;
+  auto Enter = [&](NodeId Id) {
+    Ranks[Id] = Entered;
+    Path.push_back({Id, Targets.size(), Targets.size()});
+    Code.forEachEdge(Id, [&](NodeId To, bool) {
+      if (Ranks[To] != LeftOut)
+        Targets.push_back(To);
+    });
+  };
+  size_t Known = Edges.size();
+  for (Enter(Root); !Path.empty();) {
+    if (Visit &Top = Path.back(); Top.Next < Targets.size()) {
+      if (NodeId To = Targets[Top.Next++]; Ranks[To] == Unranked)
+        Enter(To);
+      continue;
+    }
+    auto [Id, First, End] = Path.back();
+    Path.pop_back();
+    const Part &Own = Code.firstPart(Id);
+    if (Own.Kind == NodeKind::Slot)
+      Slots[Own.Index] = Ids.size();
+    Gates.push_back(Own.Kind == NodeKind::Gate ? Own.Index : NoIndex);
+    Ranks[Id] = Ids.size();
+    Ids.push_back(Id);
+    llvm::append_range(Edges, ArrayRef(Targets).drop_front(First));
+    Starts.push_back(Edges.size());
+    Targets.resize(First);
+  }
+  for (Rank &To : llvm::drop_begin(Edges, Known))
+    To = Ranks[To];
+  Masks.resize(Ids.size());
+  Sent.resize(Ids.size());
+}
+
+void Spread::add(NodeId Id, Mask Tests) {
+  if (Ranks[Id] == Unranked)
+    rankFrom(Id);
+  if (Ranks[Id] != LeftOut)
+    Masks[Ranks[Id]] |= Tests;
+}
+
+Spread::Mask Spread::callersOf(SlotCode Slot) const {
+  auto Known = Slots.find(Slot);
+  return Known == Slots.end() ? 0 : Masks[Known->second];
+}
+
+Spread::Mask Spread::leaving(Rank Own) const {
+  SlotCode Slot = Gates[Own];
+  if (Slot == NoIndex)
+    return Masks[Own];
+  return Masks[Own] & (callersOf(Slot) | callersOf(withAnySignature(Slot)) |
+                       callersOf(AnySlot));
+}
+
+void Spread::run(Filter Admits) {
+  std::ranges::fill(Sent, 0);
+  for (bool HasMoved = true; std::exchange(HasMoved, false);)
+    for (auto Own = static_cast<Rank>(Ids.size()); Own-- > 0;) {
+      Mask Tests = Masks[Own] == Sent[Own] ? Sent[Own] : leaving(Own);
+      if (Tests == Sent[Own])
+        continue;
+      Sent[Own] = Tests;
+      HasMoved = true;
+      for (uint32_t I = Starts[Own]; I < Starts[Own + 1]; ++I)
+        if (!Admits || Admits(Ids[Edges[I]]))
+          Masks[Edges[I]] |= Tests;
+    }
+}
+
+void Spread::runFrom(ArrayRef<NodeId> Tests) {
+  clear();
+  for (auto [Position, Id] : llvm::enumerate(Tests))
+    add(Id, bit(Position));
+  run();
+}
+
+void Spread::clear() { std::ranges::fill(Masks, 0); }
+
+std::vector<NodeId> Spread::reached() const {
+  std::vector<NodeId> Found;
+  for (size_t Own = Ids.size(); Own-- > 0;)
+    if (Masks[Own])
+      Found.push_back(Ids[Own]);
+  return Found;
+}
+
+std::vector<NodeId>
+Spread::chain(NodeId From, Mask Test,
+              llvm::function_ref<bool(NodeId)> IsGoal) const {
+  llvm::DenseMap<NodeId, NodeId> Previous = {{From, From}};
+  std::vector<NodeId> Work = {From};
+  for (size_t Next = 0; Next < Work.size(); ++Next) {
+    NodeId Id = Work[Next];
+    if (IsGoal(Id)) {
+      std::vector<NodeId> Chain = {Id};
+      while (Chain.back() != From)
+        Chain.push_back(Previous.lookup(Chain.back()));
+      std::reverse(Chain.begin(), Chain.end());
+      return Chain;
+    }
+    Code.forEachEdge(Id, [&](NodeId To, bool) {
+      if ((through(To) & Test) && Previous.try_emplace(To, Id).second)
+        Work.push_back(To);
+    });
+  }
+  return {};
+}
+
+} // namespace tia

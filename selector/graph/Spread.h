@@ -1,0 +1,79 @@
+// Walks forwards from up to 64 tests at once, one bit for each. Unlike a walk
+// back from a change, it can tell whether one and the same test reaches both a
+// vtable and a call of its slot.
+//
+// It first ranks the nodes so that callers come before callees. One sweep then
+// carries all bits everywhere, and only cycles and gates need more.
+#ifndef TIA_SELECTOR_GRAPH_SPREAD_H
+#define TIA_SELECTOR_GRAPH_SPREAD_H
+
+#include "selector/graph/Graph.h"
+
+namespace tia {
+
+class Spread {
+public:
+  using Mask = uint64_t;
+  static constexpr size_t Width = 64;
+  static constexpr Mask bit(size_t Position) { return Mask{1} << Position; }
+  /// As many as fit, from Start on.
+  template <class T>
+  static ArrayRef<T> batch(const std::vector<T> &All, size_t Start) {
+    return ArrayRef(All).drop_front(Start).take_front(Width);
+  }
+  /// Whether a node may be entered.
+  using Filter = llvm::function_ref<bool(NodeId)>;
+
+  explicit Spread(const Graph &Code)
+      : Code(Code), Ranks(Code.size(), Unranked) {}
+  /// Leaves out all that leads neither to a goal nor to a call of a slot.
+  Spread(const Graph &Code, ArrayRef<NodeId> Goals);
+
+  void add(NodeId Id, Mask Tests);
+  /// Goes on from all that was reached. Admits may be null.
+  void run(Filter Admits = nullptr);
+  /// Starts afresh, with bit N for Tests[N].
+  void runFrom(ArrayRef<NodeId> Tests);
+  void clear();
+
+  Mask at(NodeId Id) const {
+    return Ranks[Id] < Masks.size() ? Masks[Ranks[Id]] : 0;
+  }
+  /// Like at, but without the tests to which Id is a closed gate.
+  Mask through(NodeId Id) const { return at(Id) ? leaving(Ranks[Id]) : 0; }
+  /// Callers come before their callees.
+  std::vector<NodeId> reached() const;
+
+  /// The shortest chain that Test has taken from From to a goal, or nothing.
+  std::vector<NodeId> chain(NodeId From, Mask Test,
+                            llvm::function_ref<bool(NodeId)> IsGoal) const;
+
+private:
+  /// Callees have the lower ones.
+  using Rank = uint32_t;
+  static constexpr Rank Unranked = NoIndex, Entered = NoIndex - 1,
+                        LeftOut = NoIndex - 2;
+
+  void rankFrom(NodeId Root);
+  Mask leaving(Rank Own) const;
+  Mask callersOf(SlotCode Slot) const;
+
+  const Graph &Code;
+  /// By NodeId.
+  std::vector<Rank> Ranks;
+  /// All by rank. The edges of R are Edges[Starts[R] .. Starts[R + 1]).
+  std::vector<NodeId> Ids;
+  std::vector<uint32_t> Starts = {0};
+  std::vector<Mask> Masks;
+  /// The tests that have been passed along its edges.
+  std::vector<Mask> Sent;
+  /// A gate's slot, or else NoIndex.
+  std::vector<SlotCode> Gates;
+  std::vector<Rank> Edges;
+  /// By SlotCode.
+  llvm::DenseMap<uint64_t, Rank> Slots;
+};
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,15 @@
+// What `tia trace` prints.
+#ifndef TIA_SELECTOR_REPORT_TRACESUMMARY_H
+#define TIA_SELECTOR_REPORT_TRACESUMMARY_H
+
+#include "selector/report/Text.h"
+#include "selector/trace/Tracer.h"
+
+namespace tia {
+
+std::string reportTrace(const TraceReport &Report, const Project &Surveyed,
+                        Format Form);
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,87 @@
+// The part of a program's graph that a trace leaves standing.
+//
+// Probes show only which of the project's functions were entered. So from those
+// and from the test's roots, the walk goes on through everything else, as the
+// static one does: variables, constants, vtables, start-up, the standard
+// library and foreign code. It stops at a function of the project that was not
+// entered. While all that it covers stays the same, the test takes the same
+// path.
+#ifndef TIA_SELECTOR_TRACE_TRACEDCODE_H
+#define TIA_SELECTOR_TRACE_TRACEDCODE_H
+
+#include "selector/graph/Spread.h"
+#include "selector/settings/Settings.h"
+#include "selector/trace/Observed.h"
+#include "selector/trace/TraceMap.h"
+
+namespace tia {
+
+struct TraceDigest {
+  void add(const TraceDigest &More) {
+    Portable = combine(Portable, More.Portable);
+    Local = combine(Local, More.Local);
+    IsHashable &= More.IsHashable;
+  }
+  bool operator==(const TraceDigest &) const = default;
+
+  /// What a map stores.
+  Hash Portable = 0;
+  /// The runtimes and what lies behind them, which differ between machines.
+  Hash Local = 0;
+  bool IsHashable = true;
+};
+
+/// By source file, the functions with their mangled names.
+using EnteredFunctions = std::map<StringRef, std::map<FunctionId, StringRef>>;
+
+class TracedCode {
+public:
+  TracedCode(const Graph &Code, const Settings &Config);
+
+  /// For at most Spread::Width traces. Afterwards, bit N of Reach is Traces[N].
+  std::vector<TraceDigest> digests(ArrayRef<NodeId> Roots,
+                                   ArrayRef<const Trace *> Traces);
+
+  /// Adds what a run from Root entered, or may have. Units are as in Observed.
+  /// Afterwards, Reach holds all that the run could depend on.
+  void observe(NodeId Root, const std::map<Hash, std::vector<Probe>> &Units,
+               EnteredFunctions &Entered);
+
+  /// Whether a probe decides about it.
+  bool isProbed(NodeId Id) const { return Roles[Id] == Role::Probed; }
+
+  const Graph &Code;
+  Spread Reach;
+
+private:
+  enum class Role : uint8_t { Other, Probed, Runtime };
+  /// What a node adds to a digest.
+  struct Share {
+    Hash Value = 0;
+    bool IsKnown = false;
+    bool IsHashable = true;
+  };
+
+  ArrayRef<NodeId> nodesOf(const FunctionSet &Set);
+  const Share &shareOf(NodeId Id);
+  std::vector<Hash> sumReached(std::vector<TraceDigest> &Digests);
+  std::vector<Probe>
+  probesByNode(const std::map<Hash, std::vector<Probe>> &Units);
+
+  const Settings &Config;
+  std::vector<Role> Roles;
+  std::vector<Share> Shares;
+  llvm::StringMap<std::multimap<FunctionId, NodeId>> Functions;
+  llvm::DenseMap<const FunctionSet *, std::vector<NodeId>> Sets;
+  struct Site {
+    SymbolIndex Index;
+    NodeId Id;
+  };
+  /// For each unit's key, its definitions of probed functions.
+  std::vector<std::pair<Hash, std::vector<Site>>> Sites;
+  std::vector<NodeId> AlsoForeign;
+};
+
+} // namespace tia
+
+#endif
