@@ -1,9 +1,11 @@
 // The half of bench/scale.py that needs tia's own code.
 //
-//   records generate ROOT UNITS   writes sources and objects, and prints the
-//   binaries records edit ROOT UNIT        changes one function; `restore`
-//   changes it back records decode BINARY...      decodes each record once, and
-//   keeps none records shape BINARY...       describes the records
+//   records generate ROOT UNITS   writes sources and objects, and prints a plan
+//   records edit ROOT UNIT        changes one function
+//   records restore ROOT UNIT     changes it back
+//   records decode BINARY...      decodes each record once, and keeps none
+//   records list PROGRAM...       lists their tests, as tia does
+//   records shape BINARY...       describes the records
 #include "bench/scale/ObjectWriter.h"
 #include "bench/scale/Synthetic.h"
 #include "indexer/build/Files.h"

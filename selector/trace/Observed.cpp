@@ -9,6 +9,7 @@ void Observed::add(Observed More) {
       Own = State;
   Listed.merge(More.Listed);
   Started.merge(More.Started);
+  Restarted.merge(More.Restarted);
   for (const auto &[Unit, Probes] : More.Units)
     addProbes(Unit, Probes);
   if (Gap.empty())

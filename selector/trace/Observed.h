@@ -23,6 +23,8 @@ struct Observed {
   /// Opened or looked for, with the state at the first time.
   std::map<std::string, PathState> Paths;
   std::set<std::string> Listed, Started;
+  /// Those of Started that were started more than once.
+  std::set<std::string> Restarted;
   /// By Record::Key, the probes of each unit that was loaded.
   std::map<Hash, std::vector<Probe>> Units;
   /// Why there may have been more. Empty if this is all.

@@ -96,8 +96,9 @@ Error TraceRecorder::record(const Program &Owner, const TestCase &Test,
       View = Judge.viewOfTests(Owner);
     Own = &View->Traced;
     Own->observe(Own->Code.Tests[Position], Seen.Units, Entered);
-    // tia has started it, and a death test does so again for itself alone.
-    if (!Own->Reach.at(Own->Code.escape(Escape::Programs)))
+    // A death test starts its program again, but for itself alone.
+    if (!Seen.Restarted.contains(Paths.absolute(Owner.Path)) ||
+        !Own->Reach.at(Own->Code.escape(Escape::Programs)))
       llvm::erase(Entry.Programs, Owner.Path);
   }
   for (const std::string &Path : Entry.Programs) {

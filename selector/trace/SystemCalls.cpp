@@ -177,8 +177,8 @@ void CallReader::touch(uint32_t Process, const std::string &Path, bool Makes,
   Seen.Paths.try_emplace(Real, Exists  ? PathState::Present
                                : Makes ? PathState::Output
                                        : PathState::Missing);
-  if (IsStart && Exists)
-    Seen.Started.insert(Real);
+  if (IsStart && Exists && !Seen.Started.insert(Real).second)
+    Seen.Restarted.insert(Real);
 }
 
 bool CallReader::read(const seccomp_notif &Call) {

@@ -186,8 +186,8 @@ def test_index_forgets_what_the_build_no_longer_has(project):
             return [index.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in ("records", "memos")]
     sizes = []
     for turn in range(3):
-        project.start(f"link: v{turn}_test = test.cpp v{turn}.cpp\n--- test.cpp\nTEST(T, A) {{}}\n"
-                      f"--- v{turn}.cpp\nint f() {{ return {turn}; }}\n")
+        project.write(f"link: v{turn}_test = test.cpp v{turn}.cpp\n--- test.cpp\nTEST(T, A) {{}}\n"
+                      f"--- v{turn}.cpp\nint f() {{ return {turn}; }}\n").make()
         run("ninja", "-t", "cleandead", cwd=project.build)
         assert names(project.ask("affected")) == {"T.A"}
         sizes.append(rows())
