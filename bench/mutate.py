@@ -133,13 +133,13 @@ def main() -> int:
                 break
             original = mutant.file.read_bytes()
             try:
-                                if not builds(mutant, original, project):
+                if not builds(mutant, original, project):
                     continue
                 static = selection(project, entries, "--snapshot", baseline, "--no-trace")
                 selected = selection(project, entries, "--snapshot", baseline)
                 really = executors(project, baseline, executed) if executed else None
                 fails, missed = judge(entries, selected & static, arguments.cap)
-finally:
+            finally:
                 mutant.file.write_bytes(original)
             built += 1
             if really is not None:

@@ -89,9 +89,13 @@ class SCCache:
     program = "sccache"
 
     def __init__(self, folder):
-        self.port = free_port()
+        self.folder, self.port = folder, free_port()
         self.env = {"SCCACHE_DIR": str(folder / "cache"), "SCCACHE_SERVER_PORT": str(self.port),
                     "SCCACHE_CONF": str(folder / "none")}
+
+    def running(self):
+        return server(["sccache"], self.port, {"PATH": "/usr/bin:/bin", "HOME": str(self.folder), **self.env,
+                                               "SCCACHE_START_SERVER": "1", "SCCACHE_NO_DAEMON": "1"})
 
     def hits(self):
         stats = json.loads(run("sccache", "--show-stats", "--stats-format=json", env=self.env).stdout)["stats"]
@@ -104,8 +108,7 @@ def cache(request, tmp_path):
         yield CCache(tmp_path)
     elif request.param == "sccache":
         made = SCCache(tmp_path)
-        with server(["sccache"], made.port, {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path), **made.env,
-                                             "SCCACHE_START_SERVER": "1", "SCCACHE_NO_DAEMON": "1"}):
+        with made.running():
             yield made
     else:
         port = free_port()
@@ -129,9 +132,12 @@ def test_build_served_from_the_cache_selects_as_a_cold_one(cache, tmp_path):
 def test_plugin_lowers_no_hit_rate(cache, tmp_path):
     def hits(plugin, folder):
         start, history = cache.hits(), []
-        for name, text in ("a", PROJECT), ("b", PROJECT), ("c", PROJECT.replace("\n--- math.cpp", " // why\n--- math.cpp")):
-            project = CachedCheckout(folder / name, cache, plugin)
-            history += [project.write(text).make() and cache.hits() - start, project.edit() and cache.hits() - start]
+        commented = PROJECT.replace("\n--- math.cpp", " // why\n--- math.cpp")
+        for name, text in ("a", PROJECT), ("b", PROJECT), ("c", commented):
+            project = CachedCheckout(folder / name, cache, plugin).write(text)
+            for step in project.make, project.edit:
+                step()
+                history.append(cache.hits() - start)
         return history
     plain = hits("", tmp_path / "plain")
     assert hits(PLUGIN, tmp_path / "recorded") == plain and plain[-1] >= 8
@@ -161,16 +167,14 @@ def record_in_format_1():
 
 @pytest.mark.parametrize("version, expected", [(1, "records from an older tia"), (9, "it has record format 9")])
 def test_records_of_another_release_from_a_cache_are_noticed(tmp_path, version, expected):
-    """sccache does not hash the plugin. Here its first answer for math.cpp comes from another release."""
+    """sccache does not hash the plugin. Here the object of math.cpp also holds a record of another release."""
     record = bytearray(record_in_format_1())
     record[4] = version
     cache = SCCache(tmp_path)
-    with server(["sccache"], cache.port, {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path), **cache.env,
-                                          "SCCACHE_START_SERVER": "1", "SCCACHE_NO_DAEMON": "1"}):
+    with cache.running():
         project = CachedCheckout(tmp_path / "project", cache)
-        data = ",".join(map(str, record))
-        text = PROJECT.replace("--- first.cpp", f'asm(".pushsection .tia,\\"R\\",%progbits\\n.byte {data}\\n.popsection");'
-                               "\n--- first.cpp")
+        section = '.pushsection .tia,"R",%progbits\n.byte ' + ",".join(map(str, record)) + "\n.popsection"
+        text = PROJECT.replace("--- first.cpp", f"asm({json.dumps(section)});\n--- first.cpp")
         project.write(text).make()
         project.put("lib.cpp", "")
         shutil.rmtree(project.build)
