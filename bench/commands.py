@@ -34,9 +34,9 @@ def compare(title: str, own: Callable[[], object], yardstick: Callable[[], objec
           f"{median(row[0] / row[1] for row in rounds):.2f} times (median of {repeats} rounds)")
 
 
-def start(entry: Entry, *flags: str) -> None:
-    subprocess.run([*entry.command, *flags], cwd=entry.directory, env={**os.environ, **entry.environment},
-                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+def start(entry: Entry, *flags: str) -> int:
+    return subprocess.call([*entry.command, *flags], cwd=entry.directory, env={**os.environ, **entry.environment},
+                           stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def link_commands(project: Project, scratch: Path) -> list[list[str]]:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what recording costs a built project, as a ratio of CPU times.
+"""Measures what recording costs a built project, as a ratio of CPU times or instructions.
 
 With the plugin in the build, each unit is compiled with it and without it, in turn.
 Otherwise a cold `tia index` is compared with Clang at -O0 over the same units.
@@ -9,6 +9,7 @@ Nothing is written into the build.
 import argparse
 import json
 import os
+import re
 import resource
 import shlex
 import subprocess
@@ -47,14 +48,26 @@ def is_plugin(word: str) -> bool:
     return word.startswith("-fplugin=") and word.endswith("libtia.so")
 
 
-def measure_plugin(units: list[Unit], repeats: int, scratch: Path) -> None:
-    recorded = plain = 0.0
+def instructions(words: list[str], directory: str | Path, scratch: Path) -> float:
+    done = subprocess.run(["valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={scratch}/counts",
+                           *words], cwd=directory, check=True, capture_output=True, text=True,
+                          env={**os.environ, "TIA_DB": str(scratch / "index.db")})
+    return float(re.findall(r"I\s+refs:\s+([\d,]+)", done.stderr)[0].replace(",", ""))
+
+
+def measure_plugin(units: list[Unit], arguments: argparse.Namespace, scratch: Path) -> None:
+    cost, repeats = (instructions, 1) if arguments.instructions else (cpu_seconds, arguments.repeats)
+    costs, sizes = [0.0, 0.0], [0, 0]
     for unit in units:
-        ways = unit.words, [word for word in unit.words if not is_plugin(word)]
-        rounds = [[cpu_seconds(words, unit.directory, scratch) for words in ways] for _ in range(repeats)]
-        recorded += min(seconds[0] for seconds in rounds)
-        plain += min(seconds[1] for seconds in rounds)
-    print(f"{len(units)} units: {recorded:.2f} s with the plugin, {plain:.2f} s without, {recorded / plain:.3f} times")
+        recorded = unit.words + shlex.split(arguments.flags)
+        own = []
+        for side, words in enumerate([recorded, [word for word in recorded if not is_plugin(word)]]):
+            own.append(min(cost(words, unit.directory, scratch) for _ in range(repeats)))
+            costs[side] += own[side]
+            sizes[side] += (scratch / "unit.o").stat().st_size
+        print(f"{unit.source.name}: {own[0] / own[1]:.4f} times", flush=True)
+    print(f"{len(units)} units: {costs[0]:.4g} with the plugin, {costs[1]:.4g} without, "
+          f"{costs[0] / costs[1]:.4f} times; their objects are {sizes[0] / sizes[1]:.2f} times as large")
 
 
 def measure_index(project: Project, units: list[Unit], clang: str, scratch: Path) -> None:
@@ -76,13 +89,15 @@ def main() -> None:
     Project.add_arguments(parser)
     parser.add_argument("--repeats", type=int, default=3, help="of each compile with the plugin; the quickest counts")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="with the plugin, take only each Nth unit")
+    parser.add_argument("--instructions", action="store_true", help="with the plugin, count them with Valgrind")
+    parser.add_argument("--flags", default="", help="with the plugin, more options for both sides, as --flags=-O2")
     parser.add_argument("--clang", default="clang-19", help="to compare `tia index` with")
     arguments = parser.parse_args()
     project = Project.from_arguments(arguments)
     with tempfile.TemporaryDirectory() as folder:
         units = units_of(project, Path(folder))
         if recorded := [unit for unit in units if any(map(is_plugin, unit.words))]:
-            measure_plugin(recorded[::arguments.every], arguments.repeats, Path(folder))
+            measure_plugin(recorded[::arguments.every], arguments, Path(folder))
         else:
             measure_index(project, units, arguments.clang, Path(folder))
 

@@ -2,6 +2,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -55,6 +56,12 @@ static void addSlotLoaded(const Value &Callee, const CallBase &Call,
 }
 
 void addSlotsCalled(const CallBase &Call, std::vector<SlotCode> &Slots) {
+  // C may keep the function in a variable before it calls it.
+  if (const auto *Load = dyn_cast<LoadInst>(Call.getCalledOperand());
+      Load && isa<AllocaInst>(Load->getPointerOperand()))
+    for (const User *Use : Load->getPointerOperand()->users())
+      if (const auto *Store = dyn_cast<StoreInst>(Use))
+        addSlotLoaded(*Store->getValueOperand(), Call, Slots);
   const auto *Choice = dyn_cast<PHINode>(Call.getCalledOperand());
   if (!Choice)
     return addSlotLoaded(*Call.getCalledOperand(), Call, Slots);
@@ -76,6 +83,25 @@ void addSlotsNamed(const ConstantStruct &Pair, std::vector<SlotCode> &Slots) {
   uint64_t Position = Offset->getLimitedValue() / (Offset->getBitWidth() / 8);
   if ((Offset->getValue()[0] || Adjustment->getValue()[0]) &&
       Position < MostSlots)
+    Slots.push_back(slotCode(Position, 0));
+}
+
+void addSlotsStored(const StoreInst &Store, std::vector<SlotCode> &Slots) {
+  const auto *Number = dyn_cast<ConstantInt>(Store.getValueOperand());
+  const auto *Field = dyn_cast<GEPOperator>(Store.getPointerOperand());
+  if (!Number || !Field || !Number->getValue()[0] ||
+      Number->getBitWidth() !=
+          Store.getModule()->getDataLayout().getPointerSizeInBits())
+    return;
+  // The pair has no name. Some releases of Clang go by bytes instead.
+  const auto *Pair = dyn_cast<StructType>(Field->getSourceElementType());
+  if (Pair ? !Pair->isLiteral()
+           : !Field->getSourceElementType()->isIntegerTy(8))
+    return;
+  uint64_t Position = Number->getLimitedValue() / (Number->getBitWidth() / 8);
+  if (!Triple(Store.getModule()->getTargetTriple()).isX86())
+    Slots.push_back(AnySlot);
+  else if (Position < MostSlots)
     Slots.push_back(slotCode(Position, 0));
 }
 

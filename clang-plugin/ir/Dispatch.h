@@ -10,7 +10,7 @@
 #include "indexer/record/Symbol.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Instructions.h"
 
 namespace tia {
 
@@ -20,6 +20,10 @@ void addSlotsCalled(const llvm::CallBase &Call, std::vector<SlotCode> &Slots);
 /// If Pair can be a pointer to a virtual method, adds its slot.
 void addSlotsNamed(const llvm::ConstantStruct &Pair,
                    std::vector<SlotCode> &Slots);
+
+/// The same for half of such a pair. Clang fills a local array or struct that
+/// is mostly zeros number by number.
+void addSlotsStored(const llvm::StoreInst &Store, std::vector<SlotCode> &Slots);
 
 /// For the vtable of a class without virtual bases. A method that is in several
 /// slots, or whose signature is unknown here, gets AddressEdge.

@@ -128,6 +128,7 @@ private:
       Out.Body.add(Load->getOrdering());
     } else if (const auto *Store = dyn_cast<StoreInst>(&I)) {
       addAccess(*Store);
+      addSlotsStored(*Store, Out.Slots);
       Out.Body.add(Store->getOrdering());
     } else if (const auto *Address = dyn_cast<GetElementPtrInst>(&I)) {
       Out.Body.add(Shapes.type(Address->getSourceElementType()));
@@ -203,9 +204,13 @@ private:
         Out.Does = Conduct::Opaque;
     } else if (Callee) {
       Out.Callees.insert(Callee);
-      if (Call.arg_size() > 0 && isa<GlobalValue>(Call.getArgOperand(0)) &&
-          Callee->getName().ends_with("atexit"))
+      if (Call.arg_size() == 0 || !Callee->getName().ends_with("atexit"))
+        return;
+      // A lambda arrives as the result of its conversion.
+      if (isa<GlobalValue>(Call.getArgOperand(0)))
         Out.Callees.insert(Call.getArgOperand(0));
+      else
+        Out.Does = std::max(Out.Does, Conduct::CallsPointer);
     } else if (!Call.isInlineAsm()) {
       Out.Does = std::max(Out.Does, Conduct::CallsPointer);
       addSlotsCalled(Call, Out.Slots);

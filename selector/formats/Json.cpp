@@ -23,16 +23,18 @@ std::string formatJson(const Printable &Subject) {
     }
     Tests.push_back(std::move(Item));
   }
-  return jsonDocument(llvm::json::Object{
+  llvm::json::Object Top{
       {"run_all", Chosen.RunAll},
       {"has_tests", Chosen.countSelected() > 0},
       {"reason", jsonText(Chosen.Reason)},
       {"total", Chosen.Tests.size()},
       {"strategy", StrategyNames[static_cast<int>(Chosen.Way)]},
       {"unsafe", Chosen.Way == Strategy::Convention && !Chosen.RunAll},
-      {"skipped_by_trace", Chosen.countSkippedByTrace()},
       {"tests", std::move(Tests)},
-      {"notes", jsonTexts(Chosen.Notes)}});
+      {"notes", jsonTexts(Chosen.Notes)}};
+  if (size_t Count = Chosen.countSkippedByTrace())
+    Top["skipped_by_trace"] = Count;
+  return jsonDocument(std::move(Top));
 }
 
 } // namespace tia

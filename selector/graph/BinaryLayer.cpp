@@ -175,8 +175,9 @@ private:
     if (S.Does == Conduct::Unknown)
       return addEdge(Id, slot(AnySlot));
     // A framework knows the project's classes only in its templates.
-    if (S.Slots.empty() || (S.Link != Linkage::Inline && IsFrameworkUnit) ||
-        (S.Link == Linkage::Strong && belongsToFramework(S)))
+    if (S.Slots.empty() || ((S.Link == Linkage::Strong ||
+                             (S.Link == Linkage::Local && IsFrameworkUnit)) &&
+                            belongsToFramework(S)))
       return;
     for (SlotCode Slot : S.Slots)
       addEdge(Id, slot(Slot));

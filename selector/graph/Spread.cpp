@@ -81,6 +81,7 @@ Spread::Mask Spread::leaving(Rank Own) const {
 
 void Spread::run(Filter Admits) {
   std::ranges::fill(Sent, 0);
+  Refused.assign(Admits ? Ids.size() : 0, 0);
   for (bool HasMoved = true; std::exchange(HasMoved, false);)
     for (auto Own = static_cast<Rank>(Ids.size()); Own-- > 0;) {
       Mask Tests = Masks[Own] == Sent[Own] ? Sent[Own] : leaving(Own);
@@ -89,8 +90,7 @@ void Spread::run(Filter Admits) {
       Sent[Own] = Tests;
       HasMoved = true;
       for (uint32_t I = Starts[Own]; I < Starts[Own + 1]; ++I)
-        if (!Admits || Admits(Ids[Edges[I]]))
-          Masks[Edges[I]] |= Tests;
+        (!Admits || Admits(Ids[Edges[I]]) ? Masks : Refused)[Edges[I]] |= Tests;
     }
 }
 
@@ -102,6 +102,14 @@ void Spread::runFrom(ArrayRef<NodeId> Tests) {
 }
 
 void Spread::clear() { std::ranges::fill(Masks, 0); }
+
+std::vector<std::pair<NodeId, Spread::Mask>> Spread::refused() const {
+  std::vector<std::pair<NodeId, Mask>> Found;
+  for (auto [Own, Tests] : llvm::enumerate(Refused))
+    if (Tests & ~Masks[Own])
+      Found.emplace_back(Ids[Own], Tests & ~Masks[Own]);
+  return Found;
+}
 
 std::vector<NodeId> Spread::reached() const {
   std::vector<NodeId> Found;

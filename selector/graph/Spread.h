@@ -41,6 +41,8 @@ public:
   }
   /// Like at, but without the tests to which Id is a closed gate.
   Mask through(NodeId Id) const { return at(Id) ? leaving(Ranks[Id]) : 0; }
+  /// The nodes at which the last run's filter stopped some tests, with those.
+  std::vector<std::pair<NodeId, Mask>> refused() const;
   /// Callers come before their callees.
   std::vector<NodeId> reached() const;
 
@@ -67,6 +69,7 @@ private:
   std::vector<Mask> Masks;
   /// The tests that have been passed along its edges.
   std::vector<Mask> Sent;
+  std::vector<Mask> Refused;
   /// A gate's slot, or else NoIndex.
   std::vector<SlotCode> Gates;
   std::vector<Rank> Edges;

@@ -92,6 +92,12 @@ std::vector<TraceDigest> TracedCode::digests(ArrayRef<NodeId> Roots,
   Reach.run([&](NodeId Id) { return !isProbed(Id); });
   for (auto [Position, Sum] : llvm::enumerate(sumReached(Digests)))
     Digests[Position].Local = Sum;
+  // A function that was not entered counts by its name. Otherwise a new fake of
+  // `time`, which the trace could not have seen, would pass for one of them.
+  for (auto [Id, Tests] : Reach.refused())
+    if (const Part &Border = Code.firstPart(Id); !Border.IsLocal)
+      for (Spread::Mask Rest = Tests; Rest; Rest &= Rest - 1)
+        Digests[llvm::countr_zero(Rest)].Portable += Border.Key;
   return Digests;
 }
 

@@ -132,8 +132,9 @@ CHANGES = {
                           "--- CMakeLists.txt\nset(n {{1|2}})\nconfigure_file(n.h.in n.h)\n" + PROGRAM, USES, ""),
     "rename": ("--- {{lib|moved}}.cpp\nint value() { return {{1|2}}; }\n--- CMakeLists.txt\n"
                + PROGRAM.replace("lib", "{{lib|moved}}"), USES, ""),
-    "deleted initialiser": (PLAIN + "--- gone.cpp\n{{int value(); int early = value();|}}\n--- CMakeLists.txt\n"
-                            + PROGRAM.replace("lib.cpp", "lib.cpp {{gone.cpp|}}"), BOTH, "initialiser"),
+    "deleted initialiser": (PLAIN + "--- gone.cpp\n{{#include <cstdlib>\nint early = rand();|}}\n"
+                            "--- CMakeLists.txt\n" + PROGRAM.replace("lib.cpp", "lib.cpp {{gone.cpp|}}"), BOTH,
+                            "initialiser"),
     "untracked test": (PLAIN + "--- new_test.cpp\n{{|TEST(T, New) {} }}\n--- CMakeLists.txt\n"
                        + PROGRAM.replace("lib.cpp", "lib.cpp {{|new_test.cpp}}"), {"T.New"}, ""),
     "link option": (f"{PLAIN}--- CMakeLists.txt\nadd_link_options({{{{|-Wl,-z,now}}}})\n{PROGRAM}", BOTH, "link"),
