@@ -109,6 +109,8 @@ Error BinaryReader::readLinked(BuiltBinary &Built, Binary &Result) {
   if (Units && (!Units->empty() || MayHaveStandIns)) {
     Result.Exports = hashesOf(File->Exports);
     addLinkInputs(*File, *Units, Built, Result);
+    // The records keep the file mapped, but few are ever opened.
+    File->Owner->dontNeedIfMmap();
     if (!Result.Units.empty())
       return Error::success();
     Result = {Result.Path, Result.Kind};

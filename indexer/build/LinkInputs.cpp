@@ -62,10 +62,10 @@ public:
     std::string Path = Paths.canonical(Directory, Name);
     llvm::file_magic Magic = llvm::file_magic::unknown;
     // Each object is read later anyway, and there may be thousands.
-    if (Path.ends_with(".o") && pathBelow(Paths.BuildDirectory, Path) &&
-        isRegularFile(Path))
-      Result.Code.push_back({Path, WholeArchive});
-    else if (!isRegularFile(Path) || llvm::identify_magic(Path, Magic))
+    if (Path.ends_with(".o") && pathBelow(Paths.BuildDirectory, Path))
+      Magic = llvm::file_magic::elf_relocatable;
+    if (!isRegularFile(Path) || (Magic == llvm::file_magic::unknown &&
+                                 llvm::identify_magic(Path, Magic)))
       Result.IsComplete = false;
     else if (Magic == llvm::file_magic::unknown)
       addLinkerScript(Path);

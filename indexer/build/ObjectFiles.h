@@ -3,6 +3,7 @@
 #define TIA_INDEXER_BUILD_OBJECTFILES_H
 
 #include "indexer/build/Build.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include <optional>
 
 namespace tia {
@@ -47,7 +48,7 @@ struct LinkedFile {
   ForeignObject asForeign() const;
 
   /// Of all the text here.
-  Lifeline Owner;
+  std::shared_ptr<llvm::MemoryBuffer> Owner;
   StringRef Records;
   /// The dynamic loader that it asks for, if any.
   StringRef Interpreter;

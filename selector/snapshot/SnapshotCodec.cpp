@@ -256,8 +256,10 @@ Expected<Snapshot> loadSnapshot(StringRef Path) {
     return File.takeError();
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
-  StringRef Bytes = (*File)->getBuffer();
-  return decodeSnapshot(Bytes, std::move(*File));
+  std::shared_ptr<llvm::MemoryBuffer> Owner = std::move(*File);
+  Expected<Snapshot> State = decodeSnapshot(Owner->getBuffer(), Owner);
+  Owner->dontNeedIfMmap();
+  return State;
 }
 
 } // namespace tia
