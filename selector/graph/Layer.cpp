@@ -12,8 +12,11 @@ Hash nodeKey(NodeKind Kind, Hash Name, Hash Scope) {
 
 PartId LayerBuilder::part(NodeKind Kind, Hash Key) {
   auto [Known, IsNew] = ByKey.try_emplace(Key, Result.Parts.size());
-  if (IsNew)
-    Result.Parts.push_back({.Key = Key, .Kind = Kind});
+  if (IsNew) {
+    Part &Added = Result.Parts.emplace_back();
+    Added.Key = Key;
+    Added.Kind = Kind;
+  }
   return Known->second;
 }
 

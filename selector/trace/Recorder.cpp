@@ -1,4 +1,5 @@
 #include "selector/trace/Recorder.h"
+#include "indexer/build/BuildRules.h"
 #include "indexer/build/Files.h"
 #include "selector/graph/SymbolNames.h"
 #include "llvm/ADT/StringExtras.h"
