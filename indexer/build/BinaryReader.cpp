@@ -7,6 +7,7 @@
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
 #include <set>
+#include <sys/mman.h>
 
 namespace tia {
 
@@ -15,6 +16,14 @@ using llvm::sys::path::filename;
 static Hash hashOfFile(StringRef Path) {
   std::optional<Buffer> Bytes = llvm::expectedToOptional(readFile(Path));
   return Bytes ? hashOf((*Bytes)->getBuffer()) : 0;
+}
+
+/// They are read again on use. LLVM's function for this does nothing with
+/// glibc.
+static void releasePages(const llvm::MemoryBuffer &File) {
+  if (File.getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+    madvise(const_cast<char *>(File.getBufferStart()), File.getBufferSize(),
+            MADV_DONTNEED);
 }
 
 ForeignObject foreignMember(const Member &Object, StringRef File) {
@@ -110,7 +119,7 @@ Error BinaryReader::readLinked(BuiltBinary &Built, Binary &Result) {
     Result.Exports = hashesOf(File->Exports);
     addLinkInputs(*File, *Units, Built, Result);
     // The records keep the file mapped, but few are ever opened.
-    File->Owner->dontNeedIfMmap();
+    releasePages(*File->Owner);
     if (!Result.Units.empty())
       return Error::success();
     Result = {Result.Path, Result.Kind};

@@ -256,10 +256,8 @@ Expected<Snapshot> loadSnapshot(StringRef Path) {
     return File.takeError();
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
-  std::shared_ptr<llvm::MemoryBuffer> Owner = std::move(*File);
-  Expected<Snapshot> State = decodeSnapshot(Owner->getBuffer(), Owner);
-  Owner->dontNeedIfMmap();
-  return State;
+  StringRef Bytes = (*File)->getBuffer();
+  return decodeSnapshot(Bytes, std::move(*File));
 }
 
 } // namespace tia
