@@ -207,36 +207,12 @@ bool Comparison::isUntouched(const Program &Old, const Program &Subject) {
          });
 }
 
-static bool usesBinaries(std::optional<Escape> Kind) {
-  return Kind == Escape::Programs || Kind == Escape::Modules;
-}
-
-static bool usesBinaries(const Record &Unit) {
-  if (Synopsis All = Unit.Symbols.synopsis();
-      !All.has(Escape::Programs) && !All.has(Escape::Modules))
-    return false;
-  Outline Shape = Unit.Symbols.outline();
-  return llvm::any_of(Shape.Symbols, [&](const SymbolOutline &S) {
-    return llvm::any_of(S.Edges,
-                        [&](SymbolIndex I) {
-                          return usesBinaries(Shape.Symbols[I].Named.escape());
-                        }) &&
-           !isFrameworkCode(S.Named, S.Line, Unit.Files[S.File].Path);
-  });
-}
-
-bool Comparison::mayUseChangedThings(const Program &Subject) const {
+bool Comparison::mayUseChangedThings(const Program &Subject) {
   for (const auto &B : Subject.Binaries) {
-    if (llvm::any_of(B->Units,
-                     [](const auto &Unit) { return usesBinaries(*Unit); }))
-      return true;
-    for (const ForeignObject &Object : B->Foreign)
-      if (canEscape(Object) &&
-          llvm::any_of(Object.Imports, [&](StringRef Name) {
-            return usesBinaries(escapeThrough(Name));
-          }))
-        return true;
-    if (!B->Unexplained.empty() || !B->Linked.Wrapped.empty())
+    auto [Known, IsNew] = UsesBinaries.try_emplace(B.get());
+    if (IsNew)
+      Known->second = usesOtherBinaries(*B);
+    if (Known->second || !B->Unexplained.empty() || !B->Linked.Wrapped.empty())
       return true;
   }
   return changedFile(

@@ -66,7 +66,7 @@ private:
   /// Whether it is certain, without a graph, that Subject's own code is as it
   /// was.
   bool isUntouched(const Program &Old, const Program &Subject);
-  bool mayUseChangedThings(const Program &Subject) const;
+  bool mayUseChangedThings(const Program &Subject);
   std::optional<Cause> wholeProgramCause(const Program &Old,
                                          const Program &Subject) const;
   void addCodeCauses(const Program &Subject, Analysis &Of);
@@ -128,6 +128,7 @@ private:
   Graphs Maker;
   TraceJudge Then, Today;
   llvm::StringMap<bool> Changed;
+  llvm::DenseMap<const Binary *, bool> UsesBinaries;
   std::optional<std::string> StaleHelpers;
   std::optional<std::map<std::string, Strings>> Namesakes;
 };

@@ -299,7 +299,7 @@ Error Project::survey() {
       Now.BuildScripts.push_back(std::move(Path));
   Now.Files = scan();
   Memos.flush();
-  Memos.prune();
+  Memos.prune(Rules->Outputs);
   return Error::success();
 }
 
@@ -379,11 +379,9 @@ SelectOptions Project::selectOptions() {
 }
 
 Strings Project::warnings() const {
-  bool IsAll = Options.Programs.empty() && !Options.OnlyBuilt &&
-               Options.Filter.Labels.empty() &&
-               Options.Filter.ExcludedLabels.empty();
   Strings Found = unmatchedPatterns(
-      Config, Now, layout(), IsAll ? Coverage::AllTests : Coverage::SomeTests);
+      Config, Now, layout(),
+      Options.coversAllTests() ? Coverage::AllTests : Coverage::SomeTests);
   llvm::append_range(Found, Reader.Parsed.notes());
   if (!Traces.Problem.empty())
     Found.push_back(Traces.Problem);

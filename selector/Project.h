@@ -29,6 +29,11 @@ struct ProjectOptions {
   /// If empty, TraceMapFile in the root.
   std::string TraceMapPath;
   bool UsesTraces = true;
+
+  bool coversAllTests() const {
+    return Programs.empty() && !OnlyBuilt && Filter.Labels.empty() &&
+           Filter.ExcludedLabels.empty();
+  }
 };
 
 /// With neither of the first two: the base of a CI pull request, else `base:`,

@@ -47,11 +47,12 @@ void Cache::flush() {
   Writes.clear();
 }
 
-void Cache::prune() {
+void Cache::prune(const llvm::StringSet<> &Outputs) {
   // Another process may hold the lock. There is always a next time.
   if (Store)
     llvm::consumeError(
-        Store->prune([&](Hash Key) { return Offered.contains(Key); }));
+        Store->prune([&](Hash Key) { return Offered.contains(Key); },
+                     [&](StringRef File) { return Outputs.contains(File); }));
 }
 
 std::optional<size_t> Cache::countRecords() {

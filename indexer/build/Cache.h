@@ -4,6 +4,7 @@
 #define TIA_INDEXER_BUILD_CACHE_H
 
 #include "indexer/store/Index.h"
+#include "llvm/ADT/StringSet.h"
 #include <functional>
 #include <unordered_set>
 
@@ -18,8 +19,8 @@ public:
   /// Adds a record that came from a compiler cache, or was never stored.
   void offerRecord(StringRef Source, const Frame &Packed);
   void flush();
-  /// Once the whole build was read: forgets what it no longer has.
-  void prune();
+  /// Once the whole build was read: forgets what it neither has nor can make.
+  void prune(const llvm::StringSet<> &Outputs);
 
   /// Nothing while the index cannot be used.
   std::optional<size_t> countRecords();

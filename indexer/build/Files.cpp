@@ -106,6 +106,10 @@ std::optional<FileStatus> statusOf(const Twine &Path) {
 
 bool isRegularFile(const Twine &Path) { return fs::is_regular_file(Path); }
 
+int64_t modified(const Twine &Path) {
+  return statusOf(Path).value_or(FileStatus()).Modified;
+}
+
 Expected<std::unique_ptr<ScratchFolder>> ScratchFolder::create() {
   llvm::SmallString<128> Path;
   if (std::error_code Code = fs::createUniqueDirectory("tia", Path))
@@ -125,6 +129,16 @@ Strings splitWords(StringRef Line) {
   llvm::SmallVector<const char *> Words;
   llvm::cl::TokenizeGNUCommandLine(Line, Saver, Words);
   return {Words.begin(), Words.end()};
+}
+
+std::vector<StringRef> identifiersIn(StringRef Text) {
+  auto IsPart = [](char C) { return llvm::isAlnum(C) || C == '_'; };
+  std::vector<StringRef> Names;
+  while (!(Text = Text.drop_until(IsPart)).empty()) {
+    Names.push_back(Text.take_while(IsPart));
+    Text = Text.drop_while(IsPart);
+  }
+  return Names;
 }
 
 Expected<llvm::json::Value> parseJson(StringRef Text) {

@@ -42,6 +42,8 @@ struct FileStatus {
 /// Follows symbolic links.
 std::optional<FileStatus> statusOf(const Twine &Path);
 bool isRegularFile(const Twine &Path);
+/// As in FileStatus. 0 if the file does not exist.
+int64_t modified(const Twine &Path);
 
 /// A new folder that is removed with its content.
 class ScratchFolder {
@@ -57,6 +59,8 @@ public:
 
 /// Splits at spaces and honours quotes and backslashes, as a shell does.
 Strings splitWords(StringRef Line);
+/// Each run of letters, digits and underscores.
+std::vector<StringRef> identifiersIn(StringRef Text);
 /// Allows a byte order mark. Refuses nesting that would overflow the stack.
 Expected<llvm::json::Value> parseJson(StringRef Text);
 

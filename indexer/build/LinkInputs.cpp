@@ -17,16 +17,6 @@ namespace {
 
 using llvm::is_contained;
 
-Strings identifiersIn(StringRef Text) {
-  auto IsPart = [](char C) { return llvm::isAlnum(C) || C == '_'; };
-  Strings Names;
-  while (!(Text = Text.drop_until(IsPart)).empty()) {
-    Names.push_back(Text.take_while(IsPart).str());
-    Text = Text.drop_while(IsPart);
-  }
-  return Names;
-}
-
 class LinkerArguments {
 public:
   LinkerArguments(StringRef Directory, Workspace &Paths, LinkInputs &Result)
@@ -128,11 +118,16 @@ private:
     else if (Name == "wrap")
       Result.Facts.Wrapped.push_back(Value.str());
     else if (is_contained({"e", "entry", "init", "fini", "defsym"}, Name))
-      llvm::append_range(Result.Facts.Roots, identifiersIn(Value));
+      addRoots(Value);
     else if (Name == "T" || Name == "script")
       addSearched(Value);
     else if (namesSymbolList(Name))
       addText(Paths.canonical(Directory, Value));
+  }
+
+  void addRoots(StringRef Text) {
+    for (StringRef Name : identifiersIn(Text))
+      Result.Facts.Roots.push_back(Name.str());
   }
 
   void addLibrary(StringRef Name) {
@@ -185,7 +180,7 @@ private:
                (I > 0 && Words[I - 1] == "INCLUDE"))
         addSearched(Word);
       else
-        llvm::append_range(Result.Facts.Roots, identifiersIn(Word));
+        addRoots(Word);
     }
   }
 

@@ -122,10 +122,6 @@ private:
            StringRef(Paths.portable(Script)).starts_with(BuildPrefix);
   }
 
-  static int64_t modified(StringRef Path) {
-    return statusOf(Path).value_or(FileStatus()).Modified;
-  }
-
   std::string show(StringRef Path) const {
     return Paths.display(Paths.portable(Path));
   }

@@ -44,12 +44,9 @@ void BinaryReader::guessLinkInputs(StringRef Path, const LinkedFile &File,
   llvm::StringSet<> Defined;
   Defined.insert(File.StrongDefines.begin(), File.StrongDefines.end());
   std::multimap<StringRef, const StandIn *> ByName;
-  auto Modified = [](StringRef Name) {
-    return statusOf(Name).value_or(FileStatus()).Modified;
-  };
-  int64_t Linked = Modified(Path);
+  int64_t Linked = modified(Path);
   for (const StandIn &Unit : Parsed.all())
-    if (Modified(Unit.Step.Object) <= Linked)
+    if (modified(Unit.Step.Object) <= Linked)
       ByName.emplace(filename(Unit.Step.Source), &Unit);
   for (StringRef Source : File.SourceFiles) {
     auto Namesakes = llvm::to_vector(llvm::make_second_range(

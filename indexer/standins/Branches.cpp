@@ -1,21 +1,12 @@
 // This reads lines and knows no block comments or strings. It errs towards
 // finding a branch, which only costs precision.
 #include "indexer/standins/Branches.h"
+#include "indexer/build/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace tia {
-
-static std::vector<StringRef> identifiersOf(StringRef Text) {
-  auto IsPart = [](char C) { return llvm::isAlnum(C) || C == '_'; };
-  std::vector<StringRef> Names;
-  while (!(Text = Text.drop_until(IsPart)).empty()) {
-    Names.push_back(Text.take_while(IsPart));
-    Text = Text.drop_while(IsPart);
-  }
-  return Names;
-}
 
 /// As in `#if defined(__GNUC__) || defined(__clang__)`.
 static bool isTrueForBoth(StringRef Condition) {
@@ -143,7 +134,7 @@ std::vector<Conditional> findConditionals(StringRef Text) {
       Line = Line.split("//").first;
     if (Line.empty() || Line.starts_with("//"))
       continue;
-    std::vector<StringRef> Names = identifiersOf(Line);
+    std::vector<StringRef> Names = identifiersIn(Line);
     StringRef Directive =
         Line.starts_with("#") && !Names.empty() ? Names.front() : "";
 

@@ -175,7 +175,8 @@ Expected<size_t> Index::countRecords() {
   return Count.number();
 }
 
-Error Index::prune(llvm::function_ref<bool(Hash)> IsInUse) {
+Error Index::prune(llvm::function_ref<bool(Hash)> IsInUse,
+                   llvm::function_ref<bool(StringRef)> IsOutput) {
   Strings Objects, Memos;
   // A record that came from a compiler cache is filed under its source.
   for (Query Row(Database.get(),
@@ -185,10 +186,10 @@ Error Index::prune(llvm::function_ref<bool(Hash)> IsInUse) {
       Objects.push_back(Row.bytes());
   for (Query Row(Database.get(), "SELECT name FROM memos"); Row.hasRow();
        Row.next())
-    if (std::string Name = Row.bytes();
-        StringRef(Name).contains(" /") &&
-        !fs::exists(Name.substr(Name.find(" /") + 1)))
-      Memos.push_back(Name);
+    if (std::string Name = Row.bytes(); StringRef(Name).contains(" /"))
+      if (std::string File = Name.substr(Name.find(" /") + 1);
+          !IsOutput(File) && !fs::exists(File))
+        Memos.push_back(Name);
   if (Objects.empty() && Memos.empty())
     return Error::success();
   return transaction([&]() -> Error {

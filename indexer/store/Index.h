@@ -42,8 +42,10 @@ public:
   Error putMemo(StringRef Name, Hash Stamp, StringRef Data);
 
   /// Removes the records of objects that are gone, unless they IsInUse, and the
-  /// memos whose name ends with the path of a file that is gone.
-  Error prune(llvm::function_ref<bool(Hash)> IsInUse);
+  /// memos whose name ends with the path of a file that is gone, unless that
+  /// IsOutput of the build.
+  Error prune(llvm::function_ref<bool(Hash)> IsInUse,
+              llvm::function_ref<bool(StringRef)> IsOutput);
 
   /// Runs Writes under one lock.
   Error transaction(llvm::function_ref<Error()> Writes);

@@ -74,12 +74,22 @@ static std::string ctestLine(const Project &Surveyed, const Strings &Patterns,
   return shellLine(Words);
 }
 
+static std::string mesonLine(const Workspace &Paths, const std::string &Test) {
+  return shellLine({"meson", "test", "-C",
+                    Paths.display(Paths.portable(Paths.BuildDirectory)),
+                    "--no-rebuild", "--print-errorlogs", "--", Test});
+}
+
 Strings directCommands(const Printable &Subject, ArrayRef<Job> Jobs,
                        Filters Mode) {
   Strings Lines;
   for (const Job &J : Jobs) {
     const Entry &E = *J.Via;
     // No exit status tells whether these pass.
+    if (!E.IsCTest && E.has("FAIL_REGULAR_EXPRESSION")) {
+      Lines.push_back(mesonLine(Subject.Surveyed.Paths, E.Name));
+      continue;
+    }
     if (E.has("WILL_FAIL") || E.has("PASS_REGULAR_EXPRESSION") ||
         E.has("FAIL_REGULAR_EXPRESSION") || E.has("SKIP_RETURN_CODE")) {
       Lines.push_back(ctestLine(Subject.Surveyed, {llvm::Regex::escape(E.Name)},

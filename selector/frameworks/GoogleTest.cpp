@@ -451,7 +451,8 @@ private:
     if (Cause.empty() && !CaseEndedProcess &&
         (!Written || Exit->Signal || Exit->ExitCode > (AnyFailed ? 1 : 0)))
       Cause = "the program " + Exit->describe() +
-              (Written ? " although this test passed" : " without a report");
+              (Written || !Exit->succeeded() ? " although this test passed"
+                                             : " without a report");
     std::string Output = Out.All.text();
     if (!Cause.empty())
       for (const std::string &Name : Names)

@@ -8,10 +8,6 @@
 
 namespace tia {
 
-bool canEscape(const ForeignObject &Object) {
-  return !isRuntimeLibrary(Object.Name) && !isFrameworkFile(Object.Name);
-}
-
 namespace {
 
 class BinaryLayerBuilder : LayerBuilder {

@@ -22,9 +22,6 @@ Layer layerOf(const Binary &Code, const Surroundings &Around);
 /// Equal for binaries that give equal layers.
 Hash fingerprintOf(const Binary &Code);
 
-/// Whether what this object imports counts as an escape.
-bool canEscape(const ForeignObject &Object);
-
 } // namespace tia
 
 #endif

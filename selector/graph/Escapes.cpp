@@ -58,4 +58,39 @@ bool isFrameworkCode(const Symbol &Definition, const Record &Unit) {
                          Unit.Files[Definition.File].Path);
 }
 
+bool canEscape(const ForeignObject &Object) {
+  return !isRuntimeLibrary(Object.Name) && !isFrameworkFile(Object.Name);
+}
+
+static bool leadsToBinaries(std::optional<Escape> Kind) {
+  return Kind == Escape::Programs || Kind == Escape::Modules;
+}
+
+static bool usesOtherBinaries(const Record &Unit) {
+  if (Synopsis All = Unit.Symbols.synopsis();
+      !All.has(Escape::Programs) && !All.has(Escape::Modules))
+    return false;
+  Outline Shape = Unit.Symbols.outline();
+  return llvm::any_of(Shape.Symbols, [&](const SymbolOutline &S) {
+    return llvm::any_of(S.Edges,
+                        [&](SymbolIndex I) {
+                          return leadsToBinaries(
+                              Shape.Symbols[I].Named.escape());
+                        }) &&
+           !isFrameworkCode(S.Named, S.Line, Unit.Files[S.File].Path);
+  });
+}
+
+bool usesOtherBinaries(const Binary &Code) {
+  return llvm::any_of(
+             Code.Units,
+             [](const auto &Unit) { return usesOtherBinaries(*Unit); }) ||
+         llvm::any_of(Code.Foreign, [](const ForeignObject &Object) {
+           return canEscape(Object) &&
+                  llvm::any_of(Object.Imports, [](StringRef Name) {
+                    return leadsToBinaries(escapeThrough(Name));
+                  });
+         });
+}
+
 } // namespace tia

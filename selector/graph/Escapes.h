@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_GRAPH_ESCAPES_H
 #define TIA_SELECTOR_GRAPH_ESCAPES_H
 
-#include "indexer/record/Record.h"
+#include "indexer/build/Build.h"
 
 namespace tia {
 
@@ -15,6 +15,11 @@ bool isRuntimeLibrary(StringRef Name);
 bool isFrameworkFile(StringRef Path);
 bool isFrameworkCode(const Symbol &Definition, const Record &Unit);
 bool isFrameworkCode(Traits Named, uint32_t Line, StringRef File);
+
+/// Whether what this object imports counts as an escape.
+bool canEscape(const ForeignObject &Object);
+/// Whether any of its code starts a program or loads a module.
+bool usesOtherBinaries(const Binary &Code);
 
 } // namespace tia
 

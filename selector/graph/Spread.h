@@ -16,6 +16,10 @@ public:
   using Mask = uint64_t;
   static constexpr size_t Width = 64;
   static constexpr Mask bit(size_t Position) { return Mask{1} << Position; }
+  static void forEachBit(Mask Tests, auto Visit) {
+    for (; Tests; Tests &= Tests - 1)
+      Visit(llvm::countr_zero(Tests));
+  }
   /// As many as fit, from Start on.
   template <class T>
   static ArrayRef<T> batch(const std::vector<T> &All, size_t Start) {

@@ -108,8 +108,8 @@ private:
       for (auto [Owner, Tests] : Gather()) {
         Owner->Identity = combine(Owner->Identity, combine(Batches, Tests));
         Owner->Tests += llvm::popcount(Tests);
-        for (Spread::Mask Rest = Tests; Rest; Rest &= Rest - 1)
-          Owner->Time += Times[llvm::countr_zero(Rest)];
+        Spread::forEachBit(
+            Tests, [&, &Sum = Owner->Time](size_t Bit) { Sum += Times[Bit]; });
       }
     }
     Forward.runFrom(Code.StartUp);

@@ -9,7 +9,7 @@ namespace json = llvm::json;
 std::string headline(const Selection &Chosen) {
   std::string Total = counted(Chosen.Tests.size(), "test");
   std::string Reason = printable(StringRef(Chosen.Reason).rtrim('.'));
-  if (Chosen.RunAll)
+  if (Chosen.RunAll && Chosen.Tests.size() > 1)
     return "All " + Total + " selected: " + Reason + ".";
   return llvm::formatv("{0} of {1} selected: {2}.", Chosen.countSelected(),
                        Total, Reason);

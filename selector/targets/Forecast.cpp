@@ -119,11 +119,10 @@ private:
     for (const auto &[Path, Old] : Diff->Files)
       if (!Old.IsUntracked)
         Changes.insert(Path);
-    int64_t Configured =
-        statusOf(Rules.Manifest).value_or(FileStatus()).Modified;
+    int64_t Configured = modified(Rules.Manifest);
     for (const std::string &Script : Rules.Scripts)
       if (!pathBelow(Paths.BuildDirectory, Script) &&
-          statusOf(Script).value_or(FileStatus()).Modified > Configured)
+          modified(Script) > Configured)
         needAll(show(Script) + " changed since the build was configured");
     return Error::success();
   }

@@ -6,26 +6,6 @@
 
 namespace tia {
 
-static bool mayUseOtherBinaries(const Program &Subject) {
-  auto Leaves = [](StringRef Name) {
-    std::optional<Escape> Kind = escapeThrough(Name);
-    return Kind == Escape::Programs || Kind == Escape::Modules;
-  };
-  for (const auto &B : Subject.Binaries) {
-    for (const ForeignObject &Object : B->Foreign)
-      if (!isRuntimeLibrary(Object.Name) && !isFrameworkFile(Object.Name) &&
-          llvm::any_of(Object.Imports, Leaves))
-        return true;
-    for (const auto &Unit : B->Units)
-      for (const Symbol &S : Unit->Symbols)
-        for (SymbolIndex Edge : S.Edges)
-          if (Unit->Symbols[Edge].Link == Linkage::Undefined &&
-              Leaves(Unit->Symbols[Edge].Name) && !isFrameworkCode(S, *Unit))
-            return true;
-  }
-  return false;
-}
-
 BuildPlan planOf(const Selection &Chosen, const Project &Surveyed) {
   BuildPlan Plan;
   std::set<const Program *> Started;
@@ -38,7 +18,8 @@ BuildPlan planOf(const Selection &Chosen, const Project &Surveyed) {
       continue;
     }
     Plan.Programs.insert(Surveyed.Paths.absolute(P->Path));
-    bool MayUseAny = mayUseOtherBinaries(*P);
+    bool MayUseAny = llvm::any_of(
+        P->Binaries, [](const auto &B) { return usesOtherBinaries(*B); });
     llvm::StringSet<> Named;
     for (const Strings &Words : P->EntryWords)
       for (const std::string &Word : Words)

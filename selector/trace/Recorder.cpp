@@ -25,16 +25,12 @@ static bool isOutput(StringRef Path, const Observed &Seen) {
   return false;
 }
 
-/// The loader tries each folder of a run path, and subfolders that are named
-/// after the machine's processor. What it finds is among the program's
-/// binaries.
+/// The loader tries each folder of a run path. What it finds is among the
+/// program's binaries.
 static bool isLoadersAttempt(StringRef Path,
                              const llvm::StringSet<> &Libraries) {
-  StringRef Name = llvm::sys::path::filename(Path);
-  return Libraries.contains(Name) || Path.contains("/glibc-hwcaps/") ||
-         llvm::is_contained({"tls", "x86_64", "haswell", "xeon_phi", "avx512_1",
-                             "aarch64", "atomics"},
-                            Name);
+  return Libraries.contains(llvm::sys::path::filename(Path)) ||
+         Path.contains("/glibc-hwcaps/");
 }
 
 void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,

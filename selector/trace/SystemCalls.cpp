@@ -1,4 +1,5 @@
 #include "selector/trace/SystemCalls.h"
+#include "indexer/build/BuildRules.h"
 #include "indexer/build/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -96,6 +97,18 @@ bool makesAnew(CallRole Role, uint64_t Next) {
   return Role == CallRole::Opens
              ? (Next & O_CREAT) && (Next & (O_TRUNC | O_EXCL))
              : Role == CallRole::MakesFolder && Next == 0700;
+}
+
+/// Before glibc 2.37, the loader looks for a library in subfolders of the run
+/// path that are named after the machine's processor. After each failure it
+/// asks whether that folder exists.
+bool isLoadersQuestion(StringRef Path, StringRef OpenedBefore) {
+  namespace path = llvm::sys::path;
+  return path::parent_path(OpenedBefore) == Path &&
+         isCompiledFile(OpenedBefore) &&
+         llvm::is_contained({"tls", "x86_64", "haswell", "xeon_phi", "avx512_1",
+                             "aarch64", "atomics"},
+                            path::filename(Path));
 }
 
 } // namespace
@@ -199,6 +212,7 @@ bool CallReader::read(const seccomp_notif &Call) {
   else if (Known->Role == CallRole::Lists)
     Seen.Listed.insert(folderOf(Call.pid, static_cast<int>(Call.data.args[0])));
 
+  std::string OpenedBefore = std::exchange(LastOpened[Call.pid], {});
   int Folder = AT_FDCWD;
   for (auto [Position, Letter] : llvm::enumerate(Known->Arguments)) {
     if (Letter == 'd')
@@ -211,6 +225,11 @@ bool CallReader::read(const seccomp_notif &Call) {
       continue;
     if (*Path == ProbeRequest && Known->Role == CallRole::Opens)
       return true;
+    if (Known->Role == CallRole::Opens)
+      LastOpened[Call.pid] = *Path;
+    else if (Known->Role == CallRole::Looks &&
+             isLoadersQuestion(*Path, OpenedBefore))
+      continue;
     touch(Call.pid,
           Path->starts_with('/') ? *Path
                                  : folderOf(Call.pid, Folder) + "/" + *Path,

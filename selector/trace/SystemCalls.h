@@ -33,6 +33,8 @@ private:
   llvm::StringSet<> Resolved;
   /// Their last call was `execve`.
   std::set<uint32_t> Starting;
+  /// For each thread whose last call opened a file, the path as it was spelled.
+  std::map<uint32_t, std::string> LastOpened;
 };
 
 } // namespace tia

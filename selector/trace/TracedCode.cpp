@@ -69,8 +69,8 @@ std::vector<Hash> TracedCode::sumReached(std::vector<TraceDigest> &Digests) {
     }
   std::vector<Hash> Sums(Digests.size());
   for (auto [Value, Tests] : Distinct)
-    for (Spread::Mask Rest = Tests; Rest; Rest &= Rest - 1)
-      Sums[llvm::countr_zero(Rest)] += Value;
+    Spread::forEachBit(Tests,
+                       [&, Own = Value](size_t Bit) { Sums[Bit] += Own; });
   for (auto [Position, Digest] : llvm::enumerate(Digests))
     Digest.IsHashable = !(Unhashable & Spread::bit(Position));
   return Sums;
@@ -96,8 +96,8 @@ std::vector<TraceDigest> TracedCode::digests(ArrayRef<NodeId> Roots,
   // `time`, which the trace could not have seen, would pass for one of them.
   for (auto [Id, Tests] : Reach.refused())
     if (const Part &Border = Code.firstPart(Id); !Border.IsLocal)
-      for (Spread::Mask Rest = Tests; Rest; Rest &= Rest - 1)
-        Digests[llvm::countr_zero(Rest)].Portable += Border.Key;
+      Spread::forEachBit(
+          Tests, [&](size_t Bit) { Digests[Bit].Portable += Border.Key; });
   return Digests;
 }
 

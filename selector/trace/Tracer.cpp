@@ -89,9 +89,7 @@ private:
   }
 
   void dropVanishedTests() {
-    const CTestFilter &Filter = Surveyed.Options.Filter;
-    if (!Surveyed.Options.Programs.empty() || !Filter.Labels.empty() ||
-        !Filter.ExcludedLabels.empty())
+    if (!Surveyed.Options.coversAllTests())
       return;
     std::set<TestId> Present;
     std::set<std::string> Unlisted;

@@ -245,6 +245,19 @@ test('unit', executable('unit_test', 'test.cpp', link_with: math, dependencies: 
     do_main_job(project, ["ninja", "-C", "build"])
 
 
+def test_stand_ins_of_unbuilt_objects_outlive_a_run(tmp_path, prelude):
+    project = CMakeCheckout(tmp_path, prelude, "-DCMAKE_CXX_COMPILER=g++", "-DCMAKE_CXX_FLAGS=").write(PLAIN + """--- spare.cpp
+int spare() { return 0; }
+--- CMakeLists.txt
+add_executable(unit_test test.cpp math.cpp)
+target_link_libraries(unit_test gtest_main gtest)
+add_library(spare EXCLUDE_FROM_ALL spare.cpp)
+add_test(NAME unit COMMAND unit_test)
+""").make()
+    assert project.ask("index")["parsed"] == 3 and names(project.ask("affected")) == ALL
+    assert project.ask("index")["parsed"] == 0
+
+
 def test_meson_test_that_speaks_tap(tmp_path):
     project = Checkout(tmp_path).write("""--- tap.c
 int puts(const char *);
@@ -255,6 +268,8 @@ test('tap', executable('tap', 'tap.c'), protocol: 'tap')
 """)
     run("meson", "setup", "build", cwd=tmp_path)
     assert [test["result"] for test in project.ask("run", "--build", status=1)["tests"]] == ["failed"]
+    line = project.tia("affected", "--format", "args").stdout
+    assert "1/1 tap" in run("sh", "-c", line, cwd=tmp_path, status=1).stdout
 
 
 MAKEFILE = """--- .gitignore

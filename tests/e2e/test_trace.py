@@ -218,6 +218,24 @@ def test_a_data_file_selects_its_readers(project):
     assert project.selected() == {"T.Untraced"}
 
 
+def test_a_folder_with_a_name_that_the_loader_tries_too(project):
+    traced(project, """
+link: libcore.so = core.cpp
+link: unit_test = test.cpp libcore.so
+--- core.cpp
+int core() { return 0; }
+--- test.cpp
+int core();
+TEST(T, InData) { EXPECT_NE(access("data/tls", F_OK), 0); }
+TEST(T, InRunPath) { EXPECT_NE(access("build/tls", F_OK), 0); }
+TEST(T, Plain) { EXPECT_EQ(core(), 0); }
+""")
+    assert {name: entry.get("files") for name, entry in entries(project).items()} == {
+        "T.InData": ["data/tls"], "T.InRunPath": ["<build>/tls"], "T.Plain": None}
+    project.put("data/tls/key.pem", "key")
+    assert project.selected() == {"T.InData"}
+
+
 def test_scripts_fixtures_and_copied_data(cmake):
     traced(cmake, """
 --- data.txt
