@@ -48,9 +48,10 @@ Expected<Session &> openSession(const Arguments &Args) {
 Expected<Selection> choose(const Arguments &Args, Session &Current) {
   Project &Surveyed = Current.Surveyed;
   Expected<Selection> Chosen =
-      Args.PlanFile.empty()
-          ? Surveyed.select(Current.Base, Surveyed.selectOptions())
-          : loadPlan(Args.PlanFile, Surveyed.Now, Current.Base.Results);
+      !Args.PlanFile.empty()
+          ? loadPlan(Args.PlanFile, Surveyed.Now, Current.Base.Results)
+      : Args.All ? Surveyed.listAll()
+                 : Surveyed.select(Current.Base, Surveyed.selectOptions());
   if (Chosen && Args.All)
     Chosen->selectAll();
   if (!Chosen || Args.Shard.empty())

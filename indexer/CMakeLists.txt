@@ -23,6 +23,7 @@ add_library(tia_build STATIC
   build/Cache.cpp
   build/CompileCommands.cpp
   build/Extraction.cpp
+  build/FileMemo.cpp
   build/FileScan.cpp
   build/Files.cpp
   build/HeaderScan.cpp

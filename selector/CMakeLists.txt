@@ -56,9 +56,11 @@ add_library(tia_selector STATIC
   graph/Graph.cpp
   graph/Graphs.cpp
   graph/Initializers.cpp
+  graph/KeyNumbers.cpp
   graph/Layer.cpp
   graph/ProgramLayers.cpp
   graph/Spread.cpp
+  graph/Stack.cpp
   graph/SymbolNames.cpp
   graph/Walk.cpp
   report/Hubs.cpp

@@ -208,14 +208,8 @@ bool Comparison::isUntouched(const Program &Old, const Program &Subject) {
 }
 
 bool Comparison::mayUseChangedThings(const Program &Subject) {
-  for (const auto &B : Subject.Binaries) {
-    auto [Known, IsNew] = UsesBinaries.try_emplace(B.get());
-    if (IsNew)
-      Known->second = usesOtherBinaries(*B);
-    if (Known->second || !B->Unexplained.empty() || !B->Linked.Wrapped.empty())
-      return true;
-  }
-  return changedFile(
+  return Maker.escapesOf(Subject).leadsToBinaries() ||
+         changedFile(
              [](const ClassifiedFile &F) { return F.is(FileClass::Data); }) ||
          llvm::any_of(Subject.Tests, [&](const TestCase &Test) {
            return !declaredFor(Test).empty();

@@ -128,7 +128,7 @@ private:
   Graphs Maker;
   TraceJudge Then, Today;
   llvm::StringMap<bool> Changed;
-  llvm::DenseMap<const Binary *, bool> UsesBinaries;
+
   std::optional<std::string> StaleHelpers;
   std::optional<std::map<std::string, Strings>> Namesakes;
 };

@@ -27,7 +27,7 @@ Expected<std::unique_ptr<Project>> Project::open(ProjectOptions Options) {
 Project::Project(ProjectOptions Chosen, Workspace Found, Settings Config)
     : Options(std::move(Chosen)), Paths(std::move(Found)),
       Config(std::move(Config)), Memos(Paths.BuildDirectory),
-      Rules(readBuildRules(Paths, Options.Filter.Config)),
+      Rules(readBuildRules(Paths, Options.Filter.Config, &Memos)),
       Reader(Paths, *Rules, Memos, Options.Extraction) {}
 
 static const Framework *frameworkOf(const Program &Subject) {
@@ -198,7 +198,8 @@ Error Project::checkUpToDate() {
                    ", is below " + Paths.Root +
                    ". Name the source folder with --root.");
 
-  std::optional<Staleness> Stale = findStaleness(UnderTest, *Rules, Paths);
+  std::optional<Staleness> Stale =
+      findStaleness(UnderTest, *Rules, Paths, Memos);
   if (Stale && Stale->IsCertain)
     return failure("the build is stale: " + Stale->Reason + ". Build again.");
   for (Program &P : Now.Programs)
@@ -372,7 +373,8 @@ SelectOptions Project::selectOptions() {
     llvm::erase_if(Current, [&](const BuiltBinary *Built) {
       return !Rules->Tool.empty() && !Rules->Outputs.contains(Built->Path);
     });
-    std::optional<Staleness> Stale = findStaleness(Current, *Rules, Paths);
+    std::optional<Staleness> Stale =
+        findStaleness(Current, *Rules, Paths, Memos);
     return Stale ? Stale->Reason : "";
   };
   return How;
@@ -403,6 +405,17 @@ Selection Project::select(const Baseline &Base,
                           const SelectOptions &How) const {
   Selection Result = selectTests(Now, Base, Config, How);
   llvm::append_range(Result.Notes, warnings());
+  return Result;
+}
+
+Selection Project::listAll() const {
+  Selection Result{.Notes = warnings(), .Way = Options.Way};
+  for (const Program &P : Now.Programs) {
+    if (P.IsUnderTest && !P.Problem.empty())
+      Result.Notes.push_back(P.Problem);
+    for (const TestCase &Test : P.Tests)
+      Result.Tests.push_back({&P, &Test});
+  }
   return Result;
 }
 

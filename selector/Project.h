@@ -68,6 +68,8 @@ public:
   SelectOptions selectOptions();
   /// selectTests, and the warnings about the set-up.
   Selection select(const Baseline &Base, const SelectOptions &How) const;
+  /// Every test, with no decision yet, and the warnings.
+  Selection listAll() const;
   Strings warnings() const;
 
   /// As the user would spell it.

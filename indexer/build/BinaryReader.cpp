@@ -26,6 +26,12 @@ static void releasePages(const llvm::MemoryBuffer &File) {
             MADV_DONTNEED);
 }
 
+static Hash onlyKeyOf(const InputFile &File) {
+  return File.Kind == InputKind::Object && File.Members.front().Keys.size() == 1
+             ? File.Members.front().Keys.front()
+             : 0;
+}
+
 ForeignObject foreignMember(const Member &Object, StringRef File) {
   ForeignObject Code = Object.Code;
   Code.Name = Object.Name.empty()
@@ -61,11 +67,25 @@ const BuiltBinary &BinaryReader::read(StringRef Path, BinaryKind Kind) {
 Expected<const InputFile &> BinaryReader::input(const std::string &Path) {
   if (auto Known = Inputs.find(Path); Known != Inputs.end())
     return Known->second;
-  Expected<InputFile> File = readInputFile(
-      Path, pathBelow(Paths.BuildDirectory, Path) ? DebugInformation::Skip
-                                                  : DebugInformation::Hash);
+  auto Read = [&] {
+    return readInputFile(Path, pathBelow(Paths.BuildDirectory, Path)
+                                   ? DebugInformation::Skip
+                                   : DebugInformation::Hash);
+  };
+  // Of a recorded object, the key is all that is kept.
+  std::optional<InputFile> File;
+  std::optional<FileStatus> Status =
+      Path.ends_with(".o") ? statusOf(Path) : std::nullopt;
+  if (Hash Key = !Status
+                     ? 0
+                     : Memos.Files.get(FileFact::RecordKey, Path, *Status, [&] {
+                         File = llvm::expectedToOptional(Read());
+                         return File ? onlyKeyOf(*File) : 0;
+                       }))
+    File = {InputKind::Object, {{.HasRecords = true, .Keys = {Key}}}};
   if (!File)
-    return File.takeError();
+    if (Error Failed = Read().moveInto(File))
+      return Failed;
   if (File->Kind == InputKind::Object)
     File->Members.front().releaseFile();
   return Inputs[Path] = std::move(*File);
@@ -116,7 +136,11 @@ Error BinaryReader::readLinked(BuiltBinary &Built, Binary &Result) {
       !Parsed.all().empty() &&
       (!Result.Path.starts_with('/') || Rules.Outputs.contains(Built.Path));
   if (Units && (!Units->empty() || MayHaveStandIns)) {
-    Result.Exports = hashesOf(File->Exports);
+    Result.Exports = ExportList([Names = File->Exports, Owner = File->Owner] {
+      std::vector<Hash> Hashes = hashesOf(Names);
+      releasePages(*Owner);
+      return Hashes;
+    });
     addLinkInputs(*File, *Units, Built, Result);
     // The records keep the file mapped, but few are ever opened.
     releasePages(*File->Owner);

@@ -5,6 +5,7 @@
 #ifndef TIA_INDEXER_BUILD_BUILD_H
 #define TIA_INDEXER_BUILD_BUILD_H
 
+#include "indexer/build/ExportList.h"
 #include "indexer/record/Record.h"
 #include <memory>
 
@@ -59,8 +60,7 @@ struct Binary {
   /// In link order. A binary without records is its own only foreign object.
   std::vector<ForeignObject> Foreign;
   Link Linked;
-  /// The hashes of their names.
-  std::vector<Hash> Exports;
+  ExportList Exports;
   /// A symbol that neither a unit nor a foreign object accounts for, if any.
   std::string Unexplained;
   /// Of the whole file. 0 unless something about the binary is unknown.
@@ -70,15 +70,6 @@ struct Binary {
   /// Why its records cannot be used, with the remedy. Empty if they can.
   std::string Problem;
 };
-
-/// Makes Binary::Exports.
-std::vector<Hash> hashesOf(const auto &Names) {
-  std::vector<Hash> Hashes;
-  Hashes.reserve(Names.size());
-  for (StringRef Name : Names)
-    Hashes.push_back(hashOf(Name));
-  return Hashes;
-}
 
 enum class FileOrigin : uint8_t {
   Source,

@@ -4,8 +4,9 @@
 
 namespace tia {
 
-std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config) {
-  if (std::unique_ptr<BuildRules> Rules = readNinjaRules(Paths, Config))
+std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config,
+                                           Cache *Memos) {
+  if (std::unique_ptr<BuildRules> Rules = readNinjaRules(Paths, Config, Memos))
     return Rules;
   if (std::unique_ptr<BuildRules> Rules = readMakefileRules(Paths))
     return Rules;

@@ -2,6 +2,7 @@
 #ifndef TIA_INDEXER_BUILD_BUILDRULES_H
 #define TIA_INDEXER_BUILD_BUILDRULES_H
 
+#include "indexer/build/Cache.h"
 #include "indexer/build/Workspace.h"
 #include "llvm/ADT/StringSet.h"
 #include <map>
@@ -58,10 +59,12 @@ public:
 };
 
 /// Never null. Config is for multi-configuration builds, and may be empty.
-std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config);
+std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config,
+                                           Cache *Memos = nullptr);
 
 // Null when the build is of another kind.
-std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config);
+std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config,
+                                           Cache *Memos);
 std::unique_ptr<BuildRules> readMakefileRules(Workspace &Paths);
 
 /// Each word of the command that could be a file, as a canonical path.

@@ -2,11 +2,15 @@
 
 namespace tia {
 
+constexpr StringRef FilesMemo = "file hashes";
+constexpr Hash FilesVersion = 2;
+
 Cache::Cache(StringRef BuildDirectory) : Path(indexPath(BuildDirectory)) {
   if (Expected<Index> Opened = Index::open(Path))
     Store = std::move(*Opened);
   else
     Problem = toString(Opened.takeError());
+  Files.load(get(FilesMemo, FilesVersion).value_or(""));
 }
 
 std::optional<std::string> Cache::get(StringRef Name, Hash Stamp) {
@@ -22,7 +26,11 @@ void Cache::put(std::string Name, Hash Stamp, std::string Data) {
 
 void Cache::offerRecord(StringRef Source, const Frame &Packed) {
   Offered.insert(Packed.Key);
-  if (!Store || Store->hasRecord(Packed.Key))
+  if (Store && !Stored) {
+    std::vector<Hash> Keys = Store->recordKeys();
+    Stored.emplace(Keys.begin(), Keys.end());
+  }
+  if (!Store || Stored->contains(Packed.Key))
     return;
   // The object's path is unknown here, so the source stands in for it.
   Writes.emplace_back([Source = Source.str(),
@@ -32,6 +40,8 @@ void Cache::offerRecord(StringRef Source, const Frame &Packed) {
 }
 
 void Cache::flush() {
+  if (std::optional<std::string> Facts = Files.save())
+    put(FilesMemo.str(), FilesVersion, std::move(*Facts));
   if (!Store || Writes.empty())
     return;
   Index &Into = *Store;

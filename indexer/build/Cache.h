@@ -3,6 +3,7 @@
 #ifndef TIA_INDEXER_BUILD_CACHE_H
 #define TIA_INDEXER_BUILD_CACHE_H
 
+#include "indexer/build/FileMemo.h"
 #include "indexer/store/Index.h"
 #include "llvm/ADT/StringSet.h"
 #include <functional>
@@ -29,8 +30,12 @@ public:
   /// Why the index cannot be used. Empty if it can.
   std::string Problem;
 
+  FileMemo Files;
+
 private:
   std::optional<Index> Store;
+  /// Of records. The first is read at the first offer.
+  std::optional<std::unordered_set<Hash>> Stored;
   std::unordered_set<Hash> Offered;
   std::vector<std::function<Error(Index &)>> Writes;
 };

@@ -2,7 +2,7 @@
 #include "indexer/build/Files.h"
 #include "indexer/build/ObjectFiles.h"
 #include "indexer/build/Process.h"
-#include "indexer/record/Fields.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -114,12 +114,6 @@ void listSources(StringRef Folder, bool UsesGit, const Workspace &Paths,
   }
 }
 
-struct KnownHash {
-  Hash Stamp = 0;
-  Hash Content = 0;
-};
-void fields(auto &Visit, Is<KnownHash> auto &K) { Visit(K.Stamp, K.Content); }
-
 /// Takes the checkout's path out of text that the build wrote.
 Hash hashContent(StringRef Path, FileOrigin Origin, const FileStatus &Status,
                  const Workspace &Paths) {
@@ -137,18 +131,6 @@ Hash hashContent(StringRef Path, FileOrigin Origin, const FileStatus &Status,
 /// Removes the files that do not exist.
 void hashFiles(std::vector<FileState> &Files, const Workspace &Paths,
                Cache &Memos) {
-  constexpr StringRef Memo = "file hashes";
-  constexpr Hash MemoVersion = 1;
-  std::string Stored = Memos.get(Memo, MemoVersion).value_or("");
-  std::vector<KnownHash> Before, Now(Files.size());
-  if (!fromBytes(Stored, Before))
-    Before.clear();
-  auto ByStamp = [](KnownHash A, KnownHash B) { return A.Stamp < B.Stamp; };
-  // A file could change again within the tick of its last change.
-  auto Recent = std::chrono::nanoseconds(
-      std::chrono::system_clock::now().time_since_epoch() -
-      std::chrono::seconds(2));
-
   llvm::parallelFor(0, Files.size(), [&](size_t I) {
     FileState &File = Files[I];
     std::string Path = Paths.absolute(File.Path);
@@ -159,19 +141,11 @@ void hashFiles(std::vector<FileState> &Files, const Workspace &Paths,
       File.Content = Code ? 0 : hashOf(Paths.portableText(Target));
       return;
     }
-    KnownHash Key{combine(Status->Stamp, hashOf(File.Path))};
-    auto Found = llvm::lower_bound(Before, Key, ByStamp);
-    File.Content = Found != Before.end() && Found->Stamp == Key.Stamp
-                       ? Found->Content
-                       : hashContent(Path, File.Origin, *Status, Paths);
-    if (Status->Touched < Recent.count())
-      Now[I] = {Key.Stamp, File.Content};
+    File.Content = Memos.Files.get(FileFact::State, File.Path, *Status, [&] {
+      return hashContent(Path, File.Origin, *Status, Paths);
+    });
   });
   llvm::erase_if(Files, [](const FileState &File) { return !File.Content; });
-  llvm::erase_if(Now, [](KnownHash Known) { return !Known.Stamp; });
-  llvm::sort(Now, ByStamp);
-  if (std::string Bytes = toBytes(Now); Bytes != Stored)
-    Memos.put(Memo.str(), MemoVersion, std::move(Bytes));
 }
 
 } // namespace

@@ -2,12 +2,44 @@
 #include "indexer/build/CompileCommands.h"
 #include "indexer/build/Files.h"
 #include "indexer/build/Process.h"
+#include "indexer/record/Fields.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
+#include <set>
 
 namespace tia {
 namespace {
+
+/// What Ninja says about a manifest, in its own spelling.
+struct Answers {
+  Strings Outputs, Commands;
+  std::string Targets, Scripts;
+};
+void fields(auto &Visit, Is<Answers> auto &A) {
+  Visit(A.Outputs, A.Commands, A.Targets, A.Scripts);
+}
+
+/// Of the manifest and all that it includes. Nothing if only Ninja can tell
+/// what that is.
+std::optional<Hash> hashOfManifest(StringRef Directory,
+                                   const std::string &File) {
+  llvm::SetVector<std::string, Strings, std::set<std::string>> Files;
+  Files.insert(File);
+  Hash All = 0;
+  for (size_t Next = 0; Next < Files.size(); ++Next) {
+    std::optional<Buffer> Text =
+        llvm::expectedToOptional(readFile(joinPath(Directory, Files[Next])));
+    if (!Text || Files[Next].find('$') != std::string::npos)
+      return std::nullopt;
+    All = combine(All, hashOf((*Text)->getBuffer()));
+    for (StringRef Line : llvm::split((*Text)->getBuffer(), '\n'))
+      if (Line.consume_front("include ") || Line.consume_front("subninja "))
+        Files.insert(Line.trim().str());
+  }
+  return All;
+}
 
 class NinjaRules : public BuildRules {
 public:
@@ -17,32 +49,23 @@ public:
     Manifest = canonical(this->File);
   }
 
-  bool read() {
-    std::optional<std::string> Text = ask({"-t", "compdb", "-x"});
-    std::optional<llvm::json::Value> All =
-        llvm::expectedToOptional(llvm::json::parse(Text.value_or("")));
-    if (!All || !All->getAsArray())
+  bool read(Cache *Memos) {
+    std::optional<Answers> Told = recall(Memos);
+    if (!Told)
       return false;
-    for (const llvm::json::Value &Item : *All->getAsArray())
-      if (const llvm::json::Object *Step = Item.getAsObject())
-        if (StringRef Line = Step->getString("command").value_or("");
-            !Line.empty())
-          Steps[canonical(Step->getString("output").value_or(""))] = {
-              Paths.BuildDirectory, Line.str()};
-
-    std::string Listed = ask({"-t", "targets", "all"}).value_or("");
-    for (StringRef Line : llvm::split(Listed, '\n'))
+    for (auto [Output, Line] : llvm::zip(Told->Outputs, Told->Commands))
+      Steps[canonical(Output)] = {Paths.BuildDirectory, std::move(Line)};
+    for (StringRef Line : llvm::split(Told->Targets, '\n'))
       if (auto [Output, Rule] = Line.rsplit(": "); !Rule.empty()) {
+        std::string Path = canonical(Output);
         if (Rule != "phony")
-          Outputs.insert(canonical(Output));
-        Spellings[canonical(Output)] = Output;
+          Outputs.insert(Path);
+        Spellings[Path] = Output;
       }
-
     findTargets();
 
-    std::string Query = ask({"-t", "query", File}).value_or("");
-    for (StringRef Line :
-         llvm::split(StringRef(Query).split("\n  outputs:").first, '\n'))
+    for (StringRef Line : llvm::split(
+             StringRef(Told->Scripts).split("\n  outputs:").first, '\n'))
       if (Line.consume_front("    "))
         Scripts.push_back(canonical(Line.ltrim("| ")));
     return true;
@@ -103,6 +126,38 @@ public:
   }
 
 private:
+  std::optional<Answers> askAll() const {
+    std::optional<llvm::json::Value> All = llvm::expectedToOptional(
+        llvm::json::parse(ask({"-t", "compdb", "-x"}).value_or("")));
+    if (!All || !All->getAsArray())
+      return std::nullopt;
+    Answers Told{.Targets = ask({"-t", "targets", "all"}).value_or(""),
+                 .Scripts = ask({"-t", "query", File}).value_or("")};
+    for (const llvm::json::Value &Item : *All->getAsArray())
+      if (const llvm::json::Object *Step = Item.getAsObject())
+        if (StringRef Line = Step->getString("command").value_or("");
+            !Line.empty()) {
+          Told.Outputs.emplace_back(Step->getString("output").value_or(""));
+          Told.Commands.emplace_back(Line);
+        }
+    return Told;
+  }
+
+  /// Ninja parses the whole manifest for each question.
+  std::optional<Answers> recall(Cache *Memos) const {
+    std::optional<Hash> Stamp =
+        Memos ? hashOfManifest(Paths.BuildDirectory, File) : std::nullopt;
+    std::string Name = "rules " + Manifest;
+    if (Answers Known;
+        Stamp && fromBytes(Memos->get(Name, *Stamp).value_or(""), Known))
+      return Known;
+    std::optional<Answers> Told = askAll();
+    if (Told && !Told->Targets.empty() && Stamp &&
+        Stamp == hashOfManifest(Paths.BuildDirectory, File))
+      Memos->put(Name, *Stamp, toBytes(*Told));
+    return Told;
+  }
+
   void findTargets() {
     HasAll = Spellings.contains(canonical("all"));
     for (const auto &[Output, Step] : Steps) {
@@ -190,12 +245,13 @@ private:
 
 } // namespace
 
-std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config) {
+std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config,
+                                           Cache *Memos) {
   for (const std::string &File :
        {("build-" + Config + ".ninja").str(), std::string("build.ninja")})
     if (isRegularFile(Paths.BuildDirectory + "/" + File)) {
       auto Rules = std::make_unique<NinjaRules>(Paths, File);
-      return Rules->read() ? std::move(Rules) : nullptr;
+      return Rules->read(Memos) ? std::move(Rules) : nullptr;
     }
   return nullptr;
 }

@@ -226,8 +226,11 @@ void addLinkedSymbols(const ELFFile<Kind> &File, LinkedFile &Out) {
     for (const auto &Symbol : orEmpty(File.symbols(&Table))) {
       auto Name = [&] { return orEmpty(Symbol.getName(Names)); };
       bool IsLocal = Symbol.getBinding() == ELF::STB_LOCAL;
-      if (IsDynamic && !IsLocal)
-        (Symbol.isUndefined() ? Out.Imports : Out.Exports).push_back(Name());
+      if (IsDynamic && !IsLocal && Symbol.isUndefined())
+        Out.Imports.push_back(Name());
+      else if (IsDynamic && !IsLocal)
+        Out.Exports.push_back(
+            Symbol.st_name < Names.size() ? Names.data() + Symbol.st_name : "");
       else if (IsDynamic)
         continue;
       else if (Symbol.getBinding() == ELF::STB_GLOBAL && !Symbol.isUndefined())
@@ -235,7 +238,7 @@ void addLinkedSymbols(const ELFFile<Kind> &File, LinkedFile &Out) {
       else if (Symbol.getType() == ELF::STT_FILE)
         Out.SourceFiles.push_back(Name());
       else if (IsLocal && !Out.SourceFiles.empty() &&
-               Name().starts_with("_GLOBAL__sub_I_"))
+               Names.substr(Symbol.st_name).starts_with("_GLOBAL__sub_I_"))
         Initializers[Symbol.st_value] = Out.SourceFiles.back();
     }
   }

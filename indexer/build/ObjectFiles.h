@@ -54,7 +54,9 @@ struct LinkedFile {
   StringRef Interpreter;
   /// Of its class, the libraries that it needs and where it looks for them.
   Hash Needs = 0;
-  std::vector<StringRef> Exports, Imports;
+  /// Each ends with a zero byte. Only reading one brings it into memory.
+  std::vector<const char *> Exports;
+  std::vector<StringRef> Imports;
   bool HasInitializers = false;
   bool HasProbes = false;
   /// From the full symbol table, so both are empty after `strip`.

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -79,10 +80,15 @@ Expected<Outcome> runProcess(const Command &Run, const RunOptions &Options) {
     return failure("cannot start " + Run.Words[0] + ": " + strerror(Status));
 
   Outcome Result;
-  pollfd Source{Pipe[0], POLLIN, 0};
+  // The end of the process counts, not the end of its output: a daemon that it
+  // started may hold the pipe for ever.
+  pollfd Sources[] = {
+      {Pipe[0], POLLIN, 0},
+      {static_cast<int>(syscall(SYS_pidfd_open, Child, 0)), POLLIN, 0}};
+  pollfd &Source = Sources[0], &End = Sources[1];
   auto ReadSome = [&](int WaitMilliseconds) {
     char Chunk[1 << 16];
-    if (poll(&Source, 1, WaitMilliseconds) <= 0)
+    if (poll(Sources, 2, WaitMilliseconds) <= 0 || !Source.revents)
       return false;
     ssize_t Size = read(Source.fd, Chunk, sizeof(Chunk));
     if (Size <= 0)
@@ -94,14 +100,10 @@ Expected<Outcome> runProcess(const Command &Run, const RunOptions &Options) {
     return Size > 0;
   };
 
-  // The end of the process counts, not the end of its output: a daemon that it
-  // started may hold the pipe for ever.
   auto Start = std::chrono::steady_clock::now();
-  for (useconds_t Pause = 50; waitpid(Child, &Status, WNOHANG) == 0;) {
-    if (Source.fd >= 0)
-      ReadSome(50);
-    else
-      usleep(Pause = std::min<useconds_t>(Pause * 2, 20000));
+  while (waitpid(Child, &Status, WNOHANG) == 0) {
+    // Before Linux 5.3, nothing tells of the end.
+    ReadSome(End.fd < 0 ? 2 : 50);
     std::chrono::duration<double> Age =
         std::chrono::steady_clock::now() - Start;
     if (Options.TimeoutSeconds > 0 && Age.count() > Options.TimeoutSeconds) {
@@ -113,6 +115,7 @@ Expected<Outcome> runProcess(const Command &Run, const RunOptions &Options) {
   for (int Chunks = 0; Chunks < 16 && ReadSome(0);)
     ++Chunks;
   close(Pipe[0]);
+  close(End.fd);
   Result.Signal = WIFSIGNALED(Status) ? WTERMSIG(Status) : 0;
   Result.ExitCode = WIFEXITED(Status) ? WEXITSTATUS(Status) : 0;
   return Result;

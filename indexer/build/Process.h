@@ -44,6 +44,10 @@ struct RunOptions {
 Expected<Outcome> runProcess(const Command &Run,
                              const RunOptions &Options = {});
 
+/// runProcess, or something that calls it.
+using Launcher =
+    llvm::function_ref<Expected<Outcome>(const Command &, const RunOptions &)>;
+
 /// The standard output of a tool, or nothing unless it succeeds.
 std::optional<std::string> outputOf(const Command &Run);
 

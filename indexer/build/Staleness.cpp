@@ -11,7 +11,8 @@ namespace {
 
 class Check {
 public:
-  Check(BuildRules &Rules, Workspace &Paths) : Rules(Rules), Paths(Paths) {}
+  Check(BuildRules &Rules, Workspace &Paths, Cache &Memos)
+      : Rules(Rules), Paths(Paths), Memos(Memos) {}
 
   std::optional<Staleness> run(ArrayRef<const BuiltBinary *> Binaries) {
     Strings Targets;
@@ -57,7 +58,6 @@ private:
     int64_t Linked = modified(Built.Path);
     for (auto [Unit, Origin] :
          llvm::zip(Built.Content->Units, Built.UnitOrigins)) {
-      int64_t Compiled = std::min(Linked, modified(Origin));
       for (const SourceFile &File : Unit->Files) {
         Source &Now = source(File.Path);
         if (Now.Status && Now.Content == File.Content)
@@ -66,7 +66,8 @@ private:
         // A prebuilt library's sources need not be on this machine.
         if (!Now.Status && isOurs(Origin) && !File.Path.starts_with('/'))
           return Since(Paths.absolute(File.Path), "was deleted");
-        if (Now.Status && Now.Status->Touched > Compiled)
+        if (Now.Status &&
+            Now.Status->Touched > std::min(Linked, modified(Origin)))
           return Since(Paths.absolute(File.Path), "has changed");
       }
     }
@@ -103,9 +104,10 @@ private:
     auto [Known, IsNew] = Sources.try_emplace(Portable);
     if (IsNew) {
       std::string Path = Paths.absolute(Portable);
-      Known->second.Status = statusOf(Path);
-      if (isRegularFile(Path))
-        Known->second.Content = hashOf(readText(Path));
+      Source &Now = Known->second;
+      if (Now.Status = statusOf(Path); Now.Status && Now.Status->IsRegular)
+        Now.Content = Memos.Files.get(FileFact::Bytes, Path, *Now.Status,
+                                      [&] { return hashOf(readText(Path)); });
     }
     return Known->second;
   }
@@ -128,14 +130,16 @@ private:
 
   BuildRules &Rules;
   Workspace &Paths;
+  Cache &Memos;
   llvm::StringMap<Source> Sources;
 };
 
 } // namespace
 
 std::optional<Staleness> findStaleness(ArrayRef<const BuiltBinary *> Binaries,
-                                       BuildRules &Rules, Workspace &Paths) {
-  return Check(Rules, Paths).run(Binaries);
+                                       BuildRules &Rules, Workspace &Paths,
+                                       Cache &Memos) {
+  return Check(Rules, Paths, Memos).run(Binaries);
 }
 
 } // namespace tia

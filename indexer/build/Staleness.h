@@ -14,7 +14,8 @@ struct Staleness {
 };
 
 std::optional<Staleness> findStaleness(ArrayRef<const BuiltBinary *> Binaries,
-                                       BuildRules &Rules, Workspace &Paths);
+                                       BuildRules &Rules, Workspace &Paths,
+                                       Cache &Memos);
 
 } // namespace tia
 

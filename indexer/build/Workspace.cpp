@@ -133,7 +133,10 @@ std::string Workspace::portable(StringRef Path) const {
 std::string Workspace::absolute(StringRef Portable) const {
   if (std::optional<StringRef> InBuild = pathBelow(BuildPrefix, Portable))
     return joinPath(BuildDirectory, *InBuild);
-  return std::filesystem::path(joinPath(Root, Portable)).lexically_normal();
+  std::string Path = joinPath(Root, Portable);
+  return Portable.contains("..")
+             ? std::filesystem::path(Path).lexically_normal().string()
+             : Path;
 }
 
 std::string Workspace::display(StringRef Portable) const {

@@ -163,9 +163,12 @@ Error Index::putRecord(StringRef Object, StringRef Source,
       .error();
 }
 
-bool Index::hasRecord(Hash Key) {
-  return Query(Database.get(), "SELECT 1 FROM records WHERE key = ?", Key)
-      .hasRow();
+std::vector<Hash> Index::recordKeys() {
+  std::vector<Hash> Keys;
+  for (Query Row(Database.get(), "SELECT key FROM records"); Row.hasRow();
+       Row.next())
+    Keys.push_back(Row.number());
+  return Keys;
 }
 
 Expected<size_t> Index::countRecords() {

@@ -34,7 +34,7 @@ public:
   /// Replaces the record that Object had, so the index does not grow with
   /// each edit.
   Error putRecord(StringRef Object, StringRef Source, const Frame &Packed);
-  bool hasRecord(Hash Key);
+  std::vector<Hash> recordKeys();
   Expected<size_t> countRecords();
 
   /// What putMemo last stored under Name, if it was for the same Stamp.

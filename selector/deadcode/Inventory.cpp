@@ -14,7 +14,7 @@ public:
               Inventory &Result)
       : Paths(Paths), Options(Options), Result(Result),
         Memos(Paths.BuildDirectory),
-        Rules(readBuildRules(Paths, Options.Filter.Config)),
+        Rules(readBuildRules(Paths, Options.Filter.Config, &Memos)),
         Reader(Paths, *Rules, Memos, Options.Extraction) {
     Reader.AddsUnseenCode = false;
     Reader.Parts = RecordParts::All;
@@ -123,7 +123,7 @@ private:
           ". Build it with Clang and -fplugin=libtia.so, and do not strip the "
           ".tia sections; or run `tia index`.");
     std::optional<Staleness> Stale =
-        findStaleness(Binaries.getArrayRef(), *Rules, Paths);
+        findStaleness(Binaries.getArrayRef(), *Rules, Paths, Memos);
     if (Stale && Stale->IsCertain)
       return failure("the build is stale: " + Stale->Reason + ". Build again.");
     return Error::success();

@@ -72,7 +72,7 @@ private:
             return G.Files[G.FileIndices.lookup(Source.Path)].IsOwn;
           });
     }
-    for (Hash Name : File.Exports)
+    for (Hash Name : File.Exports.hashes())
       addSymbol(Name, Level, "exported by " + Built.Name);
     auto AddLinkRoot = [&](StringRef Name) {
       addSymbol(Name, Level, "named by the link options of " + Built.Name);
@@ -98,7 +98,7 @@ private:
     for (const Artifact &Built : Builds.Artifacts) {
       if (Built.Content->Kind != BinaryKind::SharedLibrary)
         continue;
-      for (Hash Name : Built.Content->Exports) {
+      for (Hash Name : Built.Content->Exports.hashes()) {
         auto Known = G.GlobalSymbols.find(Name >> 1);
         if (Known == G.GlobalSymbols.end())
           continue;

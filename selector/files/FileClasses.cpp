@@ -63,10 +63,15 @@ void addNamesIn(StringRef Text, llvm::StringSet<> &Names) {
     if (!Name.trim('.').empty() && !Name.starts_with("<"))
       Names.insert(Name);
   };
-  Add(Text);
   // Prose is full of words such as "docs" and "license".
-  if (Text.find_first_of("./") == StringRef::npos)
+  if (!Text.contains('.') && !Text.contains('/')) {
+    while (Text.consume_back("*")) {
+    }
+    if (!Text.empty() && Text.front() != '<')
+      Names.insert(Text);
     return;
+  }
+  Add(Text);
   llvm::SmallVector<StringRef> Words;
   llvm::SplitString(Text, Words, " \t\n\"'=,;:|&()");
   for (StringRef Word : Words)

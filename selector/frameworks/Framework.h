@@ -55,6 +55,7 @@ struct CaseRun {
   /// Called as each case ends, if the program's output shows that.
   std::function<void(StringRef Name)> OnProgress;
   double TimeoutSeconds = 0;
+  Launcher Launch;
 };
 
 class Framework {

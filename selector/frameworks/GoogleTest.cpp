@@ -384,19 +384,21 @@ public:
 private:
   Expected<Outcome> start(const CaseRun &Request, const Strings &Names,
                           StringRef Folder, Console &Out) const {
+    std::string Filter = filterArguments(Names).front();
     // One argument holds only a few thousand names.
-    std::string Flags = (Folder + "/flags").str();
-    if (Error Failed =
-            writeAtomically(Flags, filterArguments(Names).front() + "\n"))
-      return Failed;
+    if (std::string Flags = (Folder + "/flags").str(); Names.size() > 1) {
+      if (Error Failed = writeAtomically(Flags, Filter + "\n"))
+        return Failed;
+      Filter = "--gtest_flagfile=" + Flags;
+    }
     Command Run = unfiltered(Request.Via.Run).value_or(Request.Via.Run);
     Run.Words.insert(
         Run.Words.end(),
-        {"--gtest_flagfile=" + Flags, "--gtest_color=no",
+        {Filter, "--gtest_color=no",
          ("--gtest_output=json:" + Folder + "/report.json").str()});
-    return runProcess(Run,
-                      {.TimeoutSeconds = Request.TimeoutSeconds,
-                       .OnOutput = [&](StringRef Chunk) { Out.add(Chunk); }});
+    return Request.Launch(
+        Run, {.TimeoutSeconds = Request.TimeoutSeconds,
+              .OnOutput = [&](StringRef Chunk) { Out.add(Chunk); }});
   }
 
   /// Adds a result for at least one of Names.

@@ -103,7 +103,7 @@ void XmlFramework::runOnce(const CaseRun &Request, const Strings &Names,
       return Scratch.takeError();
     Command Run = commandFor(Request.Via.Run, Names);
     llvm::append_range(Run.Words, reportArguments((*Scratch)->Path));
-    Expected<Outcome> Exit = runProcess(
+    Expected<Outcome> Exit = Request.Launch(
         Run, {.TimeoutSeconds = Request.TimeoutSeconds,
               .OnOutput = [&](StringRef Chunk) { Printed.add(Chunk); }});
     Reported = readResults((*Scratch)->Path);

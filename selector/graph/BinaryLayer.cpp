@@ -4,7 +4,6 @@
 #include "selector/graph/SymbolNames.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
-#include <numeric>
 
 namespace tia {
 
@@ -15,7 +14,7 @@ public:
   BinaryLayerBuilder(const Binary &Code, const Surroundings &Around)
       : Code(Code), Around(Around) {}
 
-  Layer build() && {
+  Layer build(ExportView Exports) && {
     // Most symbols are inline copies of others.
     size_t Symbols = 0;
     for (const auto &Each : Code.Units)
@@ -32,7 +31,8 @@ public:
     }
     AddUnitsUpTo(Code.Units.size());
     addLink();
-    addExports();
+    if (Exports == ExportView::All)
+      addExports();
     markCompositionRoots();
     Result.Parts.shrink_to_fit();
     return std::move(*this).finish();
@@ -52,6 +52,8 @@ private:
 
     Shape = Unit->Symbols.outline();
     Ids.clear();
+    for (const SymbolOutline &S : Shape.Symbols)
+      ByKey.announce(nodeKey(NodeKind::Symbol, S.Name));
     for (const SymbolOutline &S : Shape.Symbols) {
       PartId Id =
           part(NodeKind::Symbol, nodeKey(NodeKind::Symbol, S.Name,
@@ -318,7 +320,7 @@ private:
 
   void addExports() {
     PartId Exports = escape(Escape::Exports);
-    for (Hash Name : Code.Exports) {
+    for (Hash Name : Code.Exports.hashes()) {
       PartId Id = part(NodeKind::Symbol, nodeKey(NodeKind::Symbol, Name));
       addEdge(Exports, Id);
       // Which inline functions a library exports varies with what it uses.
@@ -355,15 +357,16 @@ private:
 
 } // namespace
 
-Layer layerOf(const Binary &Code, const Surroundings &Around) {
-  return BinaryLayerBuilder(Code, Around).build();
+Layer layerOf(const Binary &Code, const Surroundings &Around,
+              ExportView Exports) {
+  return BinaryLayerBuilder(Code, Around).build(Exports);
 }
 
 Hash fingerprintOf(const Binary &Code) {
   FieldWriter Out;
   Out(Code.Path, Code.Kind, Code.Linked.Options, Code.Linked.Roots,
       Code.Linked.Wrapped,
-      std::accumulate(Code.Exports.begin(), Code.Exports.end(), Hash{0}),
+
       Code.Unexplained, Code.Content, Code.Problem);
   for (const auto &Unit : Code.Units) {
     Out(Unit->Symbols.identity(), Unit->Options, Unit->Paths);

@@ -16,10 +16,15 @@ struct Surroundings {
   std::function<bool(const Glob &)> NamesBinary;
 };
 
-/// The layer points into Code and into the settings.
-Layer layerOf(const Binary &Code, const Surroundings &Around);
+/// Exports matter only to a program that can look a symbol up, and a library
+/// may have very many.
+enum class ExportView : uint8_t { None, All };
 
-/// Equal for binaries that give equal layers.
+/// The layer points into Code and into the settings.
+Layer layerOf(const Binary &Code, const Surroundings &Around,
+              ExportView Exports);
+
+/// Equal for binaries that give equal layers, exports aside.
 Hash fingerprintOf(const Binary &Code);
 
 } // namespace tia

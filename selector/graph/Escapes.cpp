@@ -62,35 +62,37 @@ bool canEscape(const ForeignObject &Object) {
   return !isRuntimeLibrary(Object.Name) && !isFrameworkFile(Object.Name);
 }
 
-static bool leadsToBinaries(std::optional<Escape> Kind) {
-  return Kind == Escape::Programs || Kind == Escape::Modules;
-}
-
-static bool usesOtherBinaries(const Record &Unit) {
-  if (Synopsis All = Unit.Symbols.synopsis();
-      !All.has(Escape::Programs) && !All.has(Escape::Modules))
-    return false;
+static void addEscapesOf(const Record &Unit, EscapeSet &Found) {
+  // A marker that names nothing stands for every export.
+  for (const Marker &Declared : Unit.Markers)
+    if (Declared.Kind == MarkerKind::Symbol)
+      Found.add(Escape::Exports);
+  if (Synopsis All = Unit.Symbols.synopsis(); !All.has(Escape::Programs) &&
+                                              !All.has(Escape::Modules) &&
+                                              !All.has(Escape::Exports))
+    return;
   Outline Shape = Unit.Symbols.outline();
-  return llvm::any_of(Shape.Symbols, [&](const SymbolOutline &S) {
-    return llvm::any_of(S.Edges,
-                        [&](SymbolIndex I) {
-                          return leadsToBinaries(
-                              Shape.Symbols[I].Named.escape());
-                        }) &&
-           !isFrameworkCode(S.Named, S.Line, Unit.Files[S.File].Path);
-  });
+  for (const SymbolOutline &S : Shape.Symbols)
+    for (SymbolIndex Edge : S.Edges)
+      if (std::optional<Escape> Kind = Shape.Symbols[Edge].Named.escape();
+          Kind && !isFrameworkCode(S.Named, S.Line, Unit.Files[S.File].Path))
+        Found.add(Kind);
 }
 
-bool usesOtherBinaries(const Binary &Code) {
-  return llvm::any_of(
-             Code.Units,
-             [](const auto &Unit) { return usesOtherBinaries(*Unit); }) ||
-         llvm::any_of(Code.Foreign, [](const ForeignObject &Object) {
-           return canEscape(Object) &&
-                  llvm::any_of(Object.Imports, [](StringRef Name) {
-                    return leadsToBinaries(escapeThrough(Name));
-                  });
-         });
+EscapeSet possibleEscapes(const Binary &Code) {
+  EscapeSet Found;
+  if (!Code.Unexplained.empty() || !Code.Problem.empty())
+    for (Escape Kind : {Escape::Programs, Escape::Modules, Escape::Exports})
+      Found.add(Kind);
+  for (const auto &Unit : Code.Units)
+    addEscapesOf(*Unit, Found);
+  for (const ForeignObject &Object : Code.Foreign)
+    if (canEscape(Object))
+      for (const std::string &Name : Object.Imports)
+        Found.add(escapeThrough(Name));
+  for (const std::string &Name : Code.Linked.Wrapped)
+    Found.add(escapeThrough(Name));
+  return Found;
 }
 
 } // namespace tia

@@ -18,8 +18,21 @@ bool isFrameworkCode(Traits Named, uint32_t Line, StringRef File);
 
 /// Whether what this object imports counts as an escape.
 bool canEscape(const ForeignObject &Object);
-/// Whether any of its code starts a program or loads a module.
-bool usesOtherBinaries(const Binary &Code);
+
+struct EscapeSet {
+  void add(std::optional<Escape> Kind) {
+    Bits |= Kind ? 1 << static_cast<int>(*Kind) : 0;
+  }
+  bool has(Escape Kind) const { return Bits >> static_cast<int>(Kind) & 1; }
+  bool leadsToBinaries() const {
+    return has(Escape::Programs) || has(Escape::Modules);
+  }
+
+  uint8_t Bits = 0;
+};
+
+/// At least those that its layer can lead to, apart from Escape::Files.
+EscapeSet possibleEscapes(const Binary &Code);
 
 } // namespace tia
 

@@ -2,53 +2,30 @@
 
 namespace tia {
 
-std::shared_ptr<const Layer> KeyNumbers::adopt(Layer Finished) {
-  Finished.Numbers.reserve(Finished.Parts.size());
-  for (const Part &P : Finished.Parts)
-    Finished.Numbers.push_back(
-        ByKey.try_emplace(P.Key, ByKey.size()).first->second);
-  return std::make_shared<Layer>(std::move(Finished));
-}
-
-Graph::Graph(KeyNumbers &Keys) : Keys(Keys) {
-  if (Keys.SpareTables.empty())
-    return;
-  ByNumber = std::move(Keys.SpareTables.back());
-  Keys.SpareTables.pop_back();
+Graph::Graph(Stacks &Shared, ArrayRef<SharedLayer> Binaries)
+    : Stack(Shared.take(llvm::to_vector(llvm::reverse(Binaries)))),
+      Shared(Shared) {
+  for (const Level &In : llvm::reverse(Levels))
+    gather(In);
 }
 
 Graph::~Graph() {
-  for (const Level &In : Levels)
-    for (uint32_t Number : In.Content->Numbers)
-      ByNumber[Number] = NoIndex;
-  if (!ByNumber.empty())
-    Keys.SpareTables.push_back(std::move(ByNumber));
+  if (!Levels.empty())
+    Shared.giveBack(std::move(*static_cast<Stack *>(this)));
 }
 
-void Graph::push(std::shared_ptr<const Layer> Next) {
-  ByNumber.resize(Keys.ByKey.size(), NoIndex);
-  auto At = static_cast<uint32_t>(Places.size());
-  LevelIndices.resize(At + Next->Parts.size(), Levels.size());
-  const Level &Top = Levels.emplace_back(Level{At, std::move(Next)});
-  const Layer &Added = *Top.Content;
-  Places.resize(At + Added.Parts.size());
-  for (uint32_t Number : Added.Numbers) {
-    NodeId &Id = ByNumber[Number];
-    if (Id == NoIndex)
-      Places[At] = {Id = At, NoIndex};
-    else
-      Places[At] = {Id, std::exchange(Places[Id].Next, At)};
-    ++At;
-  }
-  for (const auto &[Id, Files] : Added.FileDeclarations)
-    FileDeclarations.emplace_back(idOf(Top, Id), &Files);
-  for (PartId Id : Added.CompositionRoots)
-    CompositionRoots.push_back(idOf(Top, Id));
+void Graph::add(Layer Next) {
+  SharedLayer Numbered = Shared.adopt(std::move(Next));
+  push(std::move(Numbered), Shared.Keys.size());
+  gather(Levels.back());
 }
 
-NodeId Graph::find(Hash Key) const {
-  auto Known = Keys.ByKey.find(Key);
-  return Known == Keys.ByKey.end() ? NoIndex : findNumber(Known->second);
+void Graph::gather(const Level &In) {
+  Ordered.push_back(In);
+  for (const auto &[Id, Files] : In.Content->FileDeclarations)
+    FileDeclarations.emplace_back(idOf(In, Id), &Files);
+  for (PartId Id : In.Content->CompositionRoots)
+    CompositionRoots.push_back(idOf(In, Id));
 }
 
 std::vector<NodeId> Graph::idsOf(const Layer::UnitScope &In,
@@ -99,7 +76,11 @@ Node Graph::operator[](NodeId Id) const {
   forEachPart(Id, [&](const Level &In, PartId Own) {
     Parts.emplace_back(In.Content.get(), Own);
   });
-  std::reverse(Parts.begin() + 1, Parts.end());
+  // From the top down, the binaries are in link order, after the added layers.
+  std::rotate(Parts.begin(), Parts.begin() + 1, Parts.end());
+  auto Binaries =
+      llvm::find_if(Parts, [](auto Each) { return Each.first->Fingerprint; });
+  std::reverse(std::rotate(Parts.begin(), Binaries, Parts.end()), Parts.end());
   const Part &First = Parts[0].first->Parts[Parts[0].second];
   Node N{First.Kind, First.Key};
   for (auto [In, Own] : Parts)

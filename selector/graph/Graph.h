@@ -4,19 +4,14 @@
 // program. An edge is any mention. A few more nodes stand for what is not a
 // symbol, such as start-up, a test, or the ability to open files.
 //
-// A graph copies nothing. It is a stack of layers in link order, and only notes
-// which of their parts have the same key.
+// A graph copies nothing. It is a stack of layers.
 #ifndef TIA_SELECTOR_GRAPH_GRAPH_H
 #define TIA_SELECTOR_GRAPH_GRAPH_H
 
-#include "selector/graph/Layer.h"
+#include "selector/graph/Stack.h"
 #include "llvm/ADT/STLExtras.h"
-#include <memory>
 
 namespace tia {
-
-/// The position of a node's first part among the parts of all layers.
-using NodeId = uint32_t;
 
 /// All the parts of one node, taken together. See Part for the fields.
 struct Node {
@@ -50,42 +45,26 @@ struct Node {
   bool ForeignDefines = false;
 };
 
-/// Numbers the keys of all layers, so that stacking them needs no hash table.
-class KeyNumbers {
+class Graph : Stack {
 public:
-  std::shared_ptr<const Layer> adopt(Layer Finished);
+  using Stack::Level;
 
-private:
-  friend class Graph;
-  llvm::DenseMap<Hash, uint32_t> ByKey;
-  /// Tables by number that hold only NoIndex. They are as large as the build,
-  /// and a graph should cost no more than its program.
-  std::vector<std::vector<NodeId>> SpareTables;
-};
-
-class Graph {
-public:
-  struct Level {
-    NodeId First = 0;
-    std::shared_ptr<const Layer> Content;
-  };
-
-  explicit Graph(KeyNumbers &Keys);
+  /// Binaries are in link order.
+  Graph(Stacks &Shared, ArrayRef<SharedLayer> Binaries);
   Graph(Graph &&) = default;
   ~Graph();
-  void reserve(size_t Parts) {
-    Places.reserve(Parts), LevelIndices.reserve(Parts);
-  }
-  void push(std::shared_ptr<const Layer> Next);
+  /// Adds a layer of the program's own.
+  void add(Layer Next);
 
   /// All ids are below it, but not each number below it is an id.
   size_t size() const { return Places.size(); }
-  ArrayRef<Level> levels() const { return Levels; }
+  /// The binaries in link order, and then what was added.
+  ArrayRef<Level> levels() const { return Ordered; }
   NodeId idOf(const Level &In, PartId Id) const {
     return Places[In.First + Id].Id;
   }
   /// These give NoIndex if there is no such node.
-  NodeId find(Hash Key) const;
+  NodeId find(Hash Key) const { return findNumber(Shared.Keys.find(Key)); }
   NodeId findNumber(uint32_t Number) const {
     return Number < ByNumber.size() ? ByNumber[Number] : NoIndex;
   }
@@ -136,16 +115,11 @@ public:
   std::vector<NodeId> CompositionRoots;
 
 private:
-  struct Place {
-    NodeId Id;
-    /// The position of the node's next part, or NoIndex.
-    uint32_t Next;
-  };
-
+  void gather(const Level &In);
   const Level &levelOf(uint32_t Position) const {
     return Levels[LevelIndices[Position]];
   }
-  /// Parts are chained as first, last, ..., second, which is cheap to extend.
+
   void forEachPart(NodeId Id, auto Visit) const {
     for (uint32_t At = Id; At != NoIndex; At = Places[At].Next) {
       const Level &In = levelOf(At);
@@ -153,12 +127,8 @@ private:
     }
   }
 
-  KeyNumbers &Keys;
-  std::vector<Level> Levels;
-  /// Both by position.
-  std::vector<uint16_t> LevelIndices;
-  std::vector<Place> Places;
-  std::vector<NodeId> ByNumber;
+  Stacks &Shared;
+  std::vector<Level> Ordered;
 };
 
 } // namespace tia

@@ -13,45 +13,61 @@ bool isModuleOf(const Program &Host, const Program &Other) {
                        [&](const auto &B) { return B->Path == Other.Path; });
 }
 
-Hash Graphs::fingerprint(const Binary &Code) {
+Hash Graphs::fingerprint(const Binary &Code, ExportView Exports) {
   auto [Known, IsNew] = Fingerprints.try_emplace(&Code);
   if (IsNew)
     Known->second = fingerprintOf(Code);
-  return Known->second;
+  return Exports == ExportView::None
+             ? Known->second
+             : combine(Known->second, Code.Exports.sum());
 }
 
-std::shared_ptr<const Layer> Graphs::layer(const Binary &Code) {
-  std::weak_ptr<const Layer> &Known = Layers[fingerprint(Code)];
-  std::shared_ptr<const Layer> Shared = Known.lock();
-  if (Shared)
-    return Shared;
-  Layer Made = layerOf(Code, Around);
-  Made.Fingerprint = fingerprint(Code);
-  Known = Shared = Keys.adopt(std::move(Made));
+EscapeSet Graphs::escapesOf(const Program &Subject) {
+  EscapeSet All;
+  for (const auto &B : Subject.Binaries) {
+    auto [Known, IsNew] = Escapes.try_emplace(B.get());
+    if (IsNew)
+      Known->second = possibleEscapes(*B);
+    All.Bits |= Known->second.Bits;
+  }
+  return All;
+}
+
+ExportView Graphs::exportsFor(const Program &Subject) {
+  return escapesOf(Subject).has(Escape::Exports) ? ExportView::All
+                                                 : ExportView::None;
+}
+
+SharedLayer Graphs::layer(const Binary &Code, ExportView Exports) {
+  Hash Fingerprint = fingerprint(Code, Exports);
+  std::weak_ptr<const Layer> &Known = Layers[Fingerprint];
+  SharedLayer Result = Known.lock();
+  if (Result)
+    return Result;
+  Layer Made = layerOf(Code, Around, Exports);
+  Made.Fingerprint = Fingerprint;
+  Known = Result = Shared.adopt(std::move(Made));
   if (Code.Kind == BinaryKind::SharedLibrary)
-    Libraries.push_back(Shared);
-  return Shared;
+    Libraries.push_back(Result);
+  return Result;
 }
 
 Graph Graphs::of(const Program &Subject, const Snapshot &State,
                  StartUpView View) {
-  Graph Code(Keys);
-  std::vector<std::shared_ptr<const Layer>> Lower;
-  size_t Parts = 0;
-  for (const auto &B : Subject.Binaries)
-    Parts += Lower.emplace_back(layer(*B))->Parts.size();
-  // With room for the program's own layers.
-  Code.reserve(Parts + Parts / 8);
-  for (auto &Next : Lower)
-    Code.push(std::move(Next));
-  addProgramLayers(Code, Keys, Subject, State, Around.Config, View);
+  ExportView Exports = exportsFor(Subject);
+  Graph Code(Shared, llvm::to_vector(
+                         llvm::map_range(Subject.Binaries, [&](const auto &B) {
+                           return layer(*B, Exports);
+                         })));
+  addProgramLayers(Code, Subject, State, Around.Config, View);
   return Code;
 }
 
 bool Graphs::haveSameCode(const Program &A, const Program &B) {
+  ExportView Exports = exportsFor(B);
   return A.Framework == B.Framework &&
          llvm::equal(A.Binaries, B.Binaries, [&](const auto &X, const auto &Y) {
-           return fingerprint(*X) == fingerprint(*Y);
+           return fingerprint(*X, Exports) == fingerprint(*Y, Exports);
          });
 }
 

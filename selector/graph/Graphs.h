@@ -3,6 +3,7 @@
 #define TIA_SELECTOR_GRAPH_GRAPHS_H
 
 #include "selector/graph/BinaryLayer.h"
+#include "selector/graph/Escapes.h"
 #include "selector/graph/Graph.h"
 #include "selector/snapshot/Snapshot.h"
 
@@ -32,27 +33,32 @@ public:
   /// Whether their graphs would be equal, judged without making them.
   bool haveSameCode(const Program &A, const Program &B);
 
+  /// All that Subject may use, judged without making its graph.
+  EscapeSet escapesOf(const Program &Subject);
+
   /// The numbers of the keys about which two binaries' layers disagree.
   ArrayRef<uint32_t> differences(const Layer &Before, const Layer &Now);
 
   const Surroundings Around;
 
 private:
-  Hash fingerprint(const Binary &Code);
-  std::shared_ptr<const Layer> layer(const Binary &Code);
+  Hash fingerprint(const Binary &Code, ExportView Exports);
+  SharedLayer layer(const Binary &Code, ExportView Exports);
+  ExportView exportsFor(const Program &Subject);
 
-  KeyNumbers Keys;
+  Stacks Shared;
   llvm::DenseMap<const Binary *, Hash> Fingerprints;
-  /// By fingerprint. An executable's goes with its last graph.
+  llvm::DenseMap<const Binary *, EscapeSet> Escapes;
+  /// By fingerprint. An executable's goes with its last stack.
   std::map<Hash, std::weak_ptr<const Layer>> Layers;
-  std::vector<std::shared_ptr<const Layer>> Libraries;
+  std::vector<SharedLayer> Libraries;
   /// By Layer::Fingerprint.
   std::map<std::pair<Hash, Hash>, std::vector<uint32_t>> Differences;
 };
 
 /// In ProgramLayers.cpp: adds tests, start-up and all else that depends on the
 /// program as a whole.
-void addProgramLayers(Graph &Code, KeyNumbers &Keys, const Program &Subject,
+void addProgramLayers(Graph &Code, const Program &Subject,
                       const Snapshot &State, const Settings &Config,
                       StartUpView View);
 

@@ -3,23 +3,6 @@
 
 namespace tia {
 
-Hash nodeKey(NodeKind Kind, Hash Name, Hash Scope) {
-  if (Kind != NodeKind::Symbol || Scope != 0)
-    Name = combine(Name, Scope + static_cast<Hash>(Kind));
-  // DenseMap reserves the two largest values.
-  return Name >> 1;
-}
-
-PartId LayerBuilder::part(NodeKind Kind, Hash Key) {
-  auto [Known, IsNew] = ByKey.try_emplace(Key, Result.Parts.size());
-  if (IsNew) {
-    Part &Added = Result.Parts.emplace_back();
-    Added.Key = Key;
-    Added.Kind = Kind;
-  }
-  return Known->second;
-}
-
 void LayerBuilder::reserve(size_t Parts) {
   ByKey.reserve(Parts);
   Result.Parts.reserve(Parts);

@@ -5,6 +5,7 @@
 #define TIA_SELECTOR_GRAPH_LAYER_H
 
 #include "indexer/record/Record.h"
+#include "selector/graph/KeyNumbers.h"
 #include "selector/settings/Glob.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/MapVector.h"
@@ -35,11 +36,15 @@ enum class NodeKind : uint8_t {
 
 /// The same in each graph that has the node. Scope tells apart nodes of one
 /// kind and name, and is 0 for a global symbol.
-Hash nodeKey(NodeKind Kind, Hash Name, Hash Scope = 0);
+inline Hash nodeKey(NodeKind Kind, Hash Name, Hash Scope = 0) {
+  if (Kind != NodeKind::Symbol || Scope != 0)
+    Name = combine(Name, Scope + static_cast<Hash>(Kind));
+  // DenseMap reserves the two largest values.
+  return Name >> 1;
+}
 
 /// An index into Layer::Parts.
 using PartId = uint32_t;
-constexpr uint32_t NoIndex = ~uint32_t{0};
 
 /// One layer's share of a node.
 struct Part {
@@ -124,7 +129,12 @@ struct Layer {
 
 class LayerBuilder {
 public:
-  PartId part(NodeKind Kind, Hash Key);
+  PartId part(NodeKind Kind, Hash Key) {
+    PartId Id = ByKey.add(Key);
+    if (Id == Result.Parts.size())
+      Result.Parts.push_back({.Key = Key, .Kind = Kind});
+    return Id;
+  }
   /// Name must outlive the layer, unless it comes from keep.
   PartId node(NodeKind Kind, StringRef Name, Hash Scope = 0);
   PartId symbol(StringRef Name);
@@ -156,8 +166,10 @@ public:
 
   Layer Result;
 
+protected:
+  KeyNumbers ByKey;
+
 private:
-  llvm::DenseMap<Hash, PartId> ByKey;
   std::vector<std::pair<PartId, uint32_t>> Edges;
 };
 

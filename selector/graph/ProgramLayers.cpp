@@ -189,7 +189,7 @@ Layer initializerLayer(const Graph &Code, StartUpView View) {
 
 } // namespace
 
-void addProgramLayers(Graph &Code, KeyNumbers &Keys, const Program &Subject,
+void addProgramLayers(Graph &Code, const Program &Subject,
                       const Snapshot &State, const Settings &Config,
                       StartUpView View) {
   RootsBuilder Roots(Code, Subject, Config);
@@ -208,13 +208,13 @@ void addProgramLayers(Graph &Code, KeyNumbers &Keys, const Program &Subject,
   Roots.addSymbolMarkers();
   std::vector<PartId> Tests = Roots.addTests();
 
-  Code.push(Keys.adopt(std::move(Roots).finish()));
+  Code.add(std::move(Roots).finish());
   auto IdOf = [&](PartId Id) { return Code.idOf(Code.levels().back(), Id); };
   Code.StartUp = IdOf(Start);
   Code.WholeProgram = IdOf(Whole);
   llvm::append_range(Code.Escapes, llvm::map_range(Escapes, IdOf));
   llvm::append_range(Code.Tests, llvm::map_range(Tests, IdOf));
-  Code.push(Keys.adopt(initializerLayer(Code, View)));
+  Code.add(initializerLayer(Code, View));
 }
 
 } // namespace tia

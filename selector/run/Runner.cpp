@@ -19,12 +19,12 @@ double timeoutOf(const Entry &E) {
 }
 
 /// By CTest's rules.
-CaseResult runWhole(const Entry &E) {
+CaseResult runWhole(const Entry &E, Launcher Launch) {
   Transcript Printed;
   Clock::time_point Start = Clock::now();
-  Expected<Outcome> Exit = runProcess(
-      E.Run, {.TimeoutSeconds = timeoutOf(E),
-              .OnOutput = [&](StringRef Chunk) { Printed.add(Chunk); }});
+  Expected<Outcome> Exit =
+      Launch(E.Run, {.TimeoutSeconds = timeoutOf(E),
+                     .OnOutput = [&](StringRef Chunk) { Printed.add(Chunk); }});
   if (!Exit)
     return {Verdict::NotRun, 0, toString(Exit.takeError())};
   CaseResult Result{Verdict::Passed};
@@ -56,12 +56,12 @@ CaseResult runWhole(const Entry &E) {
 }
 
 std::vector<CaseResult> runPart(const Selection &Chosen, const Entry &Via,
-                                ArrayRef<size_t> Tests,
+                                ArrayRef<size_t> Tests, Launcher Launch,
                                 std::function<void(StringRef)> OnProgress) {
   const Decision &First = Chosen.Tests[Tests.front()];
   if (First.Test->IsWholeEntry)
-    return {runWhole(Via)};
-  CaseRun Request{Via, {}, std::move(OnProgress), timeoutOf(Via)};
+    return {runWhole(Via, Launch)};
+  CaseRun Request{Via, {}, std::move(OnProgress), timeoutOf(Via), Launch};
   for (size_t Position : Tests)
     Request.Names.push_back(Chosen.Tests[Position].Test->Name);
   return frameworkNamed(First.Owner->Framework)->run(Request);
@@ -115,11 +115,12 @@ RunReport runTests(const Selection &Chosen, ArrayRef<Job> Plan, unsigned Jobs,
         !Obstacle.empty()) {
       Results.assign(J.Tests.size(), {Verdict::NotRun, 0, Obstacle});
     } else if (!Isolate) {
-      Results = runPart(Chosen, *J.Via, J.Tests, Progress);
+      Results = runPart(Chosen, *J.Via, J.Tests, runProcess, Progress);
     } else {
       for (size_t Position : J.Tests) {
-        Results.push_back(Isolate(Position, [&] {
-          return runPart(Chosen, *J.Via, Position, [](StringRef) {}).front();
+        Results.push_back(Isolate(Position, [&](Launcher Launch) {
+          return runPart(Chosen, *J.Via, Position, Launch, [](StringRef) {})
+              .front();
         }));
         Progress(Chosen.Tests[Position].Test->Name);
       }

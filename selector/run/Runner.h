@@ -30,8 +30,8 @@ struct RunReport {
 
 /// Gets a test's position in the selection, and a function that runs it alone.
 /// It is called from several threads.
-using Isolator =
-    llvm::function_ref<CaseResult(size_t, llvm::function_ref<CaseResult()>)>;
+using Isolator = llvm::function_ref<CaseResult(
+    size_t, llvm::function_ref<CaseResult(Launcher)>)>;
 
 /// Without Isolate, the tests of a job share a process.
 RunReport runTests(const Selection &Chosen, ArrayRef<Job> Plan, unsigned Jobs,

@@ -146,7 +146,7 @@ Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
 
   std::vector<std::shared_ptr<const Binary>> Binaries;
   for (StoredBinary<Export> &Stored : Build.Binaries) {
-    Stored.Own.Exports = asHashes(std::move(Stored.Exports));
+    Stored.Own.Exports = ExportList(asHashes(std::move(Stored.Exports)));
     if (!resolve(Stored.Units, Units, Stored.Own.Units))
       return failure("it is truncated");
     Binaries.push_back(std::make_shared<Binary>(std::move(Stored.Own)));
@@ -183,7 +183,8 @@ Expected<std::string> encodeSnapshot(const Snapshot &State) {
   for (const Program &P : State.Programs)
     Build.Programs.push_back({P, number(P.Binaries, Binaries)});
   for (const Binary *B : llvm::make_first_range(Binaries))
-    Build.Binaries.push_back({*B, number(B->Units, Units), B->Exports});
+    Build.Binaries.push_back(
+        {*B, number(B->Units, Units), B->Exports.hashes()});
 
   std::string Bytes;
   for (const auto &[Magic, Content] :

@@ -18,8 +18,9 @@ BuildPlan planOf(const Selection &Chosen, const Project &Surveyed) {
       continue;
     }
     Plan.Programs.insert(Surveyed.Paths.absolute(P->Path));
-    bool MayUseAny = llvm::any_of(
-        P->Binaries, [](const auto &B) { return usesOtherBinaries(*B); });
+    bool MayUseAny = llvm::any_of(P->Binaries, [](const auto &B) {
+      return possibleEscapes(*B).leadsToBinaries();
+    });
     llvm::StringSet<> Named;
     for (const Strings &Words : P->EntryWords)
       for (const std::string &Word : Words)

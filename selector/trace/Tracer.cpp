@@ -42,11 +42,11 @@ public:
         ++Pending[Position].RunsLeft;
         ++RunsLeft[Report.Chosen.Tests[Position].Owner];
       }
-    Report.Run =
-        runTests(Report.Chosen, Plan, Surveyed.Options.Jobs, Observer,
-                 [&](size_t Position, llvm::function_ref<CaseResult()> Run) {
-                   return traceOne(Position, Run);
-                 });
+    Report.Run = runTests(
+        Report.Chosen, Plan, Surveyed.Options.Jobs, Observer,
+        [&](size_t Position, llvm::function_ref<CaseResult(Launcher)> Run) {
+          return traceOne(Position, Run);
+        });
     if (!Fatal.empty())
       return failure(Fatal);
     // Such as those whose fixture failed.
@@ -105,13 +105,24 @@ private:
     });
   }
 
-  CaseResult traceOne(size_t Position, llvm::function_ref<CaseResult()> Run) {
-    CaseResult Result{Verdict::Skipped};
+  CaseResult traceOne(size_t Position,
+                      llvm::function_ref<CaseResult(Launcher)> Run) {
     Observed Seen;
-    auto Began = std::chrono::steady_clock::now();
-    std::string Refusal = toString(watch([&] { Result = Run(); }, Seen));
-    Result.Microseconds = (std::chrono::steady_clock::now() - Began) /
-                          std::chrono::microseconds(1);
+    std::string Refusal;
+    std::chrono::steady_clock::duration Took{};
+    CaseResult Result =
+        Run([&](const Command &Start,
+                const RunOptions &Options) -> Expected<Outcome> {
+          std::optional<Expected<Outcome>> Exit;
+          auto Began = std::chrono::steady_clock::now();
+          Refusal =
+              toString(watch([&] { Exit = runProcess(Start, Options); }, Seen));
+          Took += std::chrono::steady_clock::now() - Began;
+          return Exit ? std::move(*Exit) : failure(Refusal);
+        });
+    if (!Refusal.empty())
+      Result = {Verdict::Skipped};
+    Result.Microseconds = Took / std::chrono::microseconds(1);
 
     std::lock_guard Lock(Mutex);
     if (!Refusal.empty())

@@ -52,8 +52,8 @@ void keepServing(int Listener) {
 
 class Supervisor {
 public:
-  Supervisor(int Listener, pid_t Launcher, Observed &Seen)
-      : Listener(Listener), Launcher(Launcher), Seen(Seen), Calls(Seen) {
+  Supervisor(int Listener, pid_t Starter, Observed &Seen)
+      : Listener(Listener), Starter(Starter), Seen(Seen), Calls(Seen) {
     // From Linux 6.6 on, this hands the processor straight back and forth.
     constexpr uint64_t SynchronousWakeUp = 1;
     ioctl(Listener, _IOW(SECCOMP_IOC_MAGIC, 4, uint64_t), SynchronousWakeUp);
@@ -88,7 +88,7 @@ private:
     seccomp_notif Call{};
     if (ioctl(Listener, SECCOMP_IOCTL_NOTIF_RECV, &Call) != 0)
       return;
-    if (static_cast<pid_t>(Call.pid) == Launcher || !Calls.read(Call) ||
+    if (static_cast<pid_t>(Call.pid) == Starter || !Calls.read(Call) ||
         !handOutFile(Call))
       letContinue(Listener, Call);
   }
@@ -133,7 +133,7 @@ private:
   }
 
   int Listener;
-  pid_t Launcher;
+  pid_t Starter;
   Observed &Seen;
   CallReader Calls;
   std::vector<int> Files;
@@ -151,7 +151,7 @@ Error watch(llvm::function_ref<void()> Start, Observed &Seen) {
   // A filter belongs to one thread and to what that starts.
   std::promise<std::pair<int, pid_t>> Ready;
   auto Installed = Ready.get_future();
-  std::thread Launcher([&] {
+  std::thread Starter([&] {
     int Listener = filterThisThread(Code);
     Ready.set_value({Listener, gettid()});
     if (Listener >= 0)
@@ -164,7 +164,7 @@ Error watch(llvm::function_ref<void()> Start, Observed &Seen) {
   // The thread makes calls even as it ends, so it is served to the last.
   if (Listener >= 0)
     Watcher.finish();
-  Launcher.join();
+  Starter.join();
   close(Finished);
   if (Listener < 0)
     return failure(Twine("the kernel does not let tia watch a test: ") +

@@ -1,0 +1,56 @@
+// The names that a binary exports, by their hashes.
+#ifndef TIA_INDEXER_BUILD_EXPORTLIST_H
+#define TIA_INDEXER_BUILD_EXPORTLIST_H
+
+#include "indexer/record/Basics.h"
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <utility>
+
+namespace tia {
+
+class ExportList {
+public:
+  ExportList() = default;
+  explicit ExportList(std::vector<Hash> Hashes)
+      : Shared(new State{{}, std::move(Hashes)}) {}
+  /// Read is called at the first use. Few commands have one.
+  explicit ExportList(std::function<std::vector<Hash>()> Read)
+      : Shared(new State{std::move(Read)}) {}
+
+  /// For one thread at a time.
+  ArrayRef<Hash> hashes() const {
+    if (!Shared)
+      return {};
+    if (Shared->Read)
+      Shared->Hashes = std::exchange(Shared->Read, nullptr)();
+    return Shared->Hashes;
+  }
+  /// It does not depend on their order.
+  Hash sum() const {
+    if (Shared && !Shared->Sum)
+      Shared->Sum = std::accumulate(hashes().begin(), hashes().end(), Hash{0});
+    return Shared ? Shared->Sum : 0;
+  }
+
+private:
+  struct State {
+    std::function<std::vector<Hash>()> Read;
+    std::vector<Hash> Hashes;
+    Hash Sum = 0;
+  };
+  std::shared_ptr<State> Shared;
+};
+
+std::vector<Hash> hashesOf(const auto &Names) {
+  std::vector<Hash> Hashes;
+  Hashes.reserve(Names.size());
+  for (StringRef Name : Names)
+    Hashes.push_back(hashOf(Name));
+  return Hashes;
+}
+
+} // namespace tia
+
+#endif

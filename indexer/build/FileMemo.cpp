@@ -1,0 +1,42 @@
+#include "indexer/build/FileMemo.h"
+#include "indexer/record/Fields.h"
+#include "llvm/ADT/STLExtras.h"
+#include <chrono>
+
+namespace tia {
+
+void FileMemo::load(StringRef Stored) {
+  Recent = std::chrono::nanoseconds(
+               std::chrono::system_clock::now().time_since_epoch() -
+               std::chrono::seconds(2))
+               .count();
+  std::vector<Hash> Flat;
+  if (fromBytes(Stored, Flat))
+    for (size_t I = 1; I < Flat.size(); I += 2)
+      Known.emplace_back(Flat[I - 1], Flat[I]);
+}
+
+Hash FileMemo::get(FileFact What, StringRef Path, const FileStatus &Status,
+                   llvm::function_ref<Hash()> WorkOut) {
+  Hash Key = combine(Status.Stamp, hashOf(Path) + static_cast<Hash>(What));
+  auto Found = llvm::lower_bound(Known, std::pair(Key, Hash{0}));
+  bool IsKnown = Found != Known.end() && Found->first == Key;
+  Hash Value = IsKnown ? Found->second : WorkOut();
+  if (std::lock_guard Lock(Mutex); Status.Touched < Recent) {
+    Asked.emplace_back(Key, Value);
+    HasNew |= !IsKnown;
+  }
+  return Value;
+}
+
+std::optional<std::string> FileMemo::save() {
+  if (!std::exchange(HasNew, false))
+    return std::nullopt;
+  llvm::sort(Asked);
+  std::vector<Hash> Flat;
+  for (auto [Key, Value] : Asked)
+    Flat.insert(Flat.end(), {Key, Value});
+  return toBytes(Flat);
+}
+
+} // namespace tia

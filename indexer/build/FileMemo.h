@@ -1,0 +1,41 @@
+// Keeps a hash that was worked out from a file, until that file changes.
+#ifndef TIA_INDEXER_BUILD_FILEMEMO_H
+#define TIA_INDEXER_BUILD_FILEMEMO_H
+
+#include "indexer/build/Files.h"
+#include <mutex>
+
+namespace tia {
+
+enum class FileFact : uint8_t {
+  /// As in FileState.
+  State,
+  /// As in SourceFile.
+  Bytes,
+  /// The key of an object's only record, or else 0.
+  RecordKey
+};
+
+class FileMemo {
+public:
+  /// Stored is empty, or comes from save.
+  void load(StringRef Stored);
+
+  /// Several threads may call it.
+  Hash get(FileFact What, StringRef Path, const FileStatus &Status,
+           llvm::function_ref<Hash()> WorkOut);
+  /// All that was asked for. Nothing if none of that is new.
+  std::optional<std::string> save();
+
+private:
+  /// Each is a key and its value. Known is sorted.
+  std::vector<std::pair<Hash, Hash>> Known, Asked;
+  bool HasNew = false;
+  /// A file could change again within the tick of its last change.
+  int64_t Recent = 0;
+  std::mutex Mutex;
+};
+
+} // namespace tia
+
+#endif

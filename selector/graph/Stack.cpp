@@ -1,0 +1,70 @@
+#include "selector/graph/Stack.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace tia {
+
+void Stack::push(SharedLayer Next, size_t Numbers) {
+  ByNumber.resize(Numbers, NoIndex);
+  auto At = static_cast<uint32_t>(Places.size());
+  LevelIndices.resize(At + Next->Parts.size(), Levels.size());
+  Places.resize(At + Next->Parts.size());
+  for (uint32_t Number :
+       Levels.emplace_back(Level{At, std::move(Next)}).Content->Numbers) {
+    NodeId &Id = ByNumber[Number];
+    if (Id == NoIndex)
+      Places[At] = {Id = At, NoIndex};
+    else
+      Places[At] = {Id, std::exchange(Places[Id].Next, At)};
+    ++At;
+  }
+}
+
+void Stack::pop() {
+  const Level &Top = Levels.back();
+  uint32_t At = Top.First;
+  for (uint32_t Number : Top.Content->Numbers) {
+    if (Place Own = Places[At]; Own.Id == At)
+      ByNumber[Number] = NoIndex;
+    else
+      Places[Own.Id].Next = Own.Next;
+    ++At;
+  }
+  LevelIndices.resize(Top.First);
+  Places.resize(Top.First);
+  Levels.pop_back();
+}
+
+size_t Stack::countMatching(ArrayRef<SharedLayer> Wanted) const {
+  return std::ranges::mismatch(Levels, Wanted, {}, &Level::Content).in1 -
+         Levels.begin();
+}
+
+SharedLayer Stacks::adopt(Layer Finished) {
+  constexpr size_t Ahead = 16;
+  ArrayRef<Part> Parts = Finished.Parts;
+  Keys.reserve(Keys.size() + Parts.size());
+  Finished.Numbers.resize(Parts.size());
+  for (size_t I = 0; I < Parts.size(); ++I) {
+    Keys.announce(Parts[std::min(I + Ahead, Parts.size() - 1)].Key);
+    Finished.Numbers[I] = Keys.add(Parts[I].Key);
+  }
+  return std::make_shared<Layer>(std::move(Finished));
+}
+
+Stack Stacks::take(ArrayRef<SharedLayer> Wanted) {
+  Stack Best;
+  if (!Spare.empty()) {
+    auto Closest = std::ranges::max_element(
+        Spare, {}, [&](const Stack &S) { return S.countMatching(Wanted); });
+    Best = std::move(*Closest);
+    Spare.erase(Closest);
+  }
+  size_t Kept = Best.countMatching(Wanted);
+  while (Best.Levels.size() > Kept)
+    Best.pop();
+  for (const SharedLayer &Next : Wanted.drop_front(Kept))
+    Best.push(Next, Keys.size());
+  return Best;
+}
+
+} // namespace tia
