@@ -39,6 +39,8 @@ Expected<Session &> openSession(const Arguments &Args) {
     return Failed;
   BaselineChoice Against = Args.Against;
   Against.UsesLocalResults = Args.Shard.empty();
+  if (Args.All)
+    Against.Parts = SnapshotParts::Results;
   if (Args.PlanFile.empty())
     if (Error Failed = Surveyed.baseline(Against).moveInto(Current->Base))
       return Failed;
@@ -112,7 +114,7 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
   if (!Args.NoSave && Args.PlanFile.empty() && Args.Shard.empty())
     if (Error Failed = Current.Surveyed.saveAsLastRun(
             historyAfter(Chosen, Report, Current.Base.Results),
-            Which == Scope::All
+            Which == Scope::All || Args.All
                 ? std::set<TestId>()
                 : Current.Surveyed.unprovenTests(Chosen, Args.Against)))
       printNotes(

@@ -9,6 +9,7 @@
 #include "selector/settings/Unmatched.h"
 #include "selector/snapshot/SnapshotCodec.h"
 #include <filesystem>
+#include <future>
 
 namespace tia {
 
@@ -53,8 +54,8 @@ static void addFixtures(std::vector<Entry> &Chosen, std::vector<Entry> Others) {
       });
 }
 
-Expected<std::vector<Entry>> Project::findEntries() {
-  Expected<std::vector<Entry>> Known = readCTestEntries(Paths, Options.Filter);
+Expected<std::vector<Entry>>
+Project::findEntries(Expected<std::vector<Entry>> Known) {
   if (Known && Known->empty() && Options.Programs.empty() &&
       Options.Filter.Config.empty() &&
       !Paths.cmakeVariable("CMAKE_CONFIGURATION_TYPES").empty() &&
@@ -212,7 +213,13 @@ Error Project::checkUpToDate() {
 
 Error Project::findPrograms() {
   Contents = listBuildDirectory(Paths, *Rules);
-  Expected<std::vector<Entry>> Entries = findEntries();
+  // CTest answers while the binaries are read.
+  auto Registered = std::async(std::launch::async, [Own = Paths, this] {
+    return readCTestEntries(Own, Options.Filter);
+  });
+  for (const auto &[File, Kind] : Contents.Binaries)
+    Reader.read(File, Kind);
+  Expected<std::vector<Entry>> Entries = findEntries(Registered.get());
   if (!Entries)
     return Entries.takeError();
   std::map<std::string, Program> Programs;
@@ -345,7 +352,7 @@ Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
   if (Choice.IsLastRun ||
       (Choice.SnapshotFile.empty() && Request.Revision.empty()))
     return Choice.UsesLocalResults
-               ? lastRunBaseline(Paths.BuildDirectory)
+               ? lastRunBaseline(Paths.BuildDirectory, Choice.Parts)
                : Baseline{.Problem = "shards need a baseline that they share. "
                                      "Pass --snapshot, --base or --plan."};
 
@@ -473,11 +480,11 @@ Error Project::saveAsLastRun(History Results,
     });
   // What the tests wrote into the build directory is no change for next time.
   Contents = listBuildDirectory(Paths, *Rules);
-  auto IsLoose = [](const FileState &File) {
+  llvm::erase_if(Saved.Files, [](const FileState &File) {
     return File.Origin == FileOrigin::Loose;
-  };
-  llvm::erase_if(Saved.Files, IsLoose);
-  llvm::copy_if(scan(), std::back_inserter(Saved.Files), IsLoose);
+  });
+  llvm::append_range(Saved.Files,
+                     scanLooseFiles(Contents, *Rules, Paths, Memos));
   llvm::sort(Saved.Files,
              [](const auto &A, const auto &B) { return A.Path < B.Path; });
   return saveRun(Saved, Paths.BuildDirectory);

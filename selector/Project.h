@@ -45,6 +45,8 @@ struct BaselineChoice {
   bool UsesLocalResults = true;
   /// Whatever the CI system or `base:` say.
   bool IsLastRun = false;
+  /// Of the last run. A run of all tests compares nothing.
+  SnapshotParts Parts = SnapshotParts::All;
 };
 
 class Project {
@@ -97,7 +99,7 @@ public:
   TraceMap Traces;
 
 private:
-  Expected<std::vector<Entry>> findEntries();
+  Expected<std::vector<Entry>> findEntries(Expected<std::vector<Entry>> Known);
   Error addEntry(Entry Added, std::map<std::string, Program> &Programs);
   void loadBinaries(Program &Subject, BinaryKind Kind,
                     std::vector<const BuiltBinary *> &Loaded);

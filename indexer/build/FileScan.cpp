@@ -175,6 +175,19 @@ BuildContents listBuildDirectory(const Workspace &Paths,
   return Contents;
 }
 
+std::vector<FileState> scanLooseFiles(const BuildContents &Build,
+                                      const BuildRules &Rules,
+                                      const Workspace &Paths, Cache &Memos) {
+  std::vector<FileState> Files;
+  // In a build inside the source folder, they count as sources.
+  if (!pathBelow(Paths.BuildDirectory, Paths.Root))
+    for (const std::string &Path : Build.Files)
+      if (!Rules.Outputs.contains(Path))
+        Files.push_back({Paths.portable(Path), 0, FileOrigin::Loose});
+  hashFiles(Files, Paths, Memos);
+  return Files;
+}
+
 std::vector<FileState> scanFiles(const BuildContents &Build,
                                  const Strings &Wanted, const BuildRules &Rules,
                                  const Workspace &Paths, Cache &Memos) {

@@ -24,6 +24,11 @@ std::vector<FileState> scanFiles(const BuildContents &Build,
                                  const Strings &Wanted, const BuildRules &Rules,
                                  const Workspace &Paths, Cache &Memos);
 
+/// Those of scanFiles that are FileOrigin::Loose, in any order.
+std::vector<FileState> scanLooseFiles(const BuildContents &Build,
+                                      const BuildRules &Rules,
+                                      const Workspace &Paths, Cache &Memos);
+
 } // namespace tia
 
 #endif

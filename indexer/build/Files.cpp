@@ -141,19 +141,48 @@ std::vector<StringRef> identifiersIn(StringRef Text) {
   return Names;
 }
 
-Expected<llvm::json::Value> parseJson(StringRef Text) {
-  constexpr int Deepest = 200;
-  int Depth = 0;
+static void forEachBracket(StringRef Json, auto Visit) {
   bool IsQuoted = false;
-  for (size_t I = 0; I < Text.size(); ++I)
-    if (Text[I] == '\\')
-      ++I;
-    else if (Text[I] == '"')
+  for (const char *At = Json.begin(); At < Json.end(); ++At)
+    if (*At == '\\')
+      ++At;
+    else if (*At == '"')
       IsQuoted = !IsQuoted;
     else if (!IsQuoted &&
-             (Depth += (Text[I] == '[' || Text[I] == '{') -
-                       (Text[I] == ']' || Text[I] == '}')) > Deepest)
-      return failure("it is nested more than " + Twine(Deepest) + " deep");
+             (*At == '[' || *At == '{' || *At == ']' || *At == '}'))
+      Visit(At);
+}
+
+std::optional<OuterJson> parseOuterJson(StringRef Text) {
+  OuterJson Result;
+  std::string Outer;
+  const char *From = Text.begin();
+  int Depth = 0;
+  forEachBracket(Text, [&](const char *At) {
+    if (*At == '{' && ++Depth == 2)
+      Outer.append(std::exchange(From, At), At);
+    if (*At == '}' && Depth-- == 2) {
+      Result.Inner.emplace_back(From, At + 1 - From);
+      Outer += "null";
+      From = At + 1;
+    }
+  });
+  std::optional<llvm::json::Value> Value = llvm::expectedToOptional(
+      llvm::json::parse(Outer.append(From, Text.end())));
+  if (!Value || !Value->getAsObject())
+    return std::nullopt;
+  Result.Fields = std::move(*Value->getAsObject());
+  return Result;
+}
+
+Expected<llvm::json::Value> parseJson(StringRef Text) {
+  constexpr int Deepest = 200;
+  int Depth = 0, Reached = 0;
+  forEachBracket(Text, [&](const char *At) {
+    Reached = std::max(Reached, Depth += *At == '[' || *At == '{' ? 1 : -1);
+  });
+  if (Reached > Deepest)
+    return failure("it is nested more than " + Twine(Deepest) + " deep");
   Text.consume_front("\ufeff");
   Expected<llvm::json::Value> Value = llvm::json::parse(Text);
   if (!Value)

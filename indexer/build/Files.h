@@ -64,6 +64,14 @@ std::vector<StringRef> identifiersIn(StringRef Text);
 /// Allows a byte order mark. Refuses nesting that would overflow the stack.
 Expected<llvm::json::Value> parseJson(StringRef Text);
 
+/// An object with `null` in place of each object inside it, and their texts.
+/// LLVM takes 5 KB for an object, and copies them all each time an array grows.
+struct OuterJson {
+  llvm::json::Object Fields;
+  std::vector<StringRef> Inner;
+};
+std::optional<OuterJson> parseOuterJson(StringRef Text);
+
 /// Every prerequisite in a Make-style dependency file.
 Strings readDependencyFile(const Twine &Path);
 

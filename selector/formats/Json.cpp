@@ -6,6 +6,7 @@ namespace tia {
 std::string formatJson(const Printable &Subject) {
   const Selection &Chosen = Subject.Chosen;
   llvm::json::Array Tests;
+  Tests.reserve(Chosen.countSelected());
   for (const Decision &Test : Chosen.Tests) {
     if (!Test.IsSelected)
       continue;

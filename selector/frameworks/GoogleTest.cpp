@@ -55,7 +55,7 @@ std::string filterFor(const Strings &Names) {
 /// of its own.
 std::string bytesOf(StringRef Text) {
   std::wstring Wide;
-  if (!llvm::ConvertUTF8toWide(Text, Wide) ||
+  if (llvm::isASCII(Text) || !llvm::ConvertUTF8toWide(Text, Wide) ||
       llvm::any_of(Wide, [](wchar_t C) { return C > 0xff; }) ||
       std::is_unsigned_v<char>)
     return Text.str();
@@ -85,28 +85,28 @@ CaseResult resultOf(const json::Object &Case) {
 /// Nothing unless the file is complete.
 std::optional<Report> readReport(StringRef Path) {
   std::string Text = readText(Path);
-  std::optional<json::Value> Top = llvm::expectedToOptional(
-      json::parse(json::isUTF8(Text) ? Text : json::fixUTF8(Text)));
-  const json::Array *Suites = Top && Top->getAsObject()
-                                  ? Top->getAsObject()->getArray("testsuites")
-                                  : nullptr;
-  if (!Suites)
+  if (!json::isUTF8(Text))
+    Text = json::fixUTF8(Text);
+  std::optional<OuterJson> Top = parseOuterJson(Text);
+  if (!Top || !Top->Fields.getArray("testsuites"))
     return std::nullopt;
   Report Cases;
-  for (const json::Value &Item : *Suites) {
-    const json::Object *Suite = Item.getAsObject();
-    if (!Suite || !Suite->getArray("testsuite"))
+  for (StringRef Item : Top->Inner) {
+    std::optional<OuterJson> Suite = parseOuterJson(Item);
+    if (!Suite || !Suite->Fields.getArray("testsuite"))
       return std::nullopt;
-    for (const json::Value &Member : *Suite->getArray("testsuite")) {
-      const json::Object *Case = Member.getAsObject();
+    for (StringRef Member : Suite->Inner) {
+      std::optional<OuterJson> Case = parseOuterJson(Member);
+      if (!Case)
+        return std::nullopt;
       // A failure outside any case is reported under an empty name.
-      if (!Case || Case->getString("name").value_or("").empty())
+      StringRef Short = Case->Fields.getString("name").value_or("");
+      if (Short.empty())
         continue;
-      std::string Name = bytesOf((Suite->getString("name").value_or("") + "." +
-                                  Case->getString("name").value_or(""))
-                                     .str());
+      std::string Name = bytesOf(
+          (Suite->Fields.getString("name").value_or("") + "." + Short).str());
       // Two namespaces may each have a test of one name.
-      CaseResult Own = resultOf(*Case);
+      CaseResult Own = resultOf(Case->Fields);
       if (auto [Known, IsNew] = Cases.try_emplace(Name, Own);
           !IsNew && Own.Outcome == Verdict::Failed)
         Known->second = Own;

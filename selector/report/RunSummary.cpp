@@ -57,12 +57,14 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
                       Format Form) {
   std::string Text;
   json::Array Tests;
+  Tests.reserve(Chosen.Tests.size());
   size_t Skipped = 0, Timed = 0;
   double Saved = 0;
   for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results)) {
     if (Result) {
-      Tests.push_back(jsonResult(Paths, Test, *Result));
-      if (Result->isBad())
+      if (Form == Format::Json)
+        Tests.push_back(jsonResult(Paths, Test, *Result));
+      else if (Result->isBad())
         Text += failureLine(Paths, Test, *Result);
       continue;
     }
@@ -88,11 +90,13 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
                        : Timed < Skipped
                            ? ", saving at least " + durationText(Saved)
                            : ", saving " + durationText(Saved);
-  return Text +
-         formatv("Ran {0} in {1} ({2}); skipped {3}{4}.\n",
-                 counted(Tests.size() - Report.count(Verdict::NotRun), "test"),
-                 durationText(Report.Seconds), tally(Report), Skipped, Saving)
-             .str();
+  return Text + formatv("Ran {0} in {1} ({2}); skipped {3}{4}.\n",
+                        counted(Chosen.Tests.size() - Skipped -
+                                    Report.count(Verdict::NotRun),
+                                "test"),
+                        durationText(Report.Seconds), tally(Report), Skipped,
+                        Saving)
+                    .str();
 }
 
 std::string reportAudit(const Selection &Chosen, const RunReport &Report,

@@ -6,6 +6,7 @@ namespace tia {
 std::string reportTrace(const TraceReport &Report, const Project &Surveyed,
                         Format Form) {
   llvm::json::Array Tests;
+  Tests.reserve(Report.Chosen.countSelected());
   std::string Text;
   size_t Fresh = 0;
   for (auto [Position, Test, Result] :

@@ -31,11 +31,11 @@ static Strings savedRuns(StringRef BuildDirectory) {
   return Files;
 }
 
-Baseline lastRunBaseline(StringRef BuildDirectory) {
+Baseline lastRunBaseline(StringRef BuildDirectory, SnapshotParts Parts) {
   Baseline Result{"the last run"};
   std::string Unusable;
   for (const std::string &File : savedRuns(BuildDirectory)) {
-    Expected<Snapshot> State = loadSnapshot(File);
+    Expected<Snapshot> State = loadSnapshot(File, Parts);
     if (State)
       Result.Results.insert(State->Results.begin(), State->Results.end());
     Unusable = State ? State->Problem : toString(State.takeError());
@@ -71,7 +71,8 @@ Baseline snapshotBaseline(StringRef Path) {
 }
 
 void addLastRunResults(Baseline &Base, StringRef BuildDirectory) {
-  for (const auto &[Test, Local] : lastRunBaseline(BuildDirectory).Results) {
+  for (const auto &[Test, Local] :
+       lastRunBaseline(BuildDirectory, SnapshotParts::Results).Results) {
     PastResult &Merged = Base.Results.try_emplace(Test, Local).first->second;
     Merged.IsPending |= Local.IsPending;
   }

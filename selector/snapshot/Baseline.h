@@ -20,7 +20,8 @@ struct Baseline {
 };
 
 /// From the files that saveRun left in the build directory.
-Baseline lastRunBaseline(StringRef BuildDirectory);
+Baseline lastRunBaseline(StringRef BuildDirectory,
+                         SnapshotParts Parts = SnapshotParts::All);
 
 Baseline snapshotBaseline(StringRef Path);
 /// Adds durations, and keeps tests pending that are so in the build directory.

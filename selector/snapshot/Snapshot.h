@@ -71,6 +71,9 @@ struct Snapshot {
   const Program *find(StringRef Path) const;
 };
 
+/// How much of a stored snapshot is read.
+enum class SnapshotParts : uint8_t { All, Results };
+
 } // namespace tia
 
 #endif

@@ -211,7 +211,8 @@ Expected<std::string> encodeSnapshot(const Snapshot &State) {
   return Bytes;
 }
 
-Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner) {
+Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
+                                  SnapshotParts Parts) {
   Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
   if (!Frames)
     return Frames.takeError();
@@ -231,6 +232,8 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner) {
     State.Problem = ("it has hash version " + Twine(Head.HashVersion) +
                      ", and this tia uses " + Twine(CurrentHashVersion))
                         .str();
+  else if (Parts == SnapshotParts::Results)
+    return State;
   else if (Error Failed = Frames->front().Version == 1
                               ? decodeBuild<std::string>(*Frames, Owner, State)
                               : decodeBuild<Hash>(*Frames, Owner, State))
@@ -246,7 +249,7 @@ Error saveSnapshot(const Snapshot &State, StringRef Path) {
   return writeAtomically(Path, *Bytes);
 }
 
-Expected<Snapshot> loadSnapshot(StringRef Path) {
+Expected<Snapshot> loadSnapshot(StringRef Path, SnapshotParts Parts) {
   if (!statusOf(Path))
     return failure("it does not exist");
   // Reading a device such as /dev/zero would never end.
@@ -258,7 +261,7 @@ Expected<Snapshot> loadSnapshot(StringRef Path) {
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
   StringRef Bytes = (*File)->getBuffer();
-  return decodeSnapshot(Bytes, std::move(*File));
+  return decodeSnapshot(Bytes, std::move(*File), Parts);
 }
 
 } // namespace tia

@@ -25,10 +25,12 @@ Expected<std::string> encodeSnapshot(const Snapshot &State);
 /// Errors complete the sentence "the snapshot cannot be used: ...". Owner is as
 /// for decodeRecord.
 Expected<Snapshot> decodeSnapshot(StringRef Bytes,
-                                  const Lifeline &Owner = nullptr);
+                                  const Lifeline &Owner = nullptr,
+                                  SnapshotParts Parts = SnapshotParts::All);
 
 Error saveSnapshot(const Snapshot &State, StringRef Path);
-Expected<Snapshot> loadSnapshot(StringRef Path);
+Expected<Snapshot> loadSnapshot(StringRef Path,
+                                SnapshotParts Parts = SnapshotParts::All);
 
 } // namespace tia
 

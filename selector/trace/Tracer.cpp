@@ -114,10 +114,12 @@ private:
         Run([&](const Command &Start,
                 const RunOptions &Options) -> Expected<Outcome> {
           std::optional<Expected<Outcome>> Exit;
-          auto Began = std::chrono::steady_clock::now();
-          Refusal =
-              toString(watch([&] { Exit = runProcess(Start, Options); }, Seen));
-          Took += std::chrono::steady_clock::now() - Began;
+          auto Timed = [&] {
+            auto Began = std::chrono::steady_clock::now();
+            Exit = runProcess(Start, Options);
+            Took += std::chrono::steady_clock::now() - Began;
+          };
+          Refusal = toString(watch(Timed, Seen));
           return Exit ? std::move(*Exit) : failure(Refusal);
         });
     if (!Refusal.empty())
