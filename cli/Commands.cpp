@@ -39,8 +39,7 @@ Expected<Session &> openSession(const Arguments &Args) {
     return Failed;
   BaselineChoice Against = Args.Against;
   Against.UsesLocalResults = Args.Shard.empty();
-  if (Args.All)
-    Against.Parts = SnapshotParts::Results;
+  Against.OnlyResults |= Args.All;
   if (Args.PlanFile.empty())
     if (Error Failed = Surveyed.baseline(Against).moveInto(Current->Base))
       return Failed;

@@ -5,7 +5,7 @@ namespace tia::cli {
 Expected<Exit> snapshot(const Arguments &Args) {
   Arguments Own = Args;
   Own.Against.IsLastRun = true;
-  Own.Against.Parts = SnapshotParts::Results;
+  Own.Against.OnlyResults = true;
   Own.Project.UsesTraces = false;
   Expected<Session &> Current = openSession(Own);
   if (!Current)

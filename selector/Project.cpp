@@ -349,10 +349,11 @@ BaseRequest Project::revisionOf(const BaselineChoice &Choice) const {
 
 Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
   BaseRequest Request = revisionOf(Choice);
+  SnapshotReading How{Choice.OnlyResults, &Now};
   if (Choice.IsLastRun ||
       (Choice.SnapshotFile.empty() && Request.Revision.empty()))
     return Choice.UsesLocalResults
-               ? lastRunBaseline(Paths.BuildDirectory, Choice.Parts)
+               ? lastRunBaseline(Paths.BuildDirectory, How)
                : Baseline{.Problem = "shards need a baseline that they share. "
                                      "Pass --snapshot, --base or --plan."};
 
@@ -363,7 +364,7 @@ Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
                            Request, {Now, Config, Places, Paths, *Rules, Reader,
                                      Options.Filter.Config, Options.Extraction,
                                      needsRecords(Options.Way)})
-                     : snapshotBaseline(Choice.SnapshotFile);
+                     : snapshotBaseline(Choice.SnapshotFile, How);
   if (Base && Choice.UsesLocalResults)
     addLastRunResults(*Base, Paths.BuildDirectory);
   return Base;
@@ -457,7 +458,9 @@ std::set<TestId> Project::unprovenTests(const Selection &Chosen,
     return {};
   std::set<TestId> Unproven;
   for (const Decision &Test :
-       selectTests(Now, lastRunBaseline(Paths.BuildDirectory), Config, How)
+       selectTests(Now,
+                   lastRunBaseline(Paths.BuildDirectory, {.Similar = &Now}),
+                   Config, How)
            .Tests)
     if (Test.IsSelected)
       Unproven.insert(Test.id());

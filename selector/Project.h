@@ -45,8 +45,8 @@ struct BaselineChoice {
   bool UsesLocalResults = true;
   /// Whatever the CI system or `base:` say.
   bool IsLastRun = false;
-  /// Of the last run. A run of all tests compares nothing.
-  SnapshotParts Parts = SnapshotParts::All;
+  /// For a command that compares nothing.
+  bool OnlyResults = false;
 };
 
 class Project {

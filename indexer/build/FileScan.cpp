@@ -65,8 +65,7 @@ void walk(StringRef Start, llvm::function_ref<bool(StringRef)> Skip,
       if (is_contained({".git", ".hg", ".svn", ".jj", ".tia", "__pycache__"},
                        path::filename(Path)))
         continue;
-      if (fs::get_file_type(Path, /*Follow=*/false) !=
-          fs::file_type::directory_file)
+      if (It->type() != fs::file_type::directory_file)
         Files.push_back(Path);
       else if (!Skip(Path))
         Folders.push_back(Path);

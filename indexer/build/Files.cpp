@@ -6,6 +6,7 @@
 #include "llvm/Support/StringSaver.h"
 #include "llvm/Support/raw_ostream.h"
 #include <filesystem>
+#include <fstream>
 #include <sys/stat.h>
 
 namespace tia {
@@ -20,6 +21,18 @@ Expected<Buffer> readFile(const Twine &Path) {
 std::string readText(const Twine &Path) {
   std::optional<Buffer> File = llvm::expectedToOptional(readFile(Path));
   return File ? (*File)->getBuffer().str() : "";
+}
+
+std::optional<llvm::file_magic> magicOf(const Twine &Path) {
+  // Given a path, identify_magic would map the whole file.
+  char Start[64];
+  std::ifstream File;
+  if (isRegularFile(Path))
+    File.open(Path.str());
+  if (!File.is_open())
+    return std::nullopt;
+  return llvm::identify_magic(
+      StringRef(Start, File.read(Start, sizeof(Start)).gcount()));
 }
 
 static std::error_code writeAndClose(llvm::raw_fd_ostream &Out,

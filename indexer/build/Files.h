@@ -3,6 +3,7 @@
 #define TIA_INDEXER_BUILD_FILES_H
 
 #include "indexer/record/Basics.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <optional>
@@ -15,6 +16,8 @@ using Buffer = std::unique_ptr<llvm::MemoryBuffer>;
 Expected<Buffer> readFile(const Twine &Path);
 /// Empty if the file cannot be read.
 std::string readText(const Twine &Path);
+/// By its first bytes. Nothing unless it is a regular file that can be read.
+std::optional<llvm::file_magic> magicOf(const Twine &Path);
 /// Leaves either the old file or the whole new one. A device or a pipe is
 /// written in place.
 Error writeAtomically(StringRef Path, StringRef Content);

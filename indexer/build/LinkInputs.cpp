@@ -50,16 +50,17 @@ public:
 
   void addFile(StringRef Name) {
     std::string Path = Paths.canonical(Directory, Name);
-    llvm::file_magic Magic = llvm::file_magic::unknown;
     // Each object is read later anyway, and there may be thousands.
-    if (Path.ends_with(".o") && pathBelow(Paths.BuildDirectory, Path))
-      Magic = llvm::file_magic::elf_relocatable;
-    if (!isRegularFile(Path) || (Magic == llvm::file_magic::unknown &&
-                                 llvm::identify_magic(Path, Magic)))
+    std::optional<llvm::file_magic> Magic =
+        Path.ends_with(".o") && pathBelow(Paths.BuildDirectory, Path) &&
+                isRegularFile(Path)
+            ? llvm::file_magic(llvm::file_magic::elf_relocatable)
+            : magicOf(Path);
+    if (!Magic)
       Result.IsComplete = false;
-    else if (Magic == llvm::file_magic::unknown)
+    else if (*Magic == llvm::file_magic::unknown)
       addLinkerScript(Path);
-    else if (Magic != llvm::file_magic::elf_shared_object)
+    else if (*Magic != llvm::file_magic::elf_shared_object)
       Result.Code.push_back({Path, WholeArchive});
   }
 

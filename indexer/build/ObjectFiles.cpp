@@ -341,9 +341,7 @@ Expected<LinkedFile> readLinkedFile(StringRef Path) {
 }
 
 std::optional<BinaryKind> binaryKindOf(StringRef Path) {
-  file_magic Magic = file_magic::unknown;
-  if (!isRegularFile(Path) || identify_magic(Path, Magic))
-    return std::nullopt;
+  file_magic Magic = magicOf(Path).value_or(file_magic::unknown);
   if (Magic == file_magic::archive)
     return BinaryKind::Archive;
   if (Magic == file_magic::elf_executable)

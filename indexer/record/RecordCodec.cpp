@@ -61,6 +61,23 @@ Expected<std::string> encodeRecord(const Record &Unit, RecordParts Parts) {
   return wrapFrames(RecordMagic, RecordFormatVersion, Inner);
 }
 
+Hash contentKey(const Record &Unit) {
+  const Synopsis Summary = Unit.Symbols.synopsis();
+  FieldWriter Head;
+  headFields(Head, Unit, Summary);
+  return combine(hashOf(Head.Bytes), Unit.Symbols.identity());
+}
+
+std::optional<Hash> contentKey(const Frame &Packed) {
+  auto Inner =
+      Packed.Magic == RecordMagic && Packed.Version == RecordFormatVersion
+          ? llvm::expectedToOptional(unwrapFrames(Packed))
+          : std::nullopt;
+  if (!Inner || Inner->size() < 3)
+    return std::nullopt;
+  return combine((*Inner)[0].Key, combine((*Inner)[1].Key, (*Inner)[2].Key));
+}
+
 static Error decodeFormat1(const Frame &Packed, Record &Unit) {
   Expected<std::string> Content = unpackFrame(Packed, MaxRecordSize);
   if (!Content)

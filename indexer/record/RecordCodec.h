@@ -29,6 +29,11 @@ Expected<Record> decodeRecord(const Frame &Packed,
                               RecordParts Parts = RecordParts::All,
                               Lifeline Owner = nullptr);
 
+/// Equal for a record and for its frame, declarations aside. It is much quicker
+/// than decoding. Nothing for a frame that is damaged or of another format.
+Hash contentKey(const Record &Unit);
+std::optional<Hash> contentKey(const Frame &Packed);
+
 } // namespace tia
 
 #endif

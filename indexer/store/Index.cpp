@@ -165,8 +165,8 @@ Error Index::putRecord(StringRef Object, StringRef Source,
 
 std::vector<Hash> Index::recordKeys() {
   std::vector<Hash> Keys;
-  for (Query Row(Database.get(), "SELECT key FROM records"); Row.hasRow();
-       Row.next())
+  for (Query Row(Database.get(), "SELECT DISTINCT key FROM records");
+       Row.hasRow(); Row.next())
     Keys.push_back(Row.number());
   return Keys;
 }
@@ -182,11 +182,15 @@ Error Index::prune(llvm::function_ref<bool(Hash)> IsInUse,
                    llvm::function_ref<bool(StringRef)> IsOutput) {
   Strings Objects, Memos;
   // A record that came from a compiler cache is filed under its source.
-  for (Query Row(Database.get(),
-                 "SELECT object, key, object = source FROM records");
-       Row.hasRow(); Row.next())
-    if (!IsInUse(Row.number(1)) && (Row.number(2) || !fs::exists(Row.bytes())))
-      Objects.push_back(Row.bytes());
+  for (Hash Key : recordKeys())
+    if (!IsInUse(Key))
+      for (Query Row(
+               Database.get(),
+               "SELECT object, object = source FROM records WHERE key = ?",
+               Key);
+           Row.hasRow(); Row.next())
+        if (Row.number(1) || !fs::exists(Row.bytes()))
+          Objects.push_back(Row.bytes());
   for (Query Row(Database.get(), "SELECT name FROM memos"); Row.hasRow();
        Row.next())
     if (std::string Name = Row.bytes(); StringRef(Name).contains(" /"))

@@ -79,12 +79,19 @@ void addNamesIn(StringRef Text, llvm::StringSet<> &Names) {
       Add(Word);
 }
 
-std::vector<const Record *> unitsOf(const Snapshot &State) {
-  llvm::SetVector<const Record *, std::vector<const Record *>> Units;
+static llvm::SetVector<const Binary *> binariesOf(const Snapshot &State) {
+  llvm::SetVector<const Binary *> Binaries;
   for (const Program &P : State.Programs)
     for (const auto &B : P.Binaries)
-      for (const auto &Unit : B->Units)
-        Units.insert(Unit.get());
+      Binaries.insert(B.get());
+  return Binaries;
+}
+
+std::vector<const Record *> unitsOf(const Snapshot &State) {
+  llvm::SetVector<const Record *, std::vector<const Record *>> Units;
+  for (const Binary *B : binariesOf(State))
+    for (const auto &Unit : B->Units)
+      Units.insert(Unit.get());
   return Units.takeVector();
 }
 
@@ -121,14 +128,14 @@ FileClassifier::FileClassifier(const Snapshot &Before, const Snapshot &Now,
 }
 
 void FileClassifier::learn(const Snapshot &State) {
-  for (const Record *Unit : unitsOf(State))
-    for (const SourceFile &File : Unit->Files)
-      CompileInputs.insert(File.Path);
-  for (const Program &P : State.Programs)
-    for (const auto &B : P.Binaries) {
-      CompileInputs.insert(B->Path);
-      CompileInputs.insert(B->OtherInputs.begin(), B->OtherInputs.end());
-    }
+  for (const Binary *B : binariesOf(State)) {
+    CompileInputs.insert(B->Path);
+    CompileInputs.insert(B->OtherInputs.begin(), B->OtherInputs.end());
+    for (const auto &Unit : B->Units)
+      if (Learned.insert(Unit.get()).second)
+        for (const SourceFile &File : Unit->Files)
+          CompileInputs.insert(File.Path);
+  }
   Scripts.insert(State.BuildScripts.begin(), State.BuildScripts.end());
 }
 

@@ -6,6 +6,7 @@
 #include "selector/graph/BinaryLayer.h"
 #include "selector/settings/Settings.h"
 #include "selector/snapshot/Snapshot.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace tia {
@@ -92,6 +93,7 @@ private:
   const Snapshot &Now;
   const Settings &Config;
   const Layout &Places;
+  llvm::DenseSet<const Record *> Learned;
   llvm::StringSet<> CompileInputs;
   llvm::StringSet<> Scripts;
   /// From string literals and test commands.

@@ -31,11 +31,11 @@ static Strings savedRuns(StringRef BuildDirectory) {
   return Files;
 }
 
-Baseline lastRunBaseline(StringRef BuildDirectory, SnapshotParts Parts) {
+Baseline lastRunBaseline(StringRef BuildDirectory, SnapshotReading How) {
   Baseline Result{"the last run"};
   std::string Unusable;
   for (const std::string &File : savedRuns(BuildDirectory)) {
-    Expected<Snapshot> State = loadSnapshot(File, Parts);
+    Expected<Snapshot> State = loadSnapshot(File, How);
     if (State)
       Result.Results.insert(State->Results.begin(), State->Results.end());
     Unusable = State ? State->Problem : toString(State.takeError());
@@ -54,9 +54,9 @@ Baseline lastRunBaseline(StringRef BuildDirectory, SnapshotParts Parts) {
   return Result;
 }
 
-Baseline snapshotBaseline(StringRef Path) {
+Baseline snapshotBaseline(StringRef Path, SnapshotReading How) {
   Baseline Result{Path.str()};
-  Expected<Snapshot> State = loadSnapshot(Path);
+  Expected<Snapshot> State = loadSnapshot(Path, How);
   if (State)
     Result.Results = State->Results;
   std::string Unusable = State ? State->Problem : toString(State.takeError());
@@ -72,7 +72,7 @@ Baseline snapshotBaseline(StringRef Path) {
 
 void addLastRunResults(Baseline &Base, StringRef BuildDirectory) {
   for (const auto &[Test, Local] :
-       lastRunBaseline(BuildDirectory, SnapshotParts::Results).Results) {
+       lastRunBaseline(BuildDirectory, {.OnlyResults = true}).Results) {
     PastResult &Merged = Base.Results.try_emplace(Test, Local).first->second;
     Merged.IsPending |= Local.IsPending;
   }

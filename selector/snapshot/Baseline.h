@@ -20,10 +20,9 @@ struct Baseline {
 };
 
 /// From the files that saveRun left in the build directory.
-Baseline lastRunBaseline(StringRef BuildDirectory,
-                         SnapshotParts Parts = SnapshotParts::All);
+Baseline lastRunBaseline(StringRef BuildDirectory, SnapshotReading How = {});
 
-Baseline snapshotBaseline(StringRef Path);
+Baseline snapshotBaseline(StringRef Path, SnapshotReading How = {});
 /// Adds durations, and keeps tests pending that are so in the build directory.
 void addLastRunResults(Baseline &Base, StringRef BuildDirectory);
 

@@ -71,8 +71,12 @@ struct Snapshot {
   const Program *find(StringRef Path) const;
 };
 
-/// How much of a stored snapshot is read.
-enum class SnapshotParts : uint8_t { All, Results };
+/// How a stored snapshot is read.
+struct SnapshotReading {
+  bool OnlyResults = false;
+  /// If set, the result shares the records that they have in common.
+  const Snapshot *Similar = nullptr;
+};
 
 } // namespace tia
 

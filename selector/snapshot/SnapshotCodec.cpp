@@ -2,9 +2,11 @@
 #include "indexer/build/Files.h"
 #include "indexer/record/Fields.h"
 #include "indexer/record/RecordCodec.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Parallel.h"
+#include <unordered_map>
 
 namespace tia {
 
@@ -128,17 +130,38 @@ Error decodePart(ArrayRef<Frame> Frames, size_t Position, StringRef Magic,
 std::vector<Hash> asHashes(std::vector<Hash> Exports) { return Exports; }
 std::vector<Hash> asHashes(const Strings &Exports) { return hashesOf(Exports); }
 
+using RecordsByContent =
+    std::unordered_map<Hash, std::shared_ptr<const Record>>;
+
+RecordsByContent recordsOf(const Snapshot &State) {
+  RecordsByContent Found;
+  llvm::DenseSet<const void *> Seen;
+  for (const Program &P : State.Programs)
+    for (const auto &B : P.Binaries)
+      if (Seen.insert(B.get()).second)
+        for (const auto &Unit : B->Units)
+          if (Unit->Format == RecordFormatVersion &&
+              Seen.insert(Unit.get()).second)
+            Found.try_emplace(contentKey(*Unit), Unit);
+  return Found;
+}
+
 template <class Export>
 Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
-                  Snapshot &State) {
+                  const Snapshot *Similar, Snapshot &State) {
   StoredBuild<Export> Build;
   if (Error Failed = decodePart(Frames, 1, "TIAB", Build))
     return Failed;
   Frames = Frames.drop_front(2);
   std::vector<std::shared_ptr<const Record>> Units(Frames.size());
+  RecordsByContent Known = Similar ? recordsOf(*Similar) : RecordsByContent();
   llvm::parallelFor(0, Frames.size(), [&](size_t I) {
-    if (auto Unit = llvm::expectedToOptional(
-            decodeRecord(Frames[I], RecordParts::WithoutDeclarations, Owner)))
+    std::optional<Hash> Key =
+        Known.empty() ? std::nullopt : contentKey(Frames[I]);
+    if (auto Same = Key ? Known.find(*Key) : Known.end(); Same != Known.end())
+      Units[I] = Same->second;
+    else if (auto Unit = llvm::expectedToOptional(decodeRecord(
+                 Frames[I], RecordParts::WithoutDeclarations, Owner)))
       Units[I] = std::make_shared<Record>(std::move(*Unit));
   });
   if (llvm::is_contained(Units, nullptr))
@@ -212,7 +235,7 @@ Expected<std::string> encodeSnapshot(const Snapshot &State) {
 }
 
 Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
-                                  SnapshotParts Parts) {
+                                  SnapshotReading How) {
   Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
   if (!Frames)
     return Frames.takeError();
@@ -232,11 +255,13 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
     State.Problem = ("it has hash version " + Twine(Head.HashVersion) +
                      ", and this tia uses " + Twine(CurrentHashVersion))
                         .str();
-  else if (Parts == SnapshotParts::Results)
+  else if (How.OnlyResults)
     return State;
-  else if (Error Failed = Frames->front().Version == 1
-                              ? decodeBuild<std::string>(*Frames, Owner, State)
-                              : decodeBuild<Hash>(*Frames, Owner, State))
+  else if (Error Failed =
+               Frames->front().Version == 1
+                   ? decodeBuild<std::string>(*Frames, Owner, How.Similar,
+                                              State)
+                   : decodeBuild<Hash>(*Frames, Owner, How.Similar, State))
     return Failed;
   return State;
 }
@@ -249,7 +274,7 @@ Error saveSnapshot(const Snapshot &State, StringRef Path) {
   return writeAtomically(Path, *Bytes);
 }
 
-Expected<Snapshot> loadSnapshot(StringRef Path, SnapshotParts Parts) {
+Expected<Snapshot> loadSnapshot(StringRef Path, SnapshotReading How) {
   if (!statusOf(Path))
     return failure("it does not exist");
   // Reading a device such as /dev/zero would never end.
@@ -261,7 +286,7 @@ Expected<Snapshot> loadSnapshot(StringRef Path, SnapshotParts Parts) {
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
   StringRef Bytes = (*File)->getBuffer();
-  return decodeSnapshot(Bytes, std::move(*File), Parts);
+  return decodeSnapshot(Bytes, std::move(*File), How);
 }
 
 } // namespace tia

@@ -26,11 +26,10 @@ Expected<std::string> encodeSnapshot(const Snapshot &State);
 /// for decodeRecord.
 Expected<Snapshot> decodeSnapshot(StringRef Bytes,
                                   const Lifeline &Owner = nullptr,
-                                  SnapshotParts Parts = SnapshotParts::All);
+                                  SnapshotReading How = {});
 
 Error saveSnapshot(const Snapshot &State, StringRef Path);
-Expected<Snapshot> loadSnapshot(StringRef Path,
-                                SnapshotParts Parts = SnapshotParts::All);
+Expected<Snapshot> loadSnapshot(StringRef Path, SnapshotReading How = {});
 
 } // namespace tia
 

@@ -276,7 +276,7 @@ private:
 
   void addPending() {
     for (const auto &[Test, Past] :
-         lastRunBaseline(Paths.BuildDirectory, SnapshotParts::Results).Results)
+         lastRunBaseline(Paths.BuildDirectory, {.OnlyResults = true}).Results)
       if (std::string Path = Paths.absolute(Test.Program);
           Past.IsPending && Tests.contains(Path))
         Plan.Programs.insert(Path);
