@@ -90,7 +90,20 @@ private:
   void explain(const Graph &Code, ArrayRef<NodeId> Chain, Decision &Test) const;
 
   // In Tracing.cpp. Of is null for a script.
+  struct TracedTest {
+    size_t Position;
+    Decision *Test;
+    std::optional<Cause> *Pending;
+    const Trace *Entry;
+    /// In the baseline, and now.
+    TraceDigest Was, Is;
+    /// A declaration leads from it to a change.
+    bool IsDeclared;
+  };
   bool usesTraces() const;
+  /// Bit is the test's in Code.
+  void judgeByTrace(const TracedTest &Own, const Analysis *Of,
+                    const TracedCode *Code, Spread::Mask Bit);
   void applyTraces(const Program &Old, const Program &Subject,
                    const Analysis *Of, llvm::MutableArrayRef<Decision> Tests,
                    Verdicts &Pending);

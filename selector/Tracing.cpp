@@ -87,6 +87,54 @@ std::optional<Cause> Comparison::tracedCodeCause(const Analysis &Of,
   return Of.All.at(*First);
 }
 
+void Comparison::judgeByTrace(const TracedTest &Own, const Analysis *Of,
+                              const TracedCode *Code, Spread::Mask Bit) {
+  Decision &Test = *Own.Test;
+  std::optional<Cause> &Pending = *Own.Pending;
+  bool Holds = Own.Is.Portable == Own.Entry->Digest;
+  bool Applies = Holds || Own.Was.Portable == Own.Entry->Digest;
+  if (Pending && Applies)
+    Test.Basis = Evidence::Static;
+  if (Own.Was == Own.Is && Own.Is.IsHashable) {
+    if (!Holds || !Pending || Own.IsDeclared || !canJudge(*Own.Entry))
+      return;
+    Test.Reason =
+        Pending->Text + ", but its trace shows that it does not get there";
+    Test.Basis = Evidence::Trace;
+    Test.IsSkippedByTrace = true;
+    return Pending.reset();
+  }
+  if (Pending && !Applies)
+    return;
+
+  std::optional<Cause> Why =
+      Of && Pending
+          ? tracedCodeCause(*Of, *Code, Bit, Of->Code.Tests[Own.Position], Test)
+          : std::nullopt;
+  auto IsUsed = [&](const Program &P) {
+    return &P != Test.Owner && llvm::is_contained(Own.Entry->Programs, P.Path);
+  };
+  if (auto Binary = Why ? std::nullopt : changedBinary(IsUsed)) {
+    Why = {*Binary + ", and the test started or loaded it"};
+    Test.Chain.clear();
+  }
+  if (Why) {
+    Pending = Why;
+    Test.Basis = Evidence::Trace;
+  }
+}
+
+/// What users have declared stands, whatever a trace says.
+static Spread::Mask reachingDeclarations(const TracedCode &Traced,
+                                         const Walk &ToChanges) {
+  Spread::Mask Tests = 0;
+  for (NodeId Id : Traced.Reach.reached())
+    if (Traced.Code.firstPart(Id).Kind == NodeKind::Declaration &&
+        ToChanges.reaches(Id))
+      Tests |= Traced.Reach.at(Id);
+  return Tests;
+}
+
 void Comparison::applyTraces(const Program &Old, const Program &Subject,
                              const Analysis *Of,
                              llvm::MutableArrayRef<Decision> Tests,
@@ -115,61 +163,26 @@ void Comparison::applyTraces(const Program &Old, const Program &Subject,
       Traces.push_back(Entry);
     }
   }
-  std::optional<TracedCode> OldCode, Code;
+  std::unique_ptr<TracedCode> OldCode, Code;
   if (Of && !Traces.empty()) {
-    OldCode.emplace(Of->OldCode, Config);
-    Code.emplace(Of->Code, Config);
+    OldCode = std::make_unique<TracedCode>(Of->OldCode, Config);
+    Code = std::make_unique<TracedCode>(Of->Code, Config);
   }
 
   for (size_t Done = 0; Done < Traces.size(); Done += Spread::Width) {
     ArrayRef<const Trace *> Batch = Spread::batch(Traces, Done);
     std::vector<TraceDigest> Was = Then.digests(
-                                 Old, Of ? &*OldCode : nullptr,
-                                 Spread::batch(OldPositions, Done), Batch),
-                             Is = Today.digests(Subject, Of ? &*Code : nullptr,
-                                                Spread::batch(Positions, Done),
-                                                Batch);
-    // What users have declared stands, whatever a trace says.
-    Spread::Mask Declaring = 0;
-    for (NodeId Id : Of ? Code->Reach.reached() : std::vector<NodeId>())
-      if (Of->Code.firstPart(Id).Kind == NodeKind::Declaration &&
-          Of->Reach->reaches(Id))
-        Declaring |= Code->Reach.at(Id);
-
+        Old, OldCode.get(), Spread::batch(OldPositions, Done), Batch);
+    std::vector<TraceDigest> Is = Today.digests(
+        Subject, Code.get(), Spread::batch(Positions, Done), Batch);
+    Spread::Mask Declaring = Of ? reachingDeclarations(*Code, *Of->Reach) : 0;
     for (auto [Bit, Entry] : llvm::enumerate(Batch)) {
       size_t Position = Positions[Done + Bit];
-      Decision &Test = Tests[Position];
-      bool Held = Was[Bit].Portable == Entry->Digest,
-           Holds = Is[Bit].Portable == Entry->Digest;
-      bool IsSame = Was[Bit] == Is[Bit] && Is[Bit].IsHashable;
       bool IsDeclared = Of ? (Declaring & Spread::bit(Bit)) != 0
-                           : !declaredFor(*Test.Test).empty();
-      if (Pending[Position] && (Held || Holds))
-        Test.Basis = Evidence::Static;
-      std::optional<Cause> Why;
-      if (IsSame && Holds && Pending[Position] && !IsDeclared &&
-          canJudge(*Entry)) {
-        Test.Reason = Pending[Position]->Text +
-                      ", but its trace shows that it does not get there";
-        Test.Basis = Evidence::Trace;
-        Test.IsSkippedByTrace = true;
-        Pending[Position].reset();
-      } else if (!IsSame && Of && Pending[Position] && (Held || Holds)) {
-        Why = tracedCodeCause(*Of, *Code, Spread::bit(Bit),
-                              Of->Code.Tests[Position], Test);
-      }
-      if (!Why && !IsSame && (Held || Holds || !Pending[Position]))
-        if (auto Binary =
-                changedBinary([&, &Used = Entry->Programs](const Program &P) {
-                  return &P != &Subject && llvm::is_contained(Used, P.Path);
-                })) {
-          Why = {*Binary + ", and the test started or loaded it"};
-          Test.Chain.clear();
-        }
-      if (Why) {
-        Pending[Position] = Why;
-        Test.Basis = Evidence::Trace;
-      }
+                           : !declaredFor(*Tests[Position].Test).empty();
+      judgeByTrace({Position, &Tests[Position], &Pending[Position], Entry,
+                    Was[Bit], Is[Bit], IsDeclared},
+                   Of, Code.get(), Spread::bit(Bit));
     }
   }
 }

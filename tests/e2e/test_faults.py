@@ -34,6 +34,8 @@ def spoiled(index, how):
         index.mkdir()
     elif how == "read-only":
         # Root may write any file. SQLite itself honours this byte, the version needed for writing.
+        with closing(sqlite3.connect(index)) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         content = index.read_bytes()
         index.write_bytes(content[:18] + b"\x03" + content[19:])
         index.chmod(0o444)
