@@ -8,6 +8,7 @@ add_executable(unit_tests
   unit/IrHashTest.cpp
   unit/Model.cpp
   unit/NamesTest.cpp
+  unit/ReuseTest.cpp
   unit/SelectionTest.cpp
   unit/SourceHashTest.cpp)
 target_link_libraries(unit_tests PRIVATE tia_ir tia_selector ${llvm_ir_libraries} GTest::gtest_main)

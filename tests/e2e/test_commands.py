@@ -1,7 +1,9 @@
 """What each command prints, and how it says that it cannot answer."""
 
 import json
+import os
 import shutil
+import time
 
 from harness import CXX, PLUGIN, TIA, CMakeCheckout, NinjaCheckout, names, run
 from samples import ALL, BROKEN, SMALL, SMALL_CMAKE
@@ -101,6 +103,31 @@ def test_stale_build(tmp_path, prelude):
         assert project.make().selected() == BROKEN
         project.put("CMakeLists.txt", project.files["CMakeLists.txt"] + "add_compile_options(-O2)\n")
         assert "CMakeLists.txt has changed since the last build" in project.tia("affected", status=1).stderr
+
+
+def test_remembered_files_are_read_again_when_they_change(project):
+    project.start(SMALL)
+    # Nothing is remembered about a file that is less than two seconds old.
+    time.sleep(2.1)
+    assert project.selected() == set()
+    source = project.root / "math.cpp"
+    before = source.stat()
+    project.write(SMALL, after=True)
+    os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "math.cpp has changed" in project.tia("affected", *BASE, status=1).stderr
+    source.touch()
+    assert project.make().selected() == BROKEN
+
+
+def test_link_option_in_a_file_that_the_manifest_includes(project):
+    manifest = project.write(SMALL).make().build / "build.ninja"
+    manifest.write_text("include options.ninja\n" + manifest.read_text().replace("$words", "$words $extra"))
+    project.put("build/options.ninja", "extra = -Wl,-z,lazy\n")
+    run("ninja", cwd=project.build)
+    project.tia("snapshot", "-o", "build/base.tia")
+    project.put("build/options.ninja", "extra = -Wl,-z,now\n")
+    run("ninja", cwd=project.build)
+    assert project.selected() == ALL
 
 
 def test_stale_foreign_source(project):

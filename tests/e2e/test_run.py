@@ -68,6 +68,7 @@ def test_case_that_ends_the_process(project, end, cause):
 def test_green_cases_are_not_enough(project, code, result):
     project.write(f"--- test.cpp\n{code}\nTEST(T, A) {{}}\n").make()
     assert results(project.ask("run", status=1)) == {"T.A": result}
+    assert re.search("although this test passed|without running it", project.tia("run", status=1).stdout)
     assert names(project.ask("affected")) == {"T.A"}
 
 

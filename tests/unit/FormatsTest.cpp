@@ -178,6 +178,16 @@ TEST(SettingsFormat, Limits) {
             "f:1:");
 }
 
+TEST(OuterJson, LeavesInnerObjectsAsText) {
+  OuterJson Outer = parseOuterJson(R"({"a": "}\"{", "b": [{"c": {}}, {}]})")
+                        .value_or(OuterJson());
+  EXPECT_EQ(Outer.Fields.getString("a"), "}\"{");
+  EXPECT_EQ(Outer.Inner, (std::vector<StringRef>{R"({"c": {}})", "{}"}));
+  for (StringRef Bad :
+       {"", "[]", "}{", R"({"b": [{})", R"({"b": [{"c")", R"({"b": [{} {}]})"})
+    EXPECT_FALSE(parseOuterJson(Bad)) << Bad.str();
+}
+
 TEST(Globs, OnlyADoubleStarCrossesFolders) {
   auto Matches = [](StringRef Pattern, StringRef Path) {
     return must(Glob::forPaths(Pattern)).matches(Path);

@@ -1,0 +1,128 @@
+// What is kept to save time must give the answers of a fresh start.
+#include "indexer/build/FileMemo.h"
+#include "selector/graph/Graph.h"
+#include "selector/snapshot/SnapshotCodec.h"
+#include "tests/unit/Model.h"
+#include "tests/unit/Must.h"
+#include <gtest/gtest.h>
+#include <random>
+#include <set>
+
+namespace tia {
+namespace {
+
+TEST(KeyNumbers, AgreeWithAMap) {
+  std::mt19937 Random(1);
+  KeyNumbers Numbers;
+  std::map<Hash, uint32_t> Plain;
+  for (int Round = 0; Round < 2000; ++Round) {
+    // Few low bits, so that keys collide. 0 is a key too.
+    Hash Key = Hash{Random() % 100} << 40 | Random() % 8;
+    EXPECT_EQ(Numbers.find(Key), Plain.contains(Key) ? Plain[Key] : NoIndex);
+    EXPECT_EQ(Numbers.add(Key),
+              Plain.try_emplace(Key, Plain.size()).first->second);
+  }
+}
+
+constexpr Hash Keys = 12;
+
+/// It defines some keys, each with one edge.
+Layer randomLayer(std::mt19937 &Random) {
+  LayerBuilder Out;
+  for (int I = 0; I < 3; ++I) {
+    PartId Id = Out.part(NodeKind::Symbol, Random() % Keys);
+    Out.addMember(Id, Out.part(NodeKind::Symbol, Random() % Keys), Random());
+  }
+  return std::move(Out).finish();
+}
+
+/// Layers are in link order.
+void expectSumOf(ArrayRef<const Layer *> Layers, const Graph &Code, Hash Key) {
+  Hash Definitions = 0;
+  std::multiset<Hash> Wanted, Edges;
+  bool Exists = false;
+  for (const Layer *In : Layers)
+    for (auto [Id, Own] : llvm::enumerate(In->Parts)) {
+      Exists |= Own.Key == Key;
+      if (Own.Key != Key || !Own.Definitions)
+        continue;
+      Definitions = combine(Definitions, Own.Definitions);
+      for (PartId To : In->Edges.of(Id))
+        Wanted.insert(In->Parts[To].Key);
+    }
+  NodeId Id = Code.find(Key);
+  ASSERT_EQ(Id != NoIndex, Exists);
+  if (!Exists)
+    return;
+  Code.forEachEdge(Id, [&](NodeId To, bool) { Edges.insert(Code[To].Key); });
+  EXPECT_EQ(Edges, Wanted);
+  EXPECT_EQ(Code[Id].Definitions, Definitions);
+}
+
+TEST(Stacks, EachGraphIsTheSumOfItsOwnLayers) {
+  std::mt19937 Random(1);
+  Stacks Shared;
+  std::vector<SharedLayer> Binaries;
+  for (Hash Fingerprint = 1; Fingerprint <= 5; ++Fingerprint) {
+    Layer Made = randomLayer(Random);
+    Made.Fingerprint = Fingerprint;
+    Binaries.push_back(Shared.adopt(std::move(Made)));
+  }
+  for (int Round = 0; Round < 200; ++Round) {
+    std::vector<SharedLayer> Loaded;
+    llvm::copy_if(Binaries, std::back_inserter(Loaded),
+                  [&](auto &) { return Random() % 4; });
+    Graph Code(Shared, Loaded);
+    const Layer Added[] = {randomLayer(Random), randomLayer(Random)};
+    auto All = llvm::to_vector(
+        llvm::map_range(Loaded, [](auto &In) { return In.get(); }));
+    for (const Layer &Own : Added) {
+      Code.add(Own);
+      All.push_back(&Own);
+    }
+    for (Hash Key = 0; Key < Keys; ++Key)
+      expectSumOf(All, Code, Key);
+  }
+}
+
+TEST(FileMemo, KeepsOnlyWhatCannotHaveChanged) {
+  const FileStatus Old{.Stamp = 1}, Edited{.Stamp = 2},
+      JustWritten{.Touched = INT64_MAX, .Stamp = 3};
+  FileMemo First, Next;
+  First.load("");
+  for (const FileStatus &Status : {Old, JustWritten})
+    First.get(FileFact::Bytes, "a", Status, [] { return 7; });
+  Next.load(First.save().value_or(""));
+  auto Anew = [] { return 8; };
+  EXPECT_EQ(Next.get(FileFact::Bytes, "a", Old, Anew), 7U);
+  EXPECT_FALSE(Next.save());
+  EXPECT_EQ(Next.get(FileFact::Bytes, "a", Edited, Anew), 8U);
+  EXPECT_EQ(Next.get(FileFact::Bytes, "a", JustWritten, Anew), 8U);
+  EXPECT_EQ(Next.get(FileFact::Bytes, "b", Old, Anew), 8U);
+  EXPECT_EQ(Next.get(FileFact::State, "a", Old, Anew), 8U);
+}
+
+TEST(Baseline, SharesOnlyEqualRecordsAndStillSeesDamage) {
+  Model Old;
+  Old.unit("same.cpp").test("A", "a");
+  Old.unit("body.cpp").define("a", 1);
+  Model New = Old;
+  New.define("a", 2);
+  for (Model *Each : {&Old, &New})
+    Each->unit("options.cpp").define("b", 1);
+  New.lastUnit().Options = {"-O2"};
+  Snapshot Now = must(decodeSnapshot(must(encodeSnapshot(New.snapshot()))));
+  std::string Bytes = must(encodeSnapshot(Old.snapshot()));
+
+  Snapshot Read = must(decodeSnapshot(Bytes, nullptr, {.Similar = &Now}));
+  EXPECT_EQ(must(encodeSnapshot(Read)), Bytes);
+  EXPECT_EQ(unitsOf(Read).front(), unitsOf(Now).front());
+  Bytes = must(encodeSnapshot(Now));
+  Bytes.back() ^= 1;
+  EXPECT_EQ(
+      toString(decodeSnapshot(Bytes, nullptr, {.Similar = &Now}).takeError()),
+      "it is damaged");
+}
+
+} // namespace
+} // namespace tia
