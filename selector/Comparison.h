@@ -141,7 +141,6 @@ private:
   Graphs Maker;
   TraceJudge Then, Today;
   llvm::StringMap<bool> Changed;
-
   std::optional<std::string> StaleHelpers;
   std::optional<std::map<std::string, Strings>> Namesakes;
 };

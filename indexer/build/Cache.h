@@ -34,7 +34,7 @@ public:
 
 private:
   std::optional<Index> Store;
-  /// Of records. The first is read at the first offer.
+  /// The keys of records. Stored is read from the index at the first offer.
   std::optional<std::unordered_set<Hash>> Stored;
   std::unordered_set<Hash> Offered;
   std::vector<std::function<Error(Index &)>> Writes;

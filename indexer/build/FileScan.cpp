@@ -2,7 +2,6 @@
 #include "indexer/build/Files.h"
 #include "indexer/build/ObjectFiles.h"
 #include "indexer/build/Process.h"
-
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -7,6 +7,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Program.h"
 #include <set>
 
 namespace tia {
@@ -143,17 +144,30 @@ private:
     return Told;
   }
 
+  /// Nothing without a Ninja, since the later questions need one.
+  std::optional<Hash> stamp() const {
+    llvm::ErrorOr<std::string> Program =
+        llvm::sys::findProgramByName(command(File, {}).Words.front());
+    std::optional<FileStatus> Status =
+        Program ? statusOf(*Program) : std::nullopt;
+    std::optional<Hash> Text = hashOfManifest(Paths.BuildDirectory, File);
+    return Status && Text ? std::optional(combine(Status->Stamp, *Text))
+                          : std::nullopt;
+  }
+
   /// Ninja parses the whole manifest for each question.
   std::optional<Answers> recall(Cache *Memos) const {
-    std::optional<Hash> Stamp =
-        Memos ? hashOfManifest(Paths.BuildDirectory, File) : std::nullopt;
+    std::optional<Hash> Stamp = Memos ? stamp() : std::nullopt;
     std::string Name = "rules " + Manifest;
     if (Answers Known;
         Stamp && fromBytes(Memos->get(Name, *Stamp).value_or(""), Known))
       return Known;
     std::optional<Answers> Told = askAll();
-    if (Told && !Told->Targets.empty() && Stamp &&
-        Stamp == hashOfManifest(Paths.BuildDirectory, File))
+    // A manifest that no rule makes has no scripts.
+    bool IsWhole = Told && !Told->Targets.empty() &&
+                   (!Told->Scripts.empty() ||
+                    !StringRef(Told->Targets).contains(File + ": "));
+    if (IsWhole && Stamp && Stamp == stamp())
       Memos->put(Name, *Stamp, toBytes(*Told));
     return Told;
   }

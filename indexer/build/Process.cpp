@@ -46,13 +46,10 @@ static int spawn(pid_t &Child, const Command &Run, const RunOptions &Options,
   std::vector<char *> Arguments = pointersTo(Words),
                       Environment = pointersTo(Variables);
   const char *Directory = Run.Directory.empty() ? "." : Run.Directory.c_str();
-  // Above the standard three, even if tia was started without one of them.
-  static const int Nothing =
-      fcntl(open("/dev/null", O_RDWR | O_CLOEXEC), F_DUPFD_CLOEXEC, 3);
   volatile int Status = 0;
   Child = vfork(); // NOLINT(bugprone-unsafe-functions)
   if (Child == 0) {
-
+    int Nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(Pipe, STDOUT_FILENO);
     dup2(Options.DropErrorOutput ? Nothing : STDOUT_FILENO, STDERR_FILENO);

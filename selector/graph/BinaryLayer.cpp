@@ -365,9 +365,7 @@ Layer layerOf(const Binary &Code, const Surroundings &Around,
 Hash fingerprintOf(const Binary &Code) {
   FieldWriter Out;
   Out(Code.Path, Code.Kind, Code.Linked.Options, Code.Linked.Roots,
-      Code.Linked.Wrapped,
-
-      Code.Unexplained, Code.Content, Code.Problem);
+      Code.Linked.Wrapped, Code.Unexplained, Code.Content, Code.Problem);
   for (const auto &Unit : Code.Units) {
     Out(Unit->Symbols.identity(), Unit->Options, Unit->Paths);
     for (const SourceFile &File : Unit->Files)

@@ -130,6 +130,12 @@ def test_link_option_in_a_file_that_the_manifest_includes(project):
     assert project.selected() == ALL
 
 
+def test_remembered_rules_do_not_stand_in_for_ninja(project, tmp_path):
+    project.start(SMALL)
+    assert "(Ninja)" in project.tia("status").stdout
+    assert "(Ninja)" not in project.tia("status", env={"PATH": str(tmp_path / "none")}).stdout
+
+
 def test_stale_foreign_source(project):
     project.start("foreign: math.cpp" + SMALL).write(project.text, after=True)
     assert "math.cpp is newer than" in project.tia("affected", *BASE, status=1).stderr

@@ -246,7 +246,8 @@ test('unit', executable('unit_test', 'test.cpp', link_with: math, dependencies: 
 
 
 def test_stand_ins_of_unbuilt_objects_outlive_a_run(tmp_path, prelude):
-    project = CMakeCheckout(tmp_path, prelude, "-DCMAKE_CXX_COMPILER=g++", "-DCMAKE_CXX_FLAGS=").write(PLAIN + """--- spare.cpp
+    project = CMakeCheckout(tmp_path, prelude, "-DCMAKE_CXX_COMPILER=g++", "-DCMAKE_CXX_FLAGS=")
+    project.write(PLAIN + """--- spare.cpp
 int spare() { return 0; }
 --- CMakeLists.txt
 add_executable(unit_test test.cpp math.cpp)
