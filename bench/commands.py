@@ -13,6 +13,7 @@ import shlex
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -64,19 +65,24 @@ def measure_affected(project: Project, source: Path, repeats: int, scratch: Path
         project.rebuild()
 
 
-def measure_trace(project: Project, plain: Path, scratch: Path) -> None:
-    """Each side runs an entry's tests in turn with the other, so that both meet the same load."""
-    traced = whole = direct = 0.0
-    for entry, twin in zip(list_entries(project.build), list_entries(plain)):
+def measure_trace(project: Project, plain: Path, repeats: int, scratch: Path) -> None:
+    """The two sides take turns, and each test counts with its quickest time on either."""
+    traced: dict[tuple[int, str], list[float]] = defaultdict(list)
+    direct: dict[tuple[int, str], list[float]] = defaultdict(list)
+    whole = 0.0
+    pairs = list(enumerate(zip(list_entries(project.build), list_entries(plain))))
+    for number, (entry, twin) in pairs * repeats:
         if Path(entry.command[0]).is_relative_to(project.build):
             began = time.monotonic()
             tests = project.ask("trace", "--all", "--map", scratch / "map.json", entry.command[0])["tests"]
             whole += time.monotonic() - began
-            traced += sum(test["seconds"] for test in tests)
-            direct += seconds(lambda: [start(twin, *[f"--gtest_filter={test['name']}"] * bool(twin.framework))
-                                       for test in tests])
-    print(f"trace: the traced tests took {traced:.2f} s against {direct:.2f} s, {traced / direct:.2f} times; "
-          f"the whole command took {whole / direct:.2f} times")
+            for test in tests:
+                flags = [f"--gtest_filter={test['name']}"] * bool(twin.framework)
+                traced[number, test["name"]].append(test["seconds"])
+                direct[number, test["name"]].append(seconds(lambda: start(twin, *flags)))
+    own, yardstick = (sum(map(min, side.values())) for side in (traced, direct))
+    print(f"trace: {len(traced)} tests took {own:.2f} s against {yardstick:.2f} s, {own / yardstick:.2f} times; "
+          f"the whole command took {whole / sum(map(sum, direct.values())):.2f} times")
 
 
 def main() -> None:
@@ -95,7 +101,7 @@ def main() -> None:
         if arguments.command == "affected":
             measure_affected(project, arguments.edit, arguments.repeats, Path(scratch))
         elif arguments.command == "trace":
-            measure_trace(project, arguments.plain.resolve(), Path(scratch))
+            measure_trace(project, arguments.plain.resolve(), arguments.repeats, Path(scratch))
         else:
             entries = list_entries(project.build)
             compare("run --all", lambda: project.ask("run", "--all"), lambda: [start(entry) for entry in entries],

@@ -104,6 +104,7 @@ Expected<Outcome> runProcess(const Command &Run, const RunOptions &Options) {
   };
 
   auto Start = std::chrono::steady_clock::now();
+  poll(&End, 1, Options.UnreadMilliseconds);
   while (waitpid(Child, &Status, WNOHANG) == 0) {
     // Before Linux 5.3, nothing tells of the end.
     ReadSome(End.fd < 0 ? 2 : 50);

@@ -38,6 +38,9 @@ struct RunOptions {
   bool DropErrorOutput = false;
   /// If set, gets the output as it comes, and Outcome::Output stays empty.
   llvm::function_ref<void(StringRef)> OnOutput;
+  /// Output waits in its pipe for this long, so that a brief program never pays
+  /// for waking a reader.
+  int UnreadMilliseconds = 0;
 };
 
 /// Fails only if the program cannot be started. Its input is empty.

@@ -89,8 +89,13 @@ void Spread::run(Filter Admits) {
         continue;
       Sent[Own] = Tests;
       HasMoved = true;
-      for (uint32_t I = Starts[Own]; I < Starts[Own + 1]; ++I)
-        (!Admits || Admits(Ids[Edges[I]]) ? Masks : Refused)[Edges[I]] |= Tests;
+      for (uint32_t I = Starts[Own]; I < Starts[Own + 1]; ++I) {
+        Rank To = Edges[I];
+        Mask Admitted = Admits ? Tests & Admits(Ids[To]) : Tests;
+        Masks[To] |= Admitted;
+        if (Admitted != Tests)
+          Refused[To] |= Tests & ~Admitted;
+      }
     }
 }
 

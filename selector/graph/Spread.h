@@ -25,8 +25,9 @@ public:
   static ArrayRef<T> batch(const std::vector<T> &All, size_t Start) {
     return ArrayRef(All).drop_front(Start).take_front(Width);
   }
-  /// Whether a node may be entered.
-  using Filter = llvm::function_ref<bool(NodeId)>;
+  static constexpr Mask allIf(bool Holds) { return Holds ? ~Mask{0} : 0; }
+  /// The tests that may enter a node.
+  using Filter = llvm::function_ref<Mask(NodeId)>;
 
   explicit Spread(const Graph &Code)
       : Code(Code), Ranks(Code.size(), Unranked) {}

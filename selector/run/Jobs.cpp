@@ -38,9 +38,9 @@ std::vector<Job> planJobs(const Selection &Chosen, Scope Which,
     size_t Count = Tests.size();
     if (!Whole.contains(Key.second))
       llvm::erase_if(Tests, std::not_fn(IsWanted));
-    std::ranges::sort(Tests, {},
-                      [&](size_t I) { return std::pair(HasPassed(I), I); });
-    auto Rest = llvm::find_if(Tests, HasPassed);
+    auto Rest = llvm::partition(Tests, std::not_fn(HasPassed));
+    std::sort(Tests.begin(), Rest);
+    std::sort(Rest, Tests.end());
     // A set-up must not run twice.
     if (Whole.contains(Key.second) && Rest != Tests.begin())
       Rest = Tests.end();

@@ -15,6 +15,9 @@ enum class PathState : uint8_t {
   Output
 };
 
+/// By Record::Key, the probes of each unit that was loaded.
+using ProbesByUnit = std::map<Hash, std::vector<Probe>>;
+
 /// Paths are absolute, and only their last part can be a symbolic link.
 struct Observed {
   void add(Observed More);
@@ -25,8 +28,7 @@ struct Observed {
   std::set<std::string> Listed, Started;
   /// Those of Started that were started more than once.
   std::set<std::string> Restarted;
-  /// By Record::Key, the probes of each unit that was loaded.
-  std::map<Hash, std::vector<Probe>> Units;
+  ProbesByUnit Units;
   /// Why there may have been more. Empty if this is all.
   std::string Gap;
 };

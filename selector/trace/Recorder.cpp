@@ -74,7 +74,7 @@ void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,
 }
 
 Error TraceRecorder::record(const Program &Owner, const TestCase &Test,
-                            const Observed &Seen) {
+                            Observed Seen) {
   if (!Seen.Gap.empty())
     return failure(Seen.Gap);
   Trace Entry;
@@ -83,31 +83,51 @@ Error TraceRecorder::record(const Program &Owner, const TestCase &Test,
           llvm::concat<std::string>(Entry.Files, Entry.Folders, Entry.Programs),
           [](StringRef Path) { return llvm::json::isUTF8(Path); }))
     return failure("it uses a file whose name is not UTF-8");
-
+  Batch &Waiting = Batches[&Owner];
   size_t Position = &Test - Owner.Tests.data();
-  EnteredFunctions Entered;
-  TracedCode *Own = nullptr;
-  if (!Owner.isScript()) {
-    std::unique_ptr<TraceJudge::View> &View = Views[&Owner];
-    if (!View)
-      View = Judge.viewOfTests(Owner);
-    Own = &View->Traced;
-    Own->observe(Own->Code.Tests[Position], Seen.Units, Entered);
-    // A death test starts its program again, but for itself alone.
-    if (!Seen.Restarted.contains(Paths.absolute(Owner.Path)) ||
-        !Own->Reach.at(Own->Code.escape(Escape::Programs)))
-      llvm::erase(Entry.Programs, Owner.Path);
+  Waiting.Drafts.push_back({Position, std::move(Seen), std::move(Entry)});
+  if (Waiting.Drafts.size() == Spread::Width)
+    flush(Owner, Waiting);
+  return Error::success();
+}
+
+void TraceRecorder::addOwnCode(
+    const Program &Owner, Batch &Waiting,
+    llvm::MutableArrayRef<EnteredFunctions> Entered) {
+  if (!Waiting.View)
+    Waiting.View = Judge.viewOfTests(Owner);
+  TracedCode &Own = Waiting.View->Traced;
+  std::vector<NodeId> Roots;
+  std::vector<const ProbesByUnit *> Runs;
+  for (const Draft &Run : Waiting.Drafts) {
+    Roots.push_back(Own.Code.Tests[Run.Position]);
+    Runs.push_back(&Run.Seen.Units);
   }
-  for (const std::string &Path : Entry.Programs) {
+  Own.observe(Roots, Runs, Entered);
+  // A death test starts its program again, but for itself alone.
+  Spread::Mask Starters = Own.Reach.at(Own.Code.escape(Escape::Programs));
+  for (auto [Bit, Run] : llvm::enumerate(Waiting.Drafts))
+    if (!Run.Seen.Restarted.contains(Paths.absolute(Owner.Path)) ||
+        !(Starters & Spread::bit(Bit)))
+      llvm::erase(Run.Entry.Programs, Owner.Path);
+}
+
+void TraceRecorder::addHelpersCode(const Draft &Run,
+                                   EnteredFunctions &Entered) {
+  const ProbesByUnit None;
+  for (const std::string &Path : Run.Entry.Programs) {
     const Program &Used = *Now.find(Path);
     // All of a program counts if the test only reads it.
     bool HasRun = Used.Binaries.front()->Kind == BinaryKind::SharedLibrary ||
-                  Seen.Started.contains(Paths.absolute(Path));
+                  Run.Seen.Started.contains(Paths.absolute(Path));
     TracedCode &Code = Judge.helper(Used);
-    Code.observe(Code.Code.WholeProgram, HasRun ? Seen.Units : Observed().Units,
+    Code.observe(Code.Code.WholeProgram, HasRun ? &Run.Seen.Units : &None,
                  Entered);
   }
+}
 
+void TraceRecorder::addFunctionSets(const EnteredFunctions &Entered,
+                                    Trace &Entry) {
   for (const auto &[File, Functions] : Entered) {
     FunctionSet Set{File.str()};
     std::map<FunctionId, std::string> &Names = Map.Names[Set.File];
@@ -119,9 +139,41 @@ Error TraceRecorder::record(const Program &Owner, const TestCase &Test,
     }
     Entry.Entered.push_back(&*Map.Sets.insert(std::move(Set)).first);
   }
-  Entry.Digest = Judge.digests(Owner, Own, Position, &Entry).front().Portable;
-  Map.Tests[TraceMap::keyOf(Owner, Test)] = std::move(Entry);
-  return Error::success();
+}
+
+void TraceRecorder::flush(const Program &Owner, Batch &Waiting) {
+  if (Waiting.Drafts.empty())
+    return;
+  std::vector<EnteredFunctions> Entered(Waiting.Drafts.size());
+  if (!Owner.isScript())
+    addOwnCode(Owner, Waiting, Entered);
+  std::vector<size_t> Positions;
+  std::vector<const Trace *> Entries;
+  for (auto [Run, Functions] : llvm::zip(Waiting.Drafts, Entered)) {
+    addHelpersCode(Run, Functions);
+    addFunctionSets(Functions, Run.Entry);
+    Positions.push_back(Run.Position);
+    Entries.push_back(&Run.Entry);
+  }
+  std::vector<TraceDigest> Digests =
+      Judge.digests(Owner, Waiting.View ? &Waiting.View->Traced : nullptr,
+                    Positions, Entries);
+  for (auto [Run, Digest] : llvm::zip(Waiting.Drafts, Digests)) {
+    Run.Entry.Digest = Digest.Portable;
+    Map.Tests[TraceMap::keyOf(Owner, Owner.Tests[Run.Position])] =
+        std::move(Run.Entry);
+  }
+  Waiting.Drafts.clear();
+}
+
+void TraceRecorder::flush() {
+  for (auto &[Owner, Waiting] : Batches)
+    flush(*Owner, Waiting);
+}
+
+void TraceRecorder::release(const Program &Owner) {
+  flush(Owner, Batches[&Owner]);
+  Batches.erase(&Owner);
 }
 
 } // namespace tia

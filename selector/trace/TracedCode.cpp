@@ -86,10 +86,10 @@ std::vector<TraceDigest> TracedCode::digests(ArrayRef<NodeId> Roots,
         Reach.add(Id, Spread::bit(Position));
   }
   std::vector<TraceDigest> Digests(Traces.size());
-  Reach.run([&](NodeId Id) { return Roles[Id] == Role::Other; });
+  Reach.run([&](NodeId Id) { return Spread::allIf(Roles[Id] == Role::Other); });
   for (auto [Position, Sum] : llvm::enumerate(sumReached(Digests)))
     Digests[Position].Portable = Sum;
-  Reach.run([&](NodeId Id) { return !isProbed(Id); });
+  Reach.run([&](NodeId Id) { return Spread::allIf(!isProbed(Id)); });
   for (auto [Position, Sum] : llvm::enumerate(sumReached(Digests)))
     Digests[Position].Local = Sum;
   // A function that was not entered counts by its name. Otherwise a new fake of
@@ -101,10 +101,8 @@ std::vector<TraceDigest> TracedCode::digests(ArrayRef<NodeId> Roots,
   return Digests;
 }
 
-/// The linker may have kept any copy of a function, so one without a probe
-/// makes it Missing, unless another was entered.
-std::vector<Probe>
-TracedCode::probesByNode(const std::map<Hash, std::vector<Probe>> &Units) {
+std::vector<TracedCode::Sightings>
+TracedCode::probesByNode(ArrayRef<const ProbesByUnit *> Runs) {
   if (Sites.empty())
     for (const Graph::Level &In : Code.levels())
       for (const Layer::UnitScope &Unit : In.Content->Units) {
@@ -114,40 +112,51 @@ TracedCode::probesByNode(const std::map<Hash, std::vector<Probe>> &Units) {
           if (Shape.Symbols[Index].Link != Linkage::Undefined && isProbed(Id))
             Own.push_back({static_cast<SymbolIndex>(Index), Id});
       }
-  std::vector<Probe> States(Code.size(), Probe::Waiting);
+  std::vector<Sightings> States(Code.size());
   for (NodeId Id : AlsoForeign)
-    States[Id] = Probe::Missing;
-  for (const auto &[Key, Own] : Sites) {
-    auto Loaded = Units.find(Key);
-    ArrayRef<Probe> Bytes =
-        Loaded == Units.end() ? ArrayRef<Probe>() : ArrayRef(Loaded->second);
-    for (auto [Index, Id] : Own)
-      if (Probe State = Index < Bytes.size() ? Bytes[Index] : Probe::Missing;
-          State != Probe::Waiting && States[Id] != Probe::Entered)
-        States[Id] = State;
-  }
+    States[Id].Unwatched = Spread::allIf(true);
+  for (const auto &[Key, Own] : Sites)
+    for (auto [Position, Units] : llvm::enumerate(Runs)) {
+      auto Loaded = Units->find(Key);
+      ArrayRef<Probe> Bytes =
+          Loaded == Units->end() ? ArrayRef<Probe>() : ArrayRef(Loaded->second);
+      for (auto [Index, Id] : Own)
+        if (Probe State = Index < Bytes.size() ? Bytes[Index] : Probe::Missing;
+            State != Probe::Waiting)
+          (State == Probe::Entered ? States[Id].Entered
+                                   : States[Id].Unwatched) |=
+              Spread::bit(Position);
+    }
   return States;
 }
 
-void TracedCode::observe(NodeId Root,
-                         const std::map<Hash, std::vector<Probe>> &Units,
-                         EnteredFunctions &Entered) {
-  std::vector<Probe> States = probesByNode(Units);
+void TracedCode::observe(ArrayRef<NodeId> Roots,
+                         ArrayRef<const ProbesByUnit *> Runs,
+                         llvm::MutableArrayRef<EnteredFunctions> Entered) {
+  std::vector<Sightings> States = probesByNode(Runs);
   // Each process also registers all the other tests. The static graph knows
-  // that this does not concern Root.
-  Reach.runFrom(Root);
-  std::vector<NodeId> Starts = {Root};
-  llvm::copy_if(Reach.reached(), std::back_inserter(Starts),
-                [&](NodeId Id) { return States[Id] == Probe::Entered; });
+  // that this does not concern its root.
+  Reach.runFrom(Roots);
+  std::vector<std::pair<NodeId, Spread::Mask>> Starts;
+  for (auto [Position, Root] : llvm::enumerate(Roots))
+    Starts.emplace_back(Root, Spread::bit(Position));
+  for (NodeId Id : Reach.reached())
+    if (Spread::Mask Tests = Reach.at(Id) & States[Id].Entered)
+      Starts.emplace_back(Id, Tests);
   Reach.clear();
-  for (NodeId Id : Starts)
-    Reach.add(Id, 1);
-  Reach.run(
-      [&](NodeId Id) { return !isProbed(Id) || States[Id] != Probe::Waiting; });
+  for (auto [Id, Tests] : Starts)
+    Reach.add(Id, Tests);
+  Reach.run([&](NodeId Id) {
+    return Spread::allIf(!isProbed(Id)) | States[Id].Entered |
+           States[Id].Unwatched;
+  });
   for (NodeId Id : Reach.reached())
     if (isProbed(Id)) {
       Node N = Code[Id];
-      Entered[N.File].try_emplace(functionId(N.name()), N.name());
+      FunctionId Function = functionId(N.name());
+      Spread::forEachBit(Reach.at(Id), [&](size_t Bit) {
+        Entered[Bit][N.File].try_emplace(Function, N.name());
+      });
     }
 }
 

@@ -42,10 +42,10 @@ public:
   std::vector<TraceDigest> digests(ArrayRef<NodeId> Roots,
                                    ArrayRef<const Trace *> Traces);
 
-  /// Adds what a run from Root entered, or may have. Units are as in Observed.
-  /// Afterwards, Reach holds all that the run could depend on.
-  void observe(NodeId Root, const std::map<Hash, std::vector<Probe>> &Units,
-               EnteredFunctions &Entered);
+  /// For at most Spread::Width runs, adds what each entered, or may have.
+  /// Afterwards, bit N of Reach is all that Runs[N] could depend on.
+  void observe(ArrayRef<NodeId> Roots, ArrayRef<const ProbesByUnit *> Runs,
+               llvm::MutableArrayRef<EnteredFunctions> Entered);
 
   /// Whether a probe decides about it.
   bool isProbed(NodeId Id) const { return Roles[Id] == Role::Probed; }
@@ -62,11 +62,16 @@ private:
     bool IsHashable = true;
   };
 
+  /// The runs that entered a function, and those in which a copy of it had no
+  /// probe. The linker may have kept any copy.
+  struct Sightings {
+    Spread::Mask Entered = 0, Unwatched = 0;
+  };
+
   ArrayRef<NodeId> nodesOf(const FunctionSet &Set);
   const Share &shareOf(NodeId Id);
   std::vector<Hash> sumReached(std::vector<TraceDigest> &Digests);
-  std::vector<Probe>
-  probesByNode(const std::map<Hash, std::vector<Probe>> &Units);
+  std::vector<Sightings> probesByNode(ArrayRef<const ProbesByUnit *> Runs);
 
   const Settings &Config;
   std::vector<Role> Roles;

@@ -49,6 +49,7 @@ public:
         });
     if (!Fatal.empty())
       return failure(Fatal);
+    Recorder.flush();
     // Such as those whose fixture failed.
     for (auto [Test, Result] :
          llvm::zip(Report.Chosen.Tests, Report.Run.Results))
@@ -111,8 +112,8 @@ private:
     std::string Refusal;
     std::chrono::steady_clock::duration Took{};
     CaseResult Result =
-        Run([&](const Command &Start,
-                const RunOptions &Options) -> Expected<Outcome> {
+        Run([&](const Command &Start, RunOptions Options) -> Expected<Outcome> {
+          Options.UnreadMilliseconds = 25;
           std::optional<Expected<Outcome>> Exit;
           auto Timed = [&] {
             auto Began = std::chrono::steady_clock::now();
@@ -136,7 +137,7 @@ private:
     if (--Own.RunsLeft == 0) {
       Map.Tests.erase(TraceMap::keyOf(*Test.Owner, *Test.Test));
       if (Own.HasPassed)
-        record(Position, Own.Seen);
+        record(Position, std::move(Own.Seen));
       Pending.erase(Position);
     }
     if (--RunsLeft[Test.Owner] == 0)
@@ -148,11 +149,11 @@ private:
     return Result;
   }
 
-  void record(size_t Position, const Observed &Seen) {
+  void record(size_t Position, Observed Seen) {
     const Decision &Test = Report.Chosen.Tests[Position];
     std::string Why = StringRef(Test.Owner->Problem).rtrim('.').str();
     if (Why.empty())
-      Why = toString(Recorder.record(*Test.Owner, *Test.Test, Seen));
+      Why = toString(Recorder.record(*Test.Owner, *Test.Test, std::move(Seen)));
     if (Why.empty())
       ++Report.Recorded;
     else
@@ -164,6 +165,7 @@ private:
     if (Surveyed.wasRebuilt())
       return failure("a program was rebuilt while its tests ran, so the map is "
                      "not saved. Run again.");
+    Recorder.flush();
     std::string Text = encodeTraceMap(Map), Path = Surveyed.traceMapPath();
     return Text == readText(Path) ? Error::success()
                                   : writeAtomically(Path, Text);
