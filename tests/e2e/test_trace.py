@@ -69,6 +69,18 @@ def test_map_serves_another_checkout_without_probes(project, tmp_path, prelude):
     assert other.edit().selected() == {"T.Large"}
 
 
+def test_tests_that_are_recorded_together_keep_their_own_functions(project):
+    """One walk serves 64. Every test may call each function, and enters one."""
+    numbers, edited = range(70), {1, 40, 63, 64, 69}
+    traced(project, "\n--- math.cpp\n"
+           + "".join(f"int part{n}() {{ return {'{{1|2}}' if n in edited else 1}; }}\n" for n in numbers)
+           + "int pick(int n) { return " + "".join(f"n == {n} ? part{n}() : " for n in numbers) + "0; }\n"
+           + "--- test.cpp\nint pick(int);\n"
+           + "".join(f"TEST(T, N{n:02}) {{ EXPECT_EQ(pick({n}), 1); }}\n" for n in numbers))
+    assert project.ask("status")["traces"] == {"fresh": 70, "stale": 0, "missing": 0}
+    assert project.edit().selected() == {f"T.N{n:02}" for n in edited}
+
+
 def test_stale_entry_selects_more(project):
     traced(project, BRANCHES)
     answer = project.start(BRANCHES.replace("n > 100 ? rare(n) : n", "n > 1 ? rare(n) / 2 * (1 + n / 200) : n")
