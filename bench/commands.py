@@ -80,9 +80,9 @@ def measure_trace(project: Project, plain: Path, repeats: int, scratch: Path) ->
                 flags = [f"--gtest_filter={test['name']}"] * bool(twin.framework)
                 traced[number, test["name"]].append(test["seconds"])
                 direct[number, test["name"]].append(seconds(lambda: start(twin, *flags)))
-    own, yardstick = (sum(map(min, side.values())) for side in (traced, direct))
+    own, yardstick = (sum(min(times) for times in side.values()) for side in (traced, direct))
     print(f"trace: {len(traced)} tests took {own:.2f} s against {yardstick:.2f} s, {own / yardstick:.2f} times; "
-          f"the whole command took {whole / sum(map(sum, direct.values())):.2f} times")
+          f"the whole command took {whole / sum(sum(times) for times in direct.values()):.2f} times")
 
 
 def main() -> None:

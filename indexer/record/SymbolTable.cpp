@@ -22,12 +22,20 @@ struct SymbolTable::Packed {
     return Bytes ? decodeOutline(*Bytes, Limits) : std::nullopt;
   }
 
-  bool unpack() {
+  std::vector<Symbol> damaged() const {
+    return std::vector<Symbol>(Limits.Symbols, {.Name = "a damaged record",
+                                                .Kind = SymbolKind::Assembly,
+                                                .Link = Linkage::Local,
+                                                .Unhashable = true});
+  }
+
+  std::vector<Symbol> unpack() const {
     std::optional<Outline> Shape = outline();
     auto Names = llvm::expectedToOptional(unpackFrame(Named, MaxRecordSize));
     if (!Shape || !Names)
-      return false;
+      return damaged();
     FieldReader In(*Names);
+    std::vector<Symbol> Symbols;
     Symbols.reserve(Limits.Symbols);
     for (const SymbolOutline &S : Shape->Symbols) {
       Symbols.push_back({"", S.Kind, S.Link, S.Body, S.AssertionLines,
@@ -38,7 +46,7 @@ struct SymbolTable::Packed {
       if (S.HasSection)
         In(Symbols.back().Section);
     }
-    return In.succeeded();
+    return In.succeeded() ? std::move(Symbols) : damaged();
   }
 
   Frame Outlined, Named;
@@ -46,7 +54,7 @@ struct SymbolTable::Packed {
   Bounds Limits;
   Lifeline Owner;
   std::once_flag IsUnpacked;
-  std::vector<Symbol> Symbols;
+  std::vector<Symbol> Kept;
 };
 
 SymbolTable::SymbolTable(Frame Outlined, Frame Named, Synopsis Summary,
@@ -60,14 +68,12 @@ size_t SymbolTable::size() const {
 ArrayRef<Symbol> SymbolTable::all() const {
   if (!Stored)
     return Own;
-  std::call_once(Stored->IsUnpacked, [&] {
-    if (!Stored->unpack())
-      Stored->Symbols.assign(size(), {.Name = "a damaged record",
-                                      .Kind = SymbolKind::Assembly,
-                                      .Link = Linkage::Local,
-                                      .Unhashable = true});
-  });
-  return Stored->Symbols;
+  std::call_once(Stored->IsUnpacked, [&] { Stored->Kept = Stored->unpack(); });
+  return Stored->Kept;
+}
+
+std::vector<Symbol> SymbolTable::decode() const {
+  return Stored ? Stored->unpack() : Own;
 }
 
 std::vector<Symbol> &SymbolTable::edit() {

@@ -26,6 +26,8 @@ public:
   const Symbol &operator[](SymbolIndex Index) const { return all()[Index]; }
   std::vector<Symbol> &edit();
 
+  /// Keeps nothing, unlike the above.
+  std::vector<Symbol> decode() const;
   /// Decodes no names, and keeps nothing.
   Outline outline() const;
   Synopsis synopsis() const;

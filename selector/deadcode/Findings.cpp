@@ -95,8 +95,8 @@ private:
   void keepFilesThatIncludeLiveCode(std::vector<bool> &IsDead) const {
     for (const auto &[Unit, Own] : G.Units) {
       uint32_t Main = G.FileIndices.lookup(Unit->mainFile());
-      for (auto [S, Id] : llvm::zip(Unit->Symbols, Own.Symbols))
-        if ((S.Link == Linkage::Strong || S.Link == Linkage::Weak) &&
+      for (auto [Link, Id] : llvm::zip(Own.Links, Own.Symbols))
+        if ((Link == Linkage::Strong || Link == Linkage::Weak) &&
             Done.Marks[Id].Level != Reach::None)
           IsDead[Main] = false;
       // Live code may rely on what a header includes.

@@ -129,6 +129,18 @@ private:
     return Error::success();
   }
 
+  /// Empty unless Unit defines it.
+  StringRef fileOfMain(const Record &Unit) {
+    auto [Known, IsNew] = MainFiles.try_emplace(&Unit);
+    const Hash Main = hashOf("main");
+    if (IsNew)
+      for (Outline Shape = Unit.Symbols.outline();
+           const SymbolOutline &S : Shape.Symbols)
+        if (S.Name == Main && S.Link != Linkage::Undefined)
+          Known->second = Unit.Files[S.File].Path;
+    return Known->second;
+  }
+
   /// Taking a product for a test would call all of its code test-only, so it
   /// takes two signs. CTest also runs products, and doctest lives inside them.
   Purpose purposeOf(const BuiltBinary &Built) {
@@ -140,12 +152,10 @@ private:
     bool IsNamedSo = looksLikeTest(Program.Path);
     for (const auto &Unit : Program.Units) {
       HasCases |= !Unit->Registrations.empty();
-      for (const Symbol &S : Unit->Symbols)
-        if (S.Name == "main" && S.Link != Linkage::Undefined) {
-          StringRef File = Unit->Files[S.File].Path;
-          HasOwnMain = !Result.Owners.isVendored(File);
-          IsNamedSo |= HasOwnMain && looksLikeTest(File);
-        }
+      if (StringRef File = fileOfMain(*Unit); !File.empty()) {
+        HasOwnMain = !Result.Owners.isVendored(File);
+        IsNamedSo |= HasOwnMain && looksLikeTest(File);
+      }
     }
     bool IsTest = HasCases ? IsNamedSo || !HasOwnMain
                            : IsNamedSo && (RunByCTest.empty() ||
@@ -163,6 +173,7 @@ private:
   llvm::SetVector<const BuiltBinary *> Binaries;
   llvm::StringSet<> Commands;
   llvm::StringSet<> RunByCTest;
+  llvm::DenseMap<const Record *, StringRef> MainFiles;
 };
 
 } // namespace

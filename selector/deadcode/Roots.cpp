@@ -58,11 +58,11 @@ private:
 
     for (const auto &Unit : File.Units) {
       const UnitVertices &Own = G.Units[Unit.get()];
-      for (auto [S, Id] : llvm::zip(Unit->Symbols, Own.Symbols))
-        if (S.Name == "main")
+      for (auto [Link, Id] : llvm::zip(Own.Links, Own.Symbols))
+        if (Id == Own.Main)
           add(Id, Level, "the main function of " + Built.Name);
-        else if (!File.Unexplained.empty() && S.Link != Linkage::Local &&
-                 S.Link != Linkage::Undefined)
+        else if (!File.Unexplained.empty() && Link != Linkage::Local &&
+                 Link != Linkage::Undefined)
           add(Id, Level, "visible to unknown code in " + Built.Name);
       add(Own.StartUp, Level, "linked into " + Built.Name);
       // A vendored library is nobody's reason to build the project.
@@ -199,8 +199,8 @@ private:
     add(Own.Text, Reach::Kept, "compiled, though no program links it");
     // The attribute names its target in a string. The compiler's own aliases
     // are for constructors and destructors.
-    for (auto [S, Id] : llvm::zip(Unit.Symbols, Own.Symbols))
-      if (S.Kind == SymbolKind::Alias && !S.Name.starts_with("_ZN"))
+    for (VertexId Id : Own.Aliases)
+      if (!G.Vertices[Id].Label.starts_with("_ZN"))
         add(Id, Reach::Product, "an alias");
   }
 

@@ -223,19 +223,30 @@ private:
             User.Needs.push_back(E.Word);
   }
 
+  VertexId symbolVertex(const Symbol &S) {
+    auto Add = [&] {
+      return G.add(VertexKind::Symbol, StringRef(S.Name).copy(G.Names));
+    };
+    if (S.Link == Linkage::Local || S.Name == "main")
+      return Add();
+    auto [Known, IsNew] = G.GlobalSymbols.try_emplace(hashOf(S.Name) >> 1);
+    if (IsNew)
+      Known->second = Add();
+    return Known->second;
+  }
+
   void addSymbols(const Record &Unit, SymbolPlaces &Places, UnitVertices &Own) {
     std::vector<uint32_t> Files = filesOf(Unit);
-    for (const Symbol &S : Unit.Symbols) {
-      if (S.Link == Linkage::Local || S.Name == "main") {
-        Own.Symbols.push_back(G.add(VertexKind::Symbol, S.Name));
-        continue;
-      }
-      auto [Known, IsNew] = G.GlobalSymbols.try_emplace(hashOf(S.Name) >> 1);
-      if (IsNew)
-        Known->second = G.add(VertexKind::Symbol, S.Name);
-      Own.Symbols.push_back(Known->second);
+    std::vector<Symbol> Symbols = Unit.Symbols.decode();
+    for (const Symbol &S : Symbols) {
+      VertexId Id = Own.Symbols.emplace_back(symbolVertex(S));
+      Own.Links.push_back(S.Link);
+      if (S.Name == "main")
+        Own.Main = Id;
+      if (S.Kind == SymbolKind::Alias)
+        Own.Aliases.push_back(Id);
     }
-    for (auto [S, Id] : llvm::zip(Unit.Symbols, Own.Symbols)) {
+    for (auto [S, Id] : llvm::zip(Symbols, Own.Symbols)) {
       for (SymbolIndex Target : S.Edges)
         need(Id, Own.Symbols[Target]);
       if (S.Kind == SymbolKind::Assembly || !S.Section.empty())
@@ -253,7 +264,7 @@ private:
     }
     for (const Initializer &Start : Unit.Initializers) {
       need(Own.StartUp, Own.Symbols[Start.Symbol]);
-      needTemplateArguments(Own.StartUp, Unit.Symbols[Start.Symbol].Name);
+      needTemplateArguments(Own.StartUp, Symbols[Start.Symbol].Name);
     }
   }
 

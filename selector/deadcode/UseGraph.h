@@ -5,6 +5,7 @@
 #include "indexer/declarations/Declarations.h"
 #include "selector/deadcode/Inventory.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/Allocator.h"
 
 namespace tia::dead {
 
@@ -67,6 +68,10 @@ struct UnitVertices {
   bool IsInArchive = false;
   /// For each of Record::Symbols.
   std::vector<VertexId> Symbols;
+  std::vector<Linkage> Links;
+  /// Among Symbols.
+  VertexId Main = NoVertex;
+  std::vector<VertexId> Aliases;
 };
 
 struct UseGraph {
@@ -79,6 +84,8 @@ struct UseGraph {
   llvm::StringMap<VertexId> Words;
   /// By the hash of the name, less its last bit.
   llvm::DenseMap<Hash, VertexId> GlobalSymbols{0};
+  /// The symbols' labels. Each name is here once, but in many records.
+  llvm::BumpPtrAllocator Names;
 
   VertexId add(VertexKind Kind, StringRef Label);
   bool isEntity(VertexId V) const { return V < Entities.size(); }
