@@ -29,6 +29,7 @@ add_library(tia_build STATIC
   build/HeaderScan.cpp
   build/InputGraph.cpp
   build/LinkInputs.cpp
+  build/LinkReading.cpp
   build/LinkedMembers.cpp
   build/MakefileRules.cpp
   build/Meson.cpp
@@ -37,6 +38,7 @@ add_library(tia_build STATIC
   build/Process.cpp
   build/Staleness.cpp
   build/StandInLinks.cpp
+  build/UnitReading.cpp
   build/Workspace.cpp
   standins/Adapt.cpp
   standins/Branches.cpp

@@ -50,6 +50,7 @@ add_library(tia_selector STATIC
   frameworks/GoogleTest.cpp
   frameworks/Xml.cpp
   frameworks/XmlFramework.cpp
+  graph/Ancestry.cpp
   graph/BinaryLayer.cpp
   graph/Diff.cpp
   graph/Escapes.cpp

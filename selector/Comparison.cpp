@@ -13,6 +13,21 @@ namespace tia {
 
 using llvm::sys::path::filename;
 
+void Findings::addSymbol(SymbolChange Change) {
+  std::lock_guard Lock(Mutex);
+  Symbols.insert(std::move(Change));
+}
+
+void Findings::addNote(const std::string &Text, size_t Tests) {
+  std::lock_guard Lock(Mutex);
+  Notes[Text] += Tests;
+}
+
+void Findings::addWholeProgram(const std::string &Path, std::string Why) {
+  std::lock_guard Lock(Mutex);
+  WholePrograms[Path] = std::move(Why);
+}
+
 static std::vector<ClassifiedFile> changedFiles(const Snapshot &Before,
                                                 const Snapshot &Now,
                                                 const Settings &Config,
@@ -29,12 +44,6 @@ Comparison::Comparison(const Snapshot &Before, const Snapshot &Now,
       Now(Now), Config(Config), Options(Options), Found(Found),
       Maker(surroundingsOf(Now, Config, Options.Places)),
       Then(Before, Maker, Options.Places), Today(Now, Maker, Options.Places) {}
-
-const std::string &Comparison::staleHelpers() {
-  if (!StaleHelpers)
-    StaleHelpers = Options.StaleHelpers();
-  return *StaleHelpers;
-}
 
 std::optional<std::string> Comparison::changedFile(
     llvm::function_ref<bool(const ClassifiedFile &)> Matters) const {
@@ -62,8 +71,8 @@ std::optional<std::string> Comparison::changedBinary(Filter Matters) {
   for (const Program &P : Before.Programs)
     if (!P.isScript() && !Now.find(P.Path) && Matters(P))
       return Options.Display(P.Path) + " is no longer built";
-  if (AnyMatters && !staleHelpers().empty())
-    return staleHelpers();
+  if (AnyMatters && !Options.StaleHelpers().empty())
+    return Options.StaleHelpers();
   return std::nullopt;
 }
 
@@ -141,7 +150,7 @@ void Comparison::addCodeCauses(const Program &Subject, Analysis &Of) {
   auto List = [&](const Node &N, Edit What) {
     if (auto Change =
             IsListed ? symbolChangeFor(N, What, Options) : std::nullopt)
-      Found.Symbols.insert(std::move(*Change));
+      Found.addSymbol(std::move(*Change));
   };
 
   Causes &Result = Of.All;
@@ -151,8 +160,8 @@ void Comparison::addCodeCauses(const Program &Subject, Analysis &Of) {
     if (N.Kind == NodeKind::Symbol &&
         llvm::any_of(Config.IgnoreSymbols,
                      [&](const Glob &G) { return namesSymbol(G, N.name()); })) {
-      Found.Notes.try_emplace(readableName(N.name()) +
-                              " changed, but `ignore_symbols:` lists it.");
+      Found.addNote(readableName(N.name()) +
+                    " changed, but `ignore_symbols:` lists it.");
       continue;
     }
     if (What != Difference::Options || !N.File.empty())
@@ -163,7 +172,7 @@ void Comparison::addCodeCauses(const Program &Subject, Analysis &Of) {
   for (NodeId Id : Diff.Removed)
     List(Of.OldCode[Id], Edit::Removed);
   for (auto [Was, Is] : Diff.Recompiled)
-    Found.Notes.try_emplace(
+    Found.addNote(
         "Compile options changed, so all code compiled with them counts as "
         "changed: " +
         describeOptions(Was->Options, Is->Options) + ".");
@@ -190,11 +199,13 @@ Comparison::analyse(const Program &Old, const Program &Subject,
       new Analysis{Maker.of(Old, Before, View), Maker.of(Subject, Now, View)});
   addCodeCauses(Subject, *Of);
   walkBack(*Of);
-  // Composition roots narrow the tests of their own program only.
-  if (needsRecords(Options.Way))
-    Changed[Subject.Path] = Of->Reach->reaches(Of->Code.WholeProgram) ||
-                            Of->Reach->isShielded(Of->Code.WholeProgram);
   return Of;
+}
+
+bool Comparison::reachesChange(const Analysis &Of) {
+  // Composition roots narrow the tests of their own program only.
+  return Of.Reach->reaches(Of.Code.WholeProgram) ||
+         Of.Reach->isShielded(Of.Code.WholeProgram);
 }
 
 bool Comparison::isUntouched(const Program &Old, const Program &Subject) {
@@ -217,18 +228,18 @@ bool Comparison::mayUseChangedThings(const Program &Subject) {
 }
 
 bool Comparison::hasChanged(const Program &Subject) {
-  auto [Known, IsNew] = Changed.try_emplace(Subject.Path, true);
+  return Changed.get(&Subject, [&] { return findWhetherChanged(Subject); });
+}
+
+bool Comparison::findWhetherChanged(const Program &Subject) {
   const Program *Old = Before.find(Subject.Path);
-  if (IsNew && Old && !needsRecords(Options.Way))
-    return Known->second = buildGraphCause(*Old, Subject, [](StringRef) {
-                             return true;
-                           }).has_value();
-  if (!IsNew || !Old || wholeProgramCause(*Old, Subject))
-    return Known->second;
-  if (isUntouched(*Old, Subject))
-    return Known->second = false;
-  analyse(*Old, Subject, StartUpView::Whole);
-  return Known->second;
+  if (Old && !needsRecords(Options.Way))
+    return buildGraphCause(*Old, Subject, [](StringRef) { return true; })
+        .has_value();
+  if (!Old || wholeProgramCause(*Old, Subject))
+    return true;
+  return !isUntouched(*Old, Subject) &&
+         reachesChange(*analyse(*Old, Subject, StartUpView::Whole));
 }
 
 static llvm::StringSet<> namesInCommands(const Program &Subject,
@@ -327,7 +338,7 @@ void Comparison::select(Decision &Test, const Cause &Why) {
   Test.IsSelected = true;
   Test.Reason = Why.Text;
   if (!Why.Remedy.empty())
-    ++Found.Notes[Why.Text + ". " + Why.Remedy];
+    Found.addNote(Why.Text + ". " + Why.Remedy, 1);
 }
 
 void Comparison::selectAll(llvm::MutableArrayRef<Decision> Tests,
@@ -392,7 +403,7 @@ void Comparison::decide(const Program &Subject,
                     "They can alter any test, so there is no remedy."});
   }
   if (Whole && !Whole->Remedy.empty())
-    Found.WholePrograms[Subject.Path] = Whole->Text + ". " + Whole->Remedy;
+    Found.addWholeProgram(Subject.Path, Whole->Text + ". " + Whole->Remedy);
   if (Whole)
     return;
   if (Subject.isScript()) {

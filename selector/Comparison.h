@@ -12,11 +12,19 @@ namespace tia {
 
 /// What all comparisons of one selection have found.
 struct Findings {
+  // Several threads may call these at once.
+  void addSymbol(SymbolChange Change);
+  void addNote(const std::string &Text, size_t Tests = 0);
+  void addWholeProgram(const std::string &Path, std::string Why);
+
   std::set<SymbolChange> Symbols;
   /// Each note, with the number of tests that it concerns, or 0.
   std::map<std::string, size_t> Notes;
   /// The programs that run whole because tia cannot see into them, and why.
   std::map<std::string, std::string> WholePrograms;
+
+private:
+  std::mutex Mutex;
 };
 
 constexpr llvm::StringLiteral NewTest = "it is new";
@@ -29,6 +37,8 @@ struct Cause {
   std::string Remedy;
 };
 
+/// Several threads may each decide about a program at once. No answer depends
+/// on their order.
 class Comparison {
 public:
   Comparison(const Snapshot &Before, const Snapshot &Now,
@@ -40,6 +50,8 @@ public:
   void decide(const Program &Subject, llvm::MutableArrayRef<Decision> Tests);
   /// Whether running or loading Subject can give another result than before.
   bool hasChanged(const Program &Subject);
+  /// Frees what is kept about a library. It may still be asked about.
+  void release(StringRef Library) { Maker.release(Library); }
 
   const Snapshot &Before;
   const std::vector<ClassifiedFile> Files;
@@ -59,10 +71,12 @@ private:
   /// For each test, why it is about to be selected. A trace may yet clear it.
   using Verdicts = std::vector<std::optional<Cause>>;
 
-  /// Also finds out whether Subject has changed.
   std::unique_ptr<Analysis> analyse(const Program &Old, const Program &Subject,
                                     StartUpView View);
   void walkBack(Analysis &Of) const;
+  /// Of has the whole view of start-up, and no causes but those in the code.
+  static bool reachesChange(const Analysis &Of);
+  bool findWhetherChanged(const Program &Subject);
   /// Whether it is certain, without a graph, that Subject's own code is as it
   /// was.
   bool isUntouched(const Program &Old, const Program &Subject);
@@ -114,7 +128,6 @@ private:
                                        const TracedCode &Traced,
                                        Spread::Mask Bit, NodeId Root,
                                        Decision &Test) const;
-  const std::string &staleHelpers();
 
   // In Strategies.cpp: what the strategies other than Symbol add.
   void addFileCauses(const Graph &Code, Causes &Result) const;
@@ -128,6 +141,7 @@ private:
                     llvm::MutableArrayRef<Decision> Tests);
   /// For each changed source, the test files that are named after it.
   const std::map<std::string, Strings> &namesakes();
+  void findNamesakes();
 
   /// Clauses that name the first match, or nothing.
   std::optional<std::string>
@@ -140,9 +154,9 @@ private:
   Findings &Found;
   Graphs Maker;
   TraceJudge Then, Today;
-  llvm::StringMap<bool> Changed;
-  std::optional<std::string> StaleHelpers;
-  std::optional<std::map<std::string, Strings>> Namesakes;
+  OnceEach<const Program *, bool> Changed;
+  std::once_flag HasNamesakes;
+  std::map<std::string, Strings> Namesakes;
 };
 
 } // namespace tia

@@ -1,6 +1,5 @@
 #include "selector/Project.h"
 #include "indexer/build/Files.h"
-#include "indexer/build/Staleness.h"
 #include "selector/GraphInputs.h"
 #include "selector/TestLists.h"
 #include "selector/base/RevisionBaseline.h"
@@ -190,7 +189,7 @@ static Hash stampOf(ArrayRef<const BuiltBinary *> Binaries) {
   return Stamp;
 }
 
-Error Project::checkUpToDate() {
+Error Project::checkRoot() const {
   std::vector<const Record *> Units = unitsOf(Now);
   if (!Units.empty() && llvm::all_of(Units, [](const Record *Unit) {
         return Unit->mainFile().starts_with("/");
@@ -198,9 +197,10 @@ Error Project::checkUpToDate() {
     return failure("none of the sources, such as " + Units.front()->mainFile() +
                    ", is below " + Paths.Root +
                    ". Name the source folder with --root.");
+  return Error::success();
+}
 
-  std::optional<Staleness> Stale =
-      findStaleness(UnderTest, *Rules, Paths, Memos);
+Error Project::noteStaleness(const std::optional<Staleness> &Stale) {
   if (Stale && Stale->IsCertain)
     return failure("the build is stale: " + Stale->Reason + ". Build again.");
   for (Program &P : Now.Programs)
@@ -217,8 +217,7 @@ Error Project::findPrograms() {
   auto Registered = std::async(std::launch::async, [Own = Paths, this] {
     return readCTestEntries(Own, Options.Filter);
   });
-  for (const auto &[File, Kind] : Contents.Binaries)
-    Reader.read(File, Kind);
+  Reader.readAll(Contents.Binaries);
   Expected<std::vector<Entry>> Entries = findEntries(Registered.get());
   if (!Entries)
     return Entries.takeError();
@@ -298,10 +297,19 @@ Error Project::survey() {
     return Failed;
   if (!needsRecords(Options.Way))
     addGraphInputs(Now, *Rules, Paths, Memos);
-  if (Error Failed = checkUpToDate())
+  if (Error Failed = checkRoot())
     return Failed;
-  if (Error Failed = findTests())
+  // The build tool answers while the tests are listed.
+  auto Checked = std::async(std::launch::async, [this] {
+    return findStaleness(UnderTest, *Rules, Paths, Memos);
+  });
+  Error Unlisted = findTests();
+  if (Error Failed = noteStaleness(Checked.get())) {
+    llvm::consumeError(std::move(Unlisted));
     return Failed;
+  }
+  if (Unlisted)
+    return Unlisted;
   for (const std::string &Script : Rules->Scripts)
     if (std::string Path = Paths.portable(Script); !Path.starts_with('/'))
       Now.BuildScripts.push_back(std::move(Path));
@@ -370,21 +378,25 @@ Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
   return Base;
 }
 
-SelectOptions Project::selectOptions() {
-  SelectOptions How{layout(),
-                    [this](StringRef Path) { return Paths.display(Path); }};
-  How.Way = Options.Way;
-  How.Traces = Traces.Tests.empty() ? nullptr : &Traces;
-  How.StaleHelpers = [this]() -> std::string {
+const std::string &Project::staleHelpers() {
+  std::call_once(HasCheckedHelpers, [&] {
     // What a removed target left behind would be stale for ever.
     std::vector<const BuiltBinary *> Current = Helpers;
     llvm::erase_if(Current, [&](const BuiltBinary *Built) {
       return !Rules->Tool.empty() && !Rules->Outputs.contains(Built->Path);
     });
-    std::optional<Staleness> Stale =
-        findStaleness(Current, *Rules, Paths, Memos);
-    return Stale ? Stale->Reason : "";
-  };
+    if (auto Stale = findStaleness(Current, *Rules, Paths, Memos))
+      StaleHelpers = Stale->Reason;
+  });
+  return StaleHelpers;
+}
+
+SelectOptions Project::selectOptions() {
+  SelectOptions How{layout(),
+                    [this](StringRef Path) { return Paths.display(Path); }};
+  How.Way = Options.Way;
+  How.Traces = Traces.Tests.empty() ? nullptr : &Traces;
+  How.StaleHelpers = [this] { return staleHelpers(); };
   return How;
 }
 

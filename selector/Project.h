@@ -5,6 +5,7 @@
 #include "indexer/build/BinaryReader.h"
 #include "indexer/build/Extraction.h"
 #include "indexer/build/FileScan.h"
+#include "indexer/build/Staleness.h"
 #include "selector/Selection.h"
 #include "selector/base/Revision.h"
 #include <set>
@@ -105,12 +106,16 @@ private:
                     std::vector<const BuiltBinary *> &Loaded);
   Error findPrograms();
   Error findTests();
-  Error checkUpToDate();
+  Error checkRoot() const;
+  Error noteStaleness(const std::optional<Staleness> &Stale);
+  const std::string &staleHelpers();
   std::vector<FileState> scan();
 
   BuildContents Contents;
   std::vector<const BuiltBinary *> UnderTest;
   std::vector<const BuiltBinary *> Helpers;
+  std::once_flag HasCheckedHelpers;
+  std::string StaleHelpers;
   Hash UnderTestStamp = 0;
   bool IsFromRevision = false;
 };

@@ -1,4 +1,5 @@
 #include "selector/Selection.h"
+#include "indexer/build/Parallel.h"
 #include "selector/Comparison.h"
 #include "llvm/ADT/StringExtras.h"
 #include <list>
@@ -8,6 +9,39 @@ namespace {
 
 constexpr llvm::StringLiteral Pending = "it failed or did not run last time";
 constexpr llvm::StringLiteral Always = "it is listed under `always_run:`";
+
+/// Each has two graphs of a program in memory.
+constexpr size_t SelectingThreads = 8;
+
+/// A program whose tests are left to a comparison.
+struct Question {
+  Comparison *With = nullptr;
+  const Program *Subject = nullptr;
+  llvm::MutableArrayRef<Decision> Tests;
+};
+
+void answerAll(std::vector<Question> Questions) {
+  // Those that load the same libraries follow each other, so that a library's
+  // layer is made once, and freed early.
+  auto Order = [](const Question &Own) {
+    std::vector<StringRef> Paths;
+    for (const auto &B : llvm::reverse(Own.Subject->Binaries))
+      Paths.emplace_back(B->Path);
+    return Paths;
+  };
+  std::ranges::sort(Questions, {}, Order);
+  std::map<std::pair<Comparison *, StringRef>, std::atomic<size_t>> Users;
+  for (const Question &Own : Questions)
+    for (const auto &B : Own.Subject->Binaries)
+      ++Users[{Own.With, B->Path}];
+  inParallel(Questions.size(), SelectingThreads, [&](size_t I) {
+    auto [With, Subject, Tests] = Questions[I];
+    With->decide(*Subject, Tests);
+    for (const auto &B : Subject->Binaries)
+      if (--Users.at({With, B->Path}) == 0)
+        With->release(B->Path);
+  });
+}
 
 class Selector {
 public:
@@ -22,12 +56,16 @@ public:
   Selection run() && {
     // A script can use what is known about the programs.
     for (bool IsScript : {false, true}) {
+      std::vector<Question> Questions;
       llvm::MutableArrayRef<Decision> Rest = Result.Tests;
       for (const Program &P : Now.Programs) {
-        if (!P.Tests.empty() && P.isScript() == IsScript)
-          decide(P, Rest.take_front(P.Tests.size()));
-        Rest = Rest.drop_front(P.Tests.size());
+        llvm::MutableArrayRef<Decision> Tests = Rest.take_front(P.Tests.size());
+        if (!Tests.empty() && P.isScript() == IsScript)
+          if (Comparison *With = comparisonFor(P, Tests))
+            Questions.push_back({With, &P, Tests});
+        Rest = Rest.drop_front(Tests.size());
       }
+      answerAll(std::move(Questions));
     }
     if (Options.CompareAllBinaries && !Base.States.empty())
       for (const Program &P : Now.Programs)
@@ -58,7 +96,9 @@ private:
     return Comparisons.emplace_back(Before, Now, Config, Options, Found);
   }
 
-  void decide(const Program &P, llvm::MutableArrayRef<Decision> Tests) {
+  /// Null if there is none to ask. Then it has selected all of Tests.
+  Comparison *comparisonFor(const Program &P,
+                            llvm::MutableArrayRef<Decision> Tests) {
     auto Tested = llvm::find_if(Base.States, [&](const Snapshot &State) {
       const Program *Old = State.find(P.Path);
       return Old && Old->IsUnderTest;
@@ -68,7 +108,7 @@ private:
       for (Decision &Test : Tests)
         select(Test, NewTest);
       comparisonWith(Base.States.front());
-      return;
+      return nullptr;
     }
     if (Tested != Base.States.end()) {
       Comparison &With = comparisonWith(*Tested);
@@ -76,7 +116,7 @@ private:
         return File.is(FileClass::Global);
       });
       if (Blind.empty() && Global == With.Files.end())
-        return With.decide(P, Tests);
+        return &With;
       if (Blind.empty())
         Blind = Options.Display(Global->Path) + " changed, and " +
                 Global->Detail + ".";
@@ -87,6 +127,7 @@ private:
     Found.Notes[Blind] += Tests.size();
     for (Decision &Test : Tests)
       select(Test, StringRef(Blind).rtrim('.'));
+    return nullptr;
   }
 
   void addPending() {
@@ -127,9 +168,9 @@ private:
     for (const ClassifiedFile *File : llvm::make_second_range(Files)) {
       Result.Files.push_back(*File);
       if (File->is(FileClass::Declared) && !File->is(FileClass::Global))
-        Found.Notes.try_emplace(Options.Display(File->Path) +
-                                " is declared, so it selects only the tests "
-                                "that declare it.");
+        Found.addNote(Options.Display(File->Path) +
+                      " is declared, so it selects only the tests "
+                      "that declare it.");
     }
 
     Result.RunAll = !Found.WholePrograms.empty() &&
@@ -141,8 +182,8 @@ private:
     Result.Reason = Result.RunAll ? commonestFallBack() : describeChanges();
     if (Options.Way == Strategy::Convention && !Result.RunAll) {
       Result.Reason += "; unsafe: chosen by file names";
-      Found.Notes.try_emplace("--strategy convention is unsafe: it skips tests "
-                              "that a change can break. hybrid does not.");
+      Found.addNote("--strategy convention is unsafe: it skips tests "
+                    "that a change can break. hybrid does not.");
     }
     if (size_t Count = Result.countSkippedByTrace()) {
       Result.Reason += "; traces skip " + std::to_string(Count) + " more";

@@ -74,6 +74,7 @@ struct Selection {
   void selectAll();
 };
 
+/// Several threads may call its functions at once.
 struct SelectOptions {
   Layout Places;
   /// Spells a portable path for a message.
@@ -85,7 +86,7 @@ struct SelectOptions {
     return false;
   };
   /// Why the binaries that are not under test may be out of date, or empty.
-  /// It is asked only if some test depends on them.
+  /// It is asked only if some test depends on them, but then often.
   std::function<std::string()> StaleHelpers = [] { return ""; };
   /// List the changed symbols of those binaries too.
   bool CompareAllBinaries = false;

@@ -112,8 +112,11 @@ void Comparison::decideByBuildGraph(const Program &Old, const Program &Subject,
 }
 
 const std::map<std::string, Strings> &Comparison::namesakes() {
-  if (Namesakes)
-    return *Namesakes;
+  std::call_once(HasNamesakes, [&] { findNamesakes(); });
+  return Namesakes;
+}
+
+void Comparison::findNamesakes() {
   std::map<std::string, std::set<std::string>> ByTopic;
   llvm::StringSet<> TestFiles;
   for (const Program &P : Now.Programs)
@@ -123,15 +126,13 @@ const std::map<std::string, Strings> &Comparison::namesakes() {
           ByTopic[Topic].insert(Input.first().str());
           TestFiles.insert(Input.first());
         }
-  std::map<std::string, Strings> &Matches = Namesakes.emplace();
   for (const ClassifiedFile &File : Files)
     if (TestFiles.contains(File.Path))
-      Matches[File.Path] = {File.Path};
+      Namesakes[File.Path] = {File.Path};
     else if (auto Known = ByTopic.find(topicOf(File.Path));
              Known != ByTopic.end() && File.is(FileClass::CompileInput) &&
              isSourceOrHeader(File.Path))
-      Matches[File.Path].assign(Known->second.begin(), Known->second.end());
-  return Matches;
+      Namesakes[File.Path].assign(Known->second.begin(), Known->second.end());
 }
 
 void Comparison::decideByName(const Program &Subject, const Graph &Code,

@@ -52,7 +52,7 @@ bool Comparison::canJudge(const Trace &Entry) {
   return llvm::all_of(Entry.Programs, [&](StringRef Path) {
     const Program *Old = Before.find(Path), *Used = Now.find(Path);
     return Old && Used && !wholeProgramCause(*Old, *Used) &&
-           (Used->IsUnderTest || staleHelpers().empty());
+           (Used->IsUnderTest || Options.StaleHelpers().empty());
   });
 }
 

@@ -66,9 +66,10 @@ void Comparison::followChains(const Analysis &Of, const Walk &Reach,
       std::string Name = readableName(Code[Root].name());
       Tests[Position].Reason = Of.All.at(Chain.back()).Text +
                                ", but behind the composition root " + Name;
-      ++Found.Notes["skipped, since they reach a change only through the "
+      Found.addNote("skipped, since they reach a change only through the "
                     "composition root " +
-                    Name + ". This can hide a failure."];
+                        Name + ". This can hide a failure.",
+                    1);
       explain(Code, Chain, Tests[Position]);
     } else if (llvm::any_of(Chain, [&](NodeId N) {
                  return Code.firstPart(N).Kind == NodeKind::Gate;
@@ -121,6 +122,8 @@ void Comparison::decideByWalk(const Program &Old, const Program &Subject,
   std::unique_ptr<Analysis> Of;
   auto Analyse = [&](StartUpView View) {
     Of = analyse(Old, Subject, View);
+    if (View == StartUpView::Whole && needsRecords(Options.Way))
+      Changed.get(&Subject, [&] { return reachesChange(*Of); });
     addEscapeCauses(Subject, Of->Code, Of->All);
     if (Of->All.size() > Of->Changes.size())
       walkBack(*Of);
@@ -132,7 +135,7 @@ void Comparison::decideByWalk(const Program &Old, const Program &Subject,
   const Graph &Code = Of->Code;
   for (const Graph::Level &In : Code.levels())
     for (const std::string &Warning : In.Content->Warnings)
-      Found.Notes.try_emplace(Warning);
+      Found.addNote(Warning);
 
   std::vector<size_t> Ordinary, Declaring;
   for (auto [Position, Test] : llvm::enumerate(Tests))

@@ -8,6 +8,7 @@
 #include "indexer/record/RecordCodec.h"
 #include "indexer/standins/StandIns.h"
 #include <unordered_map>
+#include <variant>
 
 namespace tia {
 
@@ -56,6 +57,8 @@ public:
 
   /// Never fails: what goes wrong is in Binary::Problem.
   const BuiltBinary &read(StringRef Path, BinaryKind Kind);
+  /// Reads them ahead, on all cores.
+  void readAll(ArrayRef<std::pair<std::string, BinaryKind>> Files);
 
   /// The shared libraries that the loader would map for Program, in order.
   Expected<std::vector<const BuiltBinary *>>
@@ -75,21 +78,48 @@ public:
   RecordParts Parts = RecordParts::WithoutDeclarations;
 
 private:
-  using Keys = std::vector<Hash>;
+  /// A binary while it is read.
+  struct Draft {
+    BuiltBinary *Built = nullptr;
+    std::shared_ptr<Binary> Result;
+    /// Nothing for an archive, or for a file that cannot be read.
+    std::optional<LinkedFile> File;
+    std::vector<Frame> Frames;
+    /// Why its records cannot be used.
+    std::string Problem;
+  };
 
+  void readTogether(llvm::MutableArrayRef<Draft> Drafts);
   Error readArchive(BuiltBinary &Built, Binary &Result);
-  Error readLinked(BuiltBinary &Built, Binary &Result);
+  void addLinkedCode(Draft &Own);
+  void publish(Draft &Own);
+
+  // In UnitReading.cpp.
   enum class Indexing : uint8_t { Offer, Skip };
-  Expected<Keys> addUnits(StringRef Section, const Lifeline &Owner,
-                          Binary &Result, Indexing Store = Indexing::Offer);
+  /// The frames of one file, and what is to get their records.
+  struct Section {
+    ArrayRef<Frame> Frames;
+    Lifeline Owner;
+    Binary &Result;
+    std::string &Problem;
+  };
+  void addUnits(ArrayRef<Section> Sections, Indexing Store);
+  Error addUnits(StringRef Frames, const Lifeline &Owner, Binary &Result,
+                 Indexing Store);
   /// Object is a member of the input file Path.
   Error addMemberUnits(const Member &Object, StringRef Path, Binary &Result,
                        Indexing Store);
-  void makePortable(Record &Unit);
-  void addLinkInputs(const LinkedFile &File, const Keys &Units,
-                     BuiltBinary &Built, Binary &Result);
+  /// Several threads may call this one. It gives the main file as it was.
+  std::string makeFilesPortable(Record &Unit);
+  void makeTextsPortable(Record &Unit);
+
+  // In LinkReading.cpp. Several threads may each read one link, unless there
+  // are stand-ins.
+  void addLinkInputs(const LinkedFile &File, BuiltBinary &Built,
+                     Binary &Result);
   void addForeignSources(const Strings &Objects, Binary &Result);
   Expected<const InputFile &> input(const std::string &Path);
+  Expected<InputFile> readInput(const std::string &Path);
 
   // In StandInLinks.cpp.
   /// Null if its frame is damaged.
@@ -111,9 +141,12 @@ private:
   BuildRules &Rules;
   Cache &Memos;
   llvm::StringMap<BuiltBinary> Binaries;
-  llvm::StringMap<InputFile> Inputs;
+  /// The file, or why it cannot be read.
+  OnceEach<std::string, std::variant<InputFile, std::string>> Inputs;
   /// Programs that ask the loader the same question share its answer.
   std::map<Strings, std::vector<const BuiltBinary *>> Loaded;
+  /// For the three tables below.
+  std::mutex Mutex;
   llvm::StringMap<Strings> OutputsByName;
   /// By object files. The build tool is slow to ask.
   std::map<Strings, Strings> ForeignSources;

@@ -14,10 +14,12 @@ Cache::Cache(StringRef BuildDirectory) : Path(indexPath(BuildDirectory)) {
 }
 
 std::optional<std::string> Cache::get(StringRef Name, Hash Stamp) {
+  std::lock_guard Lock(Mutex);
   return Store ? Store->getMemo(Name, Stamp) : std::nullopt;
 }
 
 void Cache::put(std::string Name, Hash Stamp, std::string Data) {
+  std::lock_guard Lock(Mutex);
   Writes.emplace_back(
       [Name = std::move(Name), Stamp, Data = std::move(Data)](Index &Into) {
         return Into.putMemo(Name, Stamp, Data);

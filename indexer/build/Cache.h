@@ -15,8 +15,10 @@ class Cache {
 public:
   explicit Cache(StringRef BuildDirectory);
 
+  // Several threads may call these two at once.
   std::optional<std::string> get(StringRef Name, Hash Stamp);
   void put(std::string Name, Hash Stamp, std::string Data);
+
   /// Adds a record that came from a compiler cache, or was never stored.
   void offerRecord(StringRef Source, const Frame &Packed);
   void flush();
@@ -33,6 +35,7 @@ public:
   FileMemo Files;
 
 private:
+  std::mutex Mutex;
   std::optional<Index> Store;
   /// The keys of records. Stored is read from the index at the first offer.
   std::optional<std::unordered_set<Hash>> Stored;

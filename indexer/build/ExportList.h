@@ -5,6 +5,7 @@
 #include "indexer/record/Basics.h"
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <numeric>
 #include <utility>
 
@@ -19,27 +20,28 @@ public:
   explicit ExportList(std::function<std::vector<Hash>()> Read)
       : Shared(new State{std::move(Read)}) {}
 
-  /// For one thread at a time.
   ArrayRef<Hash> hashes() const {
-    if (!Shared)
-      return {};
-    if (Shared->Read)
-      Shared->Hashes = std::exchange(Shared->Read, nullptr)();
-    return Shared->Hashes;
+    return Shared ? ArrayRef(state().Hashes) : ArrayRef<Hash>();
   }
   /// It does not depend on their order.
-  Hash sum() const {
-    if (Shared && !Shared->Sum)
-      Shared->Sum = std::accumulate(hashes().begin(), hashes().end(), Hash{0});
-    return Shared ? Shared->Sum : 0;
-  }
+  Hash sum() const { return Shared ? state().Sum : 0; }
 
 private:
   struct State {
     std::function<std::vector<Hash>()> Read;
     std::vector<Hash> Hashes;
     Hash Sum = 0;
+    std::once_flag IsReady;
   };
+  const State &state() const {
+    std::call_once(Shared->IsReady, [&Own = *Shared] {
+      if (Own.Read)
+        Own.Hashes = std::exchange(Own.Read, nullptr)();
+      Own.Sum = std::accumulate(Own.Hashes.begin(), Own.Hashes.end(), Hash{0});
+    });
+    return *Shared;
+  }
+
   std::shared_ptr<State> Shared;
 };
 

@@ -44,17 +44,21 @@ RecordedNames::RecordedNames(const Binary &Code, ArrayRef<Candidate> Candidates,
       Answers += static_cast<char>(All.lookup(Name >> 1));
     Memos.put(Memo, Stamp, Answers);
   }
-  for (auto [Position, Name, Answer] : llvm::enumerate(Asked, Answers))
-    if (Position >= File.StrongDefines.size() && Answer)
-      Uses[Name >> 1] = Answer;
-    else if (Position < File.StrongDefines.size() && !(Answer & ~Needed))
-      Unrecorded.push_back(File.StrongDefines[Position]);
+  for (auto [Name, Answer] : llvm::zip(File.StrongDefines, Answers)) {
+    if (!(Answer & ~Needed))
+      Unrecorded.push_back(Name);
+    if (!(Answer & (Strong | InAssembly)))
+      NotStrong.push_back(Name);
+  }
+  for (size_t I = File.StrongDefines.size(); I < Asked.size(); ++I)
+    if (Answers[I])
+      Uses[Asked[I] >> 1] = Answers[I];
 }
 
 // Two signs, since each can fail: the symbol table may be stripped or thinned
 // out by --gc-sections, and the back end adds calls that no record mentions.
 void markLinkedMembers(std::vector<Candidate> &Candidates, const Binary &Result,
-                       const RecordedNames &Recorded, const LinkedFile &File) {
+                       const RecordedNames &Recorded) {
   llvm::DenseMap<StringRef, Candidate *> Providers;
   for (Candidate &Offered : Candidates)
     for (const std::string &Name : Offered.Object->Code.Defines)
@@ -68,12 +72,11 @@ void markLinkedMembers(std::vector<Candidate> &Candidates, const Binary &Result,
     llvm::append_range(Wanted, Offered.Object->Code.Imports);
   };
 
-  Names InBinary(File.StrongDefines.begin(), File.StrongDefines.end());
+  Names InBinary(Recorded.NotStrong.begin(), Recorded.NotStrong.end());
   for (Candidate &Offered : Candidates)
     if (Offered.IsLinked ||
-        llvm::any_of(Offered.Object->StrongDefines, [&](StringRef Name) {
-          return InBinary.contains(Name) && !Recorded.isStrong(Name);
-        }))
+        llvm::any_of(Offered.Object->StrongDefines,
+                     [&](StringRef Name) { return InBinary.contains(Name); }))
       Take(Offered);
 
   for (const Candidate &Offered : Candidates)

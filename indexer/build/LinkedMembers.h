@@ -22,14 +22,13 @@ public:
   RecordedNames(const Binary &Code, ArrayRef<Candidate> Candidates,
                 const LinkedFile &File, const std::string &Memo, Cache &Memos);
 
-  bool isStrong(StringRef Name) const {
-    return usesOf(Name) & (Strong | InAssembly);
-  }
   bool isDefined(StringRef Name) const { return usesOf(Name) & ~Needed; }
   bool isOnlyNeeded(StringRef Name) const { return usesOf(Name) == Needed; }
 
   /// Those of LinkedFile::StrongDefines that no record defines.
   std::vector<StringRef> Unrecorded;
+  /// Those of them that no record defines strongly.
+  std::vector<StringRef> NotStrong;
 
 private:
   enum Use : uint8_t {
@@ -51,7 +50,7 @@ private:
 /// Marks the archive members that the linker took, erring towards too many.
 /// Uses the units and link roots of Result.
 void markLinkedMembers(std::vector<Candidate> &Candidates, const Binary &Result,
-                       const RecordedNames &Recorded, const LinkedFile &File);
+                       const RecordedNames &Recorded);
 
 /// Names some code in File that Result does not account for, as after
 /// `ld -r` of recorded and foreign objects. Empty if there is none. Sources

@@ -212,43 +212,52 @@ Hash hashOfNeeds(const ELFFile<Kind> &File, StringRef Names) {
 }
 
 /// SymbolRef finds its table anew for each question, and a large build has
-/// millions of symbols.
-template <class Kind>
-void addLinkedSymbols(const ELFFile<Kind> &File, LinkedFile &Out) {
+/// millions of symbols. So Visit gets the file by its own type, the symbols of
+/// a table, and their names.
+void forEachTable(const ELFObjectFileBase &File, uint32_t Type, auto Visit) {
+  auto Try = [&](const auto *Typed) {
+    if (!Typed)
+      return;
+    const auto &Own = Typed->getELFFile();
+    for (const auto &Table : orEmpty(Own.sections()))
+      if (Table.sh_type == Type)
+        Visit(Own, orEmpty(Own.symbols(&Table)),
+              orEmpty(Own.getStringTableForSymtab(Table)));
+  };
+  Try(dyn_cast<ELF64LEObjectFile>(&File));
+  Try(dyn_cast<ELF64BEObjectFile>(&File));
+  Try(dyn_cast<ELF32LEObjectFile>(&File));
+  Try(dyn_cast<ELF32BEObjectFile>(&File));
+}
+
+/// Visit gets the name, and whether the file defines it.
+void forEachDynamicSymbol(const ELFObjectFileBase &File, auto Visit) {
+  forEachTable(
+      File, ELF::SHT_DYNSYM, [&](auto &, auto Symbols, StringRef Names) {
+        for (const auto &Symbol : Symbols)
+          if (Symbol.getBinding() != ELF::STB_LOCAL)
+            Visit(orEmpty(Symbol.getName(Names)), !Symbol.isUndefined());
+      });
+}
+
+void addLinkedSymbols(const auto &Symbols, StringRef Names, LinkedFile &Out) {
   std::map<uint64_t, StringRef> Initializers;
-  for (const auto &Table : orEmpty(File.sections())) {
-    bool IsDynamic = Table.sh_type == ELF::SHT_DYNSYM;
-    if (!IsDynamic && Table.sh_type != ELF::SHT_SYMTAB)
-      continue;
-    StringRef Names = orEmpty(File.getStringTableForSymtab(Table));
-    if (IsDynamic)
-      Out.Needs = hashOfNeeds(File, Names);
-    for (const auto &Symbol : orEmpty(File.symbols(&Table))) {
-      auto Name = [&] { return orEmpty(Symbol.getName(Names)); };
-      bool IsLocal = Symbol.getBinding() == ELF::STB_LOCAL;
-      if (IsDynamic && !IsLocal && Symbol.isUndefined())
-        Out.Imports.push_back(Name());
-      else if (IsDynamic && !IsLocal)
-        Out.Exports.push_back(
-            Symbol.st_name < Names.size() ? Names.data() + Symbol.st_name : "");
-      else if (IsDynamic)
-        continue;
-      else if (Symbol.getBinding() == ELF::STB_GLOBAL && !Symbol.isUndefined())
-        Out.StrongDefines.push_back(Name());
-      else if (Symbol.getType() == ELF::STT_FILE)
-        Out.SourceFiles.push_back(Name());
-      else if (IsLocal && !Out.SourceFiles.empty() &&
-               Names.substr(Symbol.st_name).starts_with("_GLOBAL__sub_I_"))
-        Initializers[Symbol.st_value] = Out.SourceFiles.back();
-    }
+  for (const auto &Symbol : Symbols) {
+    if (Symbol.getBinding() == ELF::STB_GLOBAL && !Symbol.isUndefined())
+      Out.StrongDefines.push_back(orEmpty(Symbol.getName(Names)));
+    else if (Symbol.getType() == ELF::STT_FILE)
+      Out.SourceFiles.push_back(orEmpty(Symbol.getName(Names)));
+    else if (Symbol.getBinding() == ELF::STB_LOCAL &&
+             !Out.SourceFiles.empty() &&
+             Names.substr(Symbol.st_name).starts_with("_GLOBAL__sub_I_"))
+      Initializers[Symbol.st_value] = Out.SourceFiles.back();
   }
   append_range(Out.InitializerOrder, make_second_range(Initializers));
 }
 
 /// Every library that links crtbeginS.o has one entry in each array, and an
 /// `_init` at the start of `.init`. Those do nothing of note.
-bool hasOwnInitializers(const ELFObjectFileBase &File,
-                        ArrayRef<StringRef> Imports) {
+bool hasOwnInitializers(const ELFObjectFileBase &File, const Strings &Imports) {
   size_t Usual = is_contained(Imports, "_ITM_registerTMCloneTable")
                      ? File.getBytesInAddress()
                      : 0;
@@ -299,9 +308,21 @@ Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode) {
 }
 
 ForeignObject LinkedFile::asForeign() const {
-  return {.Defines = Strings(Exports.begin(), Exports.end()),
-          .Imports = Strings(Imports.begin(), Imports.end()),
-          .HasInitializers = HasInitializers};
+  ForeignObject Code;
+  forEachDynamicSymbol(*Parsed, [&](StringRef Name, bool IsDefined) {
+    (IsDefined ? Code.Defines : Code.Imports).push_back(Name.str());
+  });
+  Code.HasInitializers = hasOwnInitializers(*Parsed, Code.Imports);
+  return Code;
+}
+
+std::vector<Hash> LinkedFile::exports() const {
+  std::vector<Hash> Hashes;
+  forEachDynamicSymbol(*Parsed, [&](StringRef Name, bool IsDefined) {
+    if (IsDefined)
+      Hashes.push_back(hashOf(Name));
+  });
+  return Hashes;
 }
 
 Expected<LinkedFile> readLinkedFile(StringRef Path) {
@@ -319,15 +340,13 @@ Expected<LinkedFile> readLinkedFile(StringRef Path) {
   Result.Records = sectionContent(File, SectionName);
   Result.HasProbes = !sectionContent(File, ProbeSection).empty();
   Result.Interpreter = sectionContent(File, ".interp").rtrim('\0');
-  auto AddSymbols = [&](const auto *Typed) {
-    if (Typed)
-      addLinkedSymbols(Typed->getELFFile(), Result);
-  };
-  AddSymbols(dyn_cast<ELF64LEObjectFile>(&File));
-  AddSymbols(dyn_cast<ELF64BEObjectFile>(&File));
-  AddSymbols(dyn_cast<ELF32LEObjectFile>(&File));
-  AddSymbols(dyn_cast<ELF32BEObjectFile>(&File));
-  Result.HasInitializers = hasOwnInitializers(File, Result.Imports);
+  forEachTable(File, ELF::SHT_DYNSYM, [&](auto &Own, auto, StringRef Names) {
+    Result.Needs = hashOfNeeds(Own, Names);
+  });
+  forEachTable(File, ELF::SHT_SYMTAB,
+               [&](auto &, auto Symbols, StringRef Names) {
+                 addLinkedSymbols(Symbols, Names, Result);
+               });
   for (const SectionRef &Section : File.dynamic_relocation_sections())
     for (const RelocationRef &Relocation : Section.relocations()) {
       if (getELFRelocationTypeName(File.getEMachine(), Relocation.getType())
@@ -337,6 +356,7 @@ Expected<LinkedFile> readLinkedFile(StringRef Path) {
             orEmpty(Relocation.getSymbol()->getName()));
     }
   Result.Owner = std::move(*Bytes);
+  Result.Parsed = unique_dyn_cast<ELFObjectFileBase>(*Object);
   return Result;
 }
 

@@ -6,6 +6,10 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include <optional>
 
+namespace llvm::object {
+class ELFObjectFileBase;
+} // namespace llvm::object
+
 namespace tia {
 
 /// An object file, by itself or in an archive.
@@ -44,20 +48,18 @@ Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode);
 
 /// An executable or a shared library.
 struct LinkedFile {
-  /// By its dynamic symbols. It has neither name nor hash yet.
+  // These two read the dynamic symbols. It has neither name nor hash yet.
   ForeignObject asForeign() const;
+  std::vector<Hash> exports() const;
 
   /// Of all the text here.
   std::shared_ptr<llvm::MemoryBuffer> Owner;
+  std::shared_ptr<const llvm::object::ELFObjectFileBase> Parsed;
   StringRef Records;
   /// The dynamic loader that it asks for, if any.
   StringRef Interpreter;
   /// Of its class, the libraries that it needs and where it looks for them.
   Hash Needs = 0;
-  /// Each ends with a zero byte. Only reading one brings it into memory.
-  std::vector<const char *> Exports;
-  std::vector<StringRef> Imports;
-  bool HasInitializers = false;
   bool HasProbes = false;
   /// From the full symbol table, so both are empty after `strip`.
   std::vector<StringRef> StrongDefines, SourceFiles;

@@ -112,10 +112,10 @@ Expected<Workspace> Workspace::find(StringRef BuildDirectory, StringRef Root) {
 
 std::string Workspace::canonical(StringRef Directory, StringRef Path) {
   std::string Joined = joinPath(Directory, Path);
-  auto [Parent, IsNew] = RealDirectories.try_emplace(path::parent_path(Joined));
-  if (IsNew)
-    Parent->second = realPath(Parent->first());
-  return joinPath(Parent->second, path::filename(Joined));
+  std::string Parent = path::parent_path(Joined).str();
+  return joinPath(
+      RealDirectories->get(Parent, [&] { return realPath(Parent); }),
+      path::filename(Joined));
 }
 
 std::string Workspace::portable(StringRef Path) const {

@@ -5,6 +5,7 @@
 #ifndef TIA_INDEXER_BUILD_WORKSPACE_H
 #define TIA_INDEXER_BUILD_WORKSPACE_H
 
+#include "indexer/build/OnceEach.h"
 #include "indexer/record/Basics.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -17,7 +18,8 @@ public:
   /// Either may be empty, and is then looked for from the current directory.
   static Expected<Workspace> find(StringRef BuildDirectory, StringRef Root);
 
-  /// Resolves symbolic links in all but the last component.
+  /// Resolves symbolic links in all but the last component. Several threads
+  /// may call it at once.
   std::string canonical(StringRef Directory, StringRef Path);
   /// Takes a canonical path.
   std::string portable(StringRef Path) const;
@@ -45,7 +47,9 @@ private:
 
   std::string Current;
   llvm::StringMap<std::string> CMakeCache;
-  llvm::StringMap<std::string> RealDirectories;
+  /// Copies share them.
+  std::shared_ptr<OnceEach<std::string, std::string>> RealDirectories =
+      std::make_shared<OnceEach<std::string, std::string>>();
   /// With their placeholders, longest first.
   std::vector<std::pair<std::string, std::string>> Spellings;
 };

@@ -113,6 +113,24 @@ private:
     Value = Failed ? 0 : llvm::support::endian::read64le(Bytes.data());
   }
   void read(std::string &Text) { Text = take(number(UINT32_MAX)); }
+  // These two make up most of a record, and of a snapshot.
+  void read(std::vector<uint64_t> &Values) {
+    StringRef Bytes = take(size_t{number(UINT32_MAX)} * 8);
+    Values.resize(Failed ? 0 : Bytes.size() / 8);
+    for (size_t I = 0; I < Values.size(); ++I)
+      Values[I] = llvm::support::endian::read64le(Bytes.data() + 8 * I);
+  }
+  void read(std::vector<uint32_t> &Values) {
+    uint32_t Count = number(UINT32_MAX);
+    if (Count > Rest.size())
+      fail();
+    Values.resize(Failed ? 0 : Count);
+    // A copy stays in registers.
+    FieldReader Own = *this;
+    for (uint32_t &Value : Values)
+      Value = Own.number(UINT32_MAX);
+    *this = Own;
+  }
   template <class T> void read(std::vector<T> &Values) {
     uint32_t Count = number(UINT32_MAX);
     Values.clear();

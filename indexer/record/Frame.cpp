@@ -62,19 +62,19 @@ Expected<std::vector<Frame>> splitFrames(StringRef Bytes) {
   return Frames;
 }
 
-Expected<std::string> unpackFrame(const Frame &Packed, size_t Limit) {
+Expected<llvm::SmallString<0>> unpackFrame(const Frame &Packed, size_t Limit) {
   if (Packed.ContentSize > Limit)
     return overLimit(Limit);
   // Left uninitialised, so that a false size in the header touches no memory.
   size_t Size = Packed.ContentSize;
-  auto Buffer = std::make_unique_for_overwrite<uint8_t[]>(Size);
+  llvm::SmallString<0> Content;
+  Content.resize_for_overwrite(Size);
   ArrayRef Input = llvm::arrayRefFromStringRef(Packed.Bytes.substr(HeaderSize));
-  if (llvm::errorToBool(zstd::decompress(Input, Buffer.get(), Size)))
+  if (llvm::errorToBool(zstd::decompress(
+          Input, reinterpret_cast<uint8_t *>(Content.data()), Size)) ||
+      Size != Packed.ContentSize || hashOf(Content) != Packed.Key)
     return failure("it is damaged");
-  StringRef Content = llvm::toStringRef(ArrayRef(Buffer.get(), Size));
-  if (Size != Packed.ContentSize || hashOf(Content) != Packed.Key)
-    return failure("it is damaged");
-  return Content.str();
+  return Content;
 }
 
 } // namespace tia

@@ -14,6 +14,7 @@
 #define TIA_INDEXER_RECORD_FRAME_H
 
 #include "indexer/record/Basics.h"
+#include "llvm/ADT/SmallString.h"
 #include <memory>
 
 namespace tia {
@@ -39,7 +40,7 @@ std::string wrapFrames(StringRef Magic, uint32_t Version, StringRef Inner);
 Expected<std::vector<Frame>> splitFrames(StringRef Bytes);
 
 /// Refuses content of more than Limit bytes before it allocates any.
-Expected<std::string> unpackFrame(const Frame &Packed, size_t Limit);
+Expected<llvm::SmallString<0>> unpackFrame(const Frame &Packed, size_t Limit);
 
 /// Checks all their bytes, without unpacking any.
 Expected<std::vector<Frame>> unwrapFrames(const Frame &Outer);

@@ -79,7 +79,7 @@ std::optional<Hash> contentKey(const Frame &Packed) {
 }
 
 static Error decodeFormat1(const Frame &Packed, Record &Unit) {
-  Expected<std::string> Content = unpackFrame(Packed, MaxRecordSize);
+  auto Content = unpackFrame(Packed, MaxRecordSize);
   if (!Content)
     return Content.takeError();
   FieldReader In(*Content);
@@ -105,7 +105,7 @@ static Error decodeFormat2(Frame Packed, RecordParts Parts, Lifeline Owner,
   ArrayRef<Frame> Inner = *Unwrapped;
   if (Inner.size() < 3)
     return failure("it is damaged");
-  Expected<std::string> Head = unpackFrame(Inner[0], MaxRecordSize);
+  auto Head = unpackFrame(Inner[0], MaxRecordSize);
   if (!Head)
     return Head.takeError();
   FieldReader In(*Head);
@@ -116,8 +116,12 @@ static Error decodeFormat2(Frame Packed, RecordParts Parts, Lifeline Owner,
     return failure("it is damaged");
   Unit.Symbols = {Inner[1], Inner[2], Summary, boundsOf(Unit, Summary.Count),
                   std::move(Owner)};
-  if (Parts == RecordParts::All && Inner.size() > 3)
-    return unpackFrame(Inner[3], MaxRecordSize).moveInto(Unit.Declarations);
+  if (Parts == RecordParts::WithoutDeclarations || Inner.size() == 3)
+    return Error::success();
+  auto Declarations = unpackFrame(Inner[3], MaxRecordSize);
+  if (!Declarations)
+    return Declarations.takeError();
+  Unit.Declarations = Declarations->str();
   return Error::success();
 }
 

@@ -56,9 +56,13 @@ public:
 private:
   void readAll() {
     // What a removed target left behind would keep its code alive for ever.
-    for (const auto &[Path, Kind] : listBuildDirectory(Paths, *Rules).Binaries)
-      if (Rules->Tool.empty() || Rules->Outputs.contains(Path))
-        Binaries.insert(&Reader.read(Path, Kind));
+    auto Files = listBuildDirectory(Paths, *Rules).Binaries;
+    llvm::erase_if(Files, [&](const auto &File) {
+      return !Rules->Tool.empty() && !Rules->Outputs.contains(File.first);
+    });
+    Reader.readAll(Files);
+    for (const auto &[Path, Kind] : Files)
+      Binaries.insert(&Reader.read(Path, Kind));
 
     // An object library that nothing links is in no binary.
     llvm::DenseSet<const Record *> Seen;

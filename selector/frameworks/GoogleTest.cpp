@@ -178,7 +178,8 @@ private:
 
 class GoogleTestRoots : public RootFinder {
 public:
-  GoogleTestRoots(ArrayRef<TestRoot> Roots, const Graph &Code) : Code(Code) {
+  GoogleTestRoots(ArrayRef<TestRoot> Roots, const Graph &Code)
+      : Code(Code), ByName(Roots.size()) {
     for (const TestRoot &Root : Roots) {
       const Registration &R = *Root.Registered;
       if (R.Kind > SuiteState)
@@ -186,7 +187,7 @@ public:
       if (R.Kind == Dynamic && (R.Suite.empty() || R.Name.empty()))
         Computed.push_back(Root);
       else
-        ByName[{R.Kind == Dynamic ? Test : R.Kind, R.Suite + "." + R.Name}]
+        ByName[keyOf(R.Kind == Dynamic ? Test : R.Kind, R.Suite, R.Name)]
             .push_back(Root.Node);
       // Each test fails unless it has the fixture of its suite's first test,
       // even when a filter leaves that one out.
@@ -202,8 +203,7 @@ public:
     auto [Suite, Name] = Full.rsplit('.');
     TestRoots Result{{}, Fixtures.lookup(Suite)};
     auto Add = [&](RegistrationKind Kind, StringRef S, StringRef N) {
-      if (auto Found = ByName.find({Kind, (S + "." + N).str()});
-          Found != ByName.end())
+      if (auto Found = ByName.find(keyOf(Kind, S, N)); Found != ByName.end())
         llvm::append_range(Result.Nodes, Found->second);
     };
     Add(Test, Suite, Name);
@@ -239,6 +239,11 @@ public:
   }
 
 private:
+  static Hash keyOf(RegistrationKind Kind, StringRef Suite, StringRef Name) {
+    llvm::SmallString<128> Full = {Suite, ".", Name};
+    return (hashOf(Full) + static_cast<Hash>(Kind)) >> 1;
+  }
+
   /// A `TYPED_TEST_P` has a body for each type of each instantiation. An
   /// instantiation leads to the vtables of its own.
   bool isBodyOfOthers(NodeId Id, ArrayRef<NodeId> Instances) const {
@@ -260,8 +265,8 @@ private:
 
   const Graph &Code;
   mutable std::map<NodeId, std::vector<bool>> Reached;
-  std::map<std::pair<RegistrationKind, std::string>, std::vector<NodeId>>
-      ByName;
+  /// By keyOf. A collision would only give a test more roots.
+  llvm::DenseMap<Hash, llvm::SmallVector<NodeId, 2>> ByName;
   /// `RegisterTest` calls with a name that is not a literal.
   std::vector<TestRoot> Computed;
   llvm::StringMap<Hash> Fixtures;

@@ -24,13 +24,14 @@ static std::vector<uint32_t> suspects(const Graph &Before, const Graph &Now,
   while (!Old.empty() || !New.empty()) {
     const Layer *Was = Old.empty() ? nullptr : Old.front().Content.get();
     const Layer *Is = New.empty() ? nullptr : New.front().Content.get();
-    bool AreBinaries = Was && Is && Was->Fingerprint && Is->Fingerprint;
-    if (AreBinaries)
+    // Both are binaries, or both were added by the program.
+    bool AreAlike = Was && Is && !Was->Fingerprint == !Is->Fingerprint;
+    if (AreAlike)
       llvm::append_range(Numbers, Maker.differences(*Was, *Is));
     for (const Layer *Side : {Was, Is}) {
       if (!Side)
         continue;
-      if (!AreBinaries)
+      if (!AreAlike)
         llvm::append_range(Numbers, Side->Numbers);
       for (PartId Id : Side->Unhashables)
         Numbers.push_back(Side->Numbers[Id]);

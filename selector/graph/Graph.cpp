@@ -15,8 +15,7 @@ Graph::~Graph() {
 }
 
 void Graph::add(Layer Next) {
-  SharedLayer Numbered = Shared.adopt(std::move(Next));
-  push(std::move(Numbered), Shared.Keys.size());
+  push(Shared.adopt(std::move(Next)));
   gather(Levels.back());
 }
 

@@ -64,7 +64,7 @@ public:
     return Places[In.First + Id].Id;
   }
   /// These give NoIndex if there is no such node.
-  NodeId find(Hash Key) const { return findNumber(Shared.Keys.find(Key)); }
+  NodeId find(Hash Key) const { return findNumber(Shared.numberOf(Key)); }
   NodeId findNumber(uint32_t Number) const {
     return Number < ByNumber.size() ? ByNumber[Number] : NoIndex;
   }
@@ -74,10 +74,7 @@ public:
 
   Node operator[](NodeId Id) const;
   /// It is enough for the kind, the key and a slot's code.
-  const Part &firstPart(NodeId Id) const {
-    const Level &In = levelOf(Id);
-    return In.Content->Parts[Id - In.First];
-  }
+  const Part &firstPart(NodeId Id) const { return partAt(Id); }
 
   void forEachNode(auto Visit) const {
     for (NodeId Id = 0; Id < Places.size(); ++Id)
@@ -101,6 +98,11 @@ public:
   /// Adds to Seen, which has an entry for each id, all that From leads to.
   /// Gives the nodes that are new in it.
   std::vector<NodeId> extend(NodeId From, std::vector<bool> &Seen) const;
+  /// It holds until the next call.
+  const Ancestry &ancestryOf(ArrayRef<NodeId> Goals) const {
+    Ancestors.findIn(*this, Goals);
+    return Ancestors;
+  }
 
   NodeId escape(Escape Kind) const { return Escapes[static_cast<int>(Kind)]; }
 
@@ -116,9 +118,6 @@ public:
 
 private:
   void gather(const Level &In);
-  const Level &levelOf(uint32_t Position) const {
-    return Levels[LevelIndices[Position]];
-  }
 
   void forEachPart(NodeId Id, auto Visit) const {
     for (uint32_t At = Id; At != NoIndex; At = Places[At].Next) {

@@ -14,22 +14,14 @@ bool isModuleOf(const Program &Host, const Program &Other) {
 }
 
 Hash Graphs::fingerprint(const Binary &Code, ExportView Exports) {
-  auto [Known, IsNew] = Fingerprints.try_emplace(&Code);
-  if (IsNew)
-    Known->second = fingerprintOf(Code);
-  return Exports == ExportView::None
-             ? Known->second
-             : combine(Known->second, Code.Exports.sum());
+  Hash Own = Fingerprints.get(&Code, [&] { return fingerprintOf(Code); });
+  return Exports == ExportView::None ? Own : combine(Own, Code.Exports.sum());
 }
 
 EscapeSet Graphs::escapesOf(const Program &Subject) {
   EscapeSet All;
-  for (const auto &B : Subject.Binaries) {
-    auto [Known, IsNew] = Escapes.try_emplace(B.get());
-    if (IsNew)
-      Known->second = possibleEscapes(*B);
-    All.Bits |= Known->second.Bits;
-  }
+  for (const auto &B : Subject.Binaries)
+    All.Bits |= Escapes.get(B.get(), [&] { return possibleEscapes(*B); }).Bits;
   return All;
 }
 
@@ -38,27 +30,43 @@ ExportView Graphs::exportsFor(const Program &Subject) {
                                                  : ExportView::None;
 }
 
-SharedLayer Graphs::layer(const Binary &Code, ExportView Exports) {
+SharedLayer Graphs::layer(const Binary &Code, ExportView Exports, IfBusy Busy) {
   Hash Fingerprint = fingerprint(Code, Exports);
-  std::weak_ptr<const Layer> &Known = Layers[Fingerprint];
-  SharedLayer Result = Known.lock();
+  std::unique_lock Tables(Mutex);
+  KnownLayer &Known = Layers[Fingerprint];
+  Tables.unlock();
+  std::unique_lock Own(Known.Mutex, std::try_to_lock);
+  if (!Own && Busy == IfBusy::Skip)
+    return nullptr;
+  if (!Own)
+    Own.lock();
+  SharedLayer Result = Known.Made.lock();
   if (Result)
     return Result;
   Layer Made = layerOf(Code, Around, Exports);
   Made.Fingerprint = Fingerprint;
-  Known = Result = Shared.adopt(std::move(Made));
+  Known.Made = Result = Shared.adopt(std::move(Made));
+  Tables.lock();
   if (Code.Kind == BinaryKind::SharedLibrary)
-    Libraries.push_back(Result);
+    Libraries[Code.Path].push_back(Result);
   return Result;
+}
+
+void Graphs::release(StringRef Path) {
+  std::lock_guard Lock(Mutex);
+  Libraries.erase(Path);
 }
 
 Graph Graphs::of(const Program &Subject, const Snapshot &State,
                  StartUpView View) {
   ExportView Exports = exportsFor(Subject);
-  Graph Code(Shared, llvm::to_vector(
-                         llvm::map_range(Subject.Binaries, [&](const auto &B) {
-                           return layer(*B, Exports);
-                         })));
+  // Threads that need the same libraries each make some of them.
+  std::vector<SharedLayer> Binaries(Subject.Binaries.size());
+  for (IfBusy Busy : {IfBusy::Skip, IfBusy::Wait})
+    for (auto [B, Made] : llvm::zip(Subject.Binaries, Binaries))
+      if (!Made)
+        Made = layer(*B, Exports, Busy);
+  Graph Code(Shared, Binaries);
   addProgramLayers(Code, Subject, State, Around.Config, View);
   return Code;
 }
@@ -71,12 +79,9 @@ bool Graphs::haveSameCode(const Program &A, const Program &B) {
          });
 }
 
-ArrayRef<uint32_t> Graphs::differences(const Layer &Before, const Layer &Now) {
-  auto [Known, IsNew] =
-      Differences.try_emplace({Before.Fingerprint, Now.Fingerprint});
-  std::vector<uint32_t> &Numbers = Known->second;
-  if (!IsNew || &Before == &Now)
-    return Numbers;
+static std::vector<uint32_t> compareParts(const Layer &Before,
+                                          const Layer &Now) {
+  std::vector<uint32_t> Numbers;
   llvm::DenseMap<uint32_t, PartId> Unmatched(Before.Numbers.size());
   for (auto [Id, Number] : llvm::enumerate(Before.Numbers))
     Unmatched[Number] = Id;
@@ -94,6 +99,16 @@ ArrayRef<uint32_t> Graphs::differences(const Layer &Before, const Layer &Now) {
       Numbers.push_back(Number);
   llvm::append_range(Numbers, llvm::make_first_range(Unmatched));
   return Numbers;
+}
+
+std::vector<uint32_t> Graphs::differences(const Layer &Before,
+                                          const Layer &Now) {
+  if (&Before == &Now)
+    return {};
+  auto Compare = [&] { return compareParts(Before, Now); };
+  return Now.Fingerprint
+             ? Differences.get({Before.Fingerprint, Now.Fingerprint}, Compare)
+             : Compare();
 }
 
 } // namespace tia

@@ -1,7 +1,9 @@
 // Makes the graphs of a build's programs, and keeps what they can share.
+// Several threads may use it at once.
 #ifndef TIA_SELECTOR_GRAPH_GRAPHS_H
 #define TIA_SELECTOR_GRAPH_GRAPHS_H
 
+#include "indexer/build/OnceEach.h"
 #include "selector/graph/BinaryLayer.h"
 #include "selector/graph/Escapes.h"
 #include "selector/graph/Graph.h"
@@ -36,24 +38,37 @@ public:
   /// All that Subject may use, judged without making its graph.
   EscapeSet escapesOf(const Program &Subject);
 
-  /// The numbers of the keys about which two binaries' layers disagree.
-  ArrayRef<uint32_t> differences(const Layer &Before, const Layer &Now);
+  /// The numbers of the keys about which two layers disagree.
+  std::vector<uint32_t> differences(const Layer &Before, const Layer &Now);
+
+  /// Frees the layers of a library, once no graph is left that has them.
+  void release(StringRef Path);
 
   const Surroundings Around;
 
 private:
+  enum class IfBusy : uint8_t { Wait, Skip };
+  struct KnownLayer {
+    /// Held while the layer is made.
+    std::mutex Mutex;
+    /// An executable's goes with its last stack.
+    std::weak_ptr<const Layer> Made;
+  };
+
   Hash fingerprint(const Binary &Code, ExportView Exports);
-  SharedLayer layer(const Binary &Code, ExportView Exports);
+  /// Null if another thread is making it, and Busy says not to wait.
+  SharedLayer layer(const Binary &Code, ExportView Exports, IfBusy Busy);
   ExportView exportsFor(const Program &Subject);
 
   Stacks Shared;
-  llvm::DenseMap<const Binary *, Hash> Fingerprints;
-  llvm::DenseMap<const Binary *, EscapeSet> Escapes;
-  /// By fingerprint. An executable's goes with its last stack.
-  std::map<Hash, std::weak_ptr<const Layer>> Layers;
-  std::vector<SharedLayer> Libraries;
+  OnceEach<const Binary *, Hash> Fingerprints;
+  OnceEach<const Binary *, EscapeSet> Escapes;
   /// By Layer::Fingerprint.
-  std::map<std::pair<Hash, Hash>, std::vector<uint32_t>> Differences;
+  OnceEach<std::pair<Hash, Hash>, std::vector<uint32_t>> Differences;
+  /// For these two, by fingerprint and by path.
+  std::mutex Mutex;
+  std::map<Hash, KnownLayer> Layers;
+  llvm::StringMap<std::vector<SharedLayer>> Libraries;
 };
 
 /// In ProgramLayers.cpp: adds tests, start-up and all else that depends on the

@@ -45,6 +45,8 @@ inline Hash nodeKey(NodeKind Kind, Hash Name, Hash Scope = 0) {
 
 /// An index into Layer::Parts.
 using PartId = uint32_t;
+/// The position of a node's lowest part among the parts of a stack's layers.
+using NodeId = uint32_t;
 
 /// One layer's share of a node.
 struct Part {
@@ -108,6 +110,8 @@ struct Layer {
   std::vector<Part> Parts;
   /// For each part, the number that all layers give its key.
   std::vector<uint32_t> Numbers;
+  /// Above all of those.
+  uint32_t NumberLimit = 0;
   Lists Edges, Users;
   /// The distinct inline copies after the first.
   llvm::DenseMap<PartId, llvm::SmallVector<Hash, 1>> MoreCopies;

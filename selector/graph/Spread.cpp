@@ -2,56 +2,47 @@
 
 namespace tia {
 
-Spread::Spread(const Graph &Code, ArrayRef<NodeId> Goals)
-    : Code(Code), Ranks(Code.size(), LeftOut) {
-  std::vector<NodeId> Work;
-  auto Keep = [&](NodeId Id) {
-    if (std::exchange(Ranks[Id], Unranked) == LeftOut)
-      Work.push_back(Id);
-  };
-  llvm::for_each(Goals, Keep);
-  for (const Graph::Level &In : Code.levels())
-    for (PartId Slot : In.Content->Slots)
-      Keep(Code.idOf(In, Slot));
-  // NOLINTNEXTLINE(modernize-loop-convert): Work grows.
-  for (size_t Next = 0; Next < Work.size(); ++Next)
-    Code.forEachUser(Work[Next], Keep);
+void Spread::addRank(Vertex Own) {
+  auto [Id, Kind, Index, Unused] =
+      Only ? (*Only)[Own]
+           : Ancestry::Member{Own, Code.firstPart(Own).Kind,
+                              Code.firstPart(Own).Index};
+  if (Kind == NodeKind::Slot)
+    Slots[Index] = Ids.size();
+  Gates.push_back(Kind == NodeKind::Gate ? Index : NoIndex);
+  Ranks[Own] = Ids.size();
+  Ids.push_back(Id);
 }
 
-void Spread::rankFrom(NodeId Root) {
+void Spread::rankFrom(Vertex Root) {
   struct Visit {
-    NodeId Id;
+    Vertex Own;
     /// Positions in Targets.
     size_t First, Next;
   };
-  std::vector<Visit> Path;
-  std::vector<NodeId> Targets;
-  auto Enter = [&](NodeId Id) {
-    Ranks[Id] = Entered;
-    Path.push_back({Id, Targets.size(), Targets.size()});
-    Code.forEachEdge(Id, [&](NodeId To, bool) {
-      if (Ranks[To] != LeftOut)
-        Targets.push_back(To);
-    });
+  llvm::SmallVector<Visit, 64> Path;
+  llvm::SmallVector<Vertex, 256> Targets;
+  auto Enter = [&](Vertex Own) {
+    Ranks[Own] = Entered;
+    Path.push_back({Own, Targets.size(), Targets.size()});
+    auto Add = [&](Vertex To, bool = false) { Targets.push_back(To); };
+    if (Only)
+      Only->forEachEdge(Own, Add);
+    else
+      Code.forEachEdge(Own, Add);
   };
   size_t Known = Edges.size();
   for (Enter(Root); !Path.empty();) {
     if (Visit &Top = Path.back(); Top.Next < Targets.size()) {
-      if (NodeId To = Targets[Top.Next++]; Ranks[To] == Unranked)
+      if (Vertex To = Targets[Top.Next++]; Ranks[To] == Unranked)
         Enter(To);
       continue;
     }
-    auto [Id, First, End] = Path.back();
-    Path.pop_back();
-    const Part &Own = Code.firstPart(Id);
-    if (Own.Kind == NodeKind::Slot)
-      Slots[Own.Index] = Ids.size();
-    Gates.push_back(Own.Kind == NodeKind::Gate ? Own.Index : NoIndex);
-    Ranks[Id] = Ids.size();
-    Ids.push_back(Id);
-    llvm::append_range(Edges, ArrayRef(Targets).drop_front(First));
+    auto [Own, First, End] = Path.pop_back_val();
+    addRank(Own);
+    while (Targets.size() > First)
+      Edges.push_back(Targets.pop_back_val());
     Starts.push_back(Edges.size());
-    Targets.resize(First);
   }
   for (Rank &To : llvm::drop_begin(Edges, Known))
     To = Ranks[To];
@@ -60,10 +51,12 @@ void Spread::rankFrom(NodeId Root) {
 }
 
 void Spread::add(NodeId Id, Mask Tests) {
-  if (Ranks[Id] == Unranked)
-    rankFrom(Id);
-  if (Ranks[Id] != LeftOut)
-    Masks[Ranks[Id]] |= Tests;
+  Vertex Own = vertexOf(Id);
+  if (Own == NoIndex)
+    return;
+  if (Ranks[Own] == Unranked)
+    rankFrom(Own);
+  Masks[Ranks[Own]] |= Tests;
 }
 
 Spread::Mask Spread::callersOf(SlotCode Slot) const {

@@ -31,8 +31,10 @@ public:
 
   explicit Spread(const Graph &Code)
       : Code(Code), Ranks(Code.size(), Unranked) {}
-  /// Leaves out all that leads neither to a goal nor to a call of a slot.
-  Spread(const Graph &Code, ArrayRef<NodeId> Goals);
+  /// Keeps to the ancestry of Goals. A graph has one of those at a time.
+  Spread(const Graph &Code, ArrayRef<NodeId> Goals)
+      : Code(Code), Only(&Code.ancestryOf(Goals)),
+        Ranks(Only->size(), Unranked) {}
 
   void add(NodeId Id, Mask Tests);
   /// Goes on from all that was reached. Admits may be null.
@@ -42,10 +44,11 @@ public:
   void clear();
 
   Mask at(NodeId Id) const {
-    return Ranks[Id] < Masks.size() ? Masks[Ranks[Id]] : 0;
+    Rank Own = rankOf(Id);
+    return Own == Unranked ? 0 : Masks[Own];
   }
   /// Like at, but without the tests to which Id is a closed gate.
-  Mask through(NodeId Id) const { return at(Id) ? leaving(Ranks[Id]) : 0; }
+  Mask through(NodeId Id) const { return at(Id) ? leaving(rankOf(Id)) : 0; }
   /// The nodes at which the last run's filter stopped some tests, with those.
   std::vector<std::pair<NodeId, Mask>> refused() const;
   /// Callers come before their callees.
@@ -58,15 +61,23 @@ public:
 private:
   /// Callees have the lower ones.
   using Rank = uint32_t;
-  static constexpr Rank Unranked = NoIndex, Entered = NoIndex - 1,
-                        LeftOut = NoIndex - 2;
+  static constexpr Rank Unranked = NoIndex, Entered = NoIndex - 1;
+  /// One of Only if there is that, and else a NodeId.
+  using Vertex = uint32_t;
 
-  void rankFrom(NodeId Root);
+  Vertex vertexOf(NodeId Id) const { return Only ? Only->vertexOf(Id) : Id; }
+  Rank rankOf(NodeId Id) const {
+    Vertex Own = vertexOf(Id);
+    return Own == NoIndex ? Unranked : Ranks[Own];
+  }
+  void rankFrom(Vertex Root);
+  void addRank(Vertex Own);
   Mask leaving(Rank Own) const;
   Mask callersOf(SlotCode Slot) const;
 
   const Graph &Code;
-  /// By NodeId.
+  const Ancestry *Only = nullptr;
+  /// By Vertex.
   std::vector<Rank> Ranks;
   /// All by rank. The edges of R are Edges[Starts[R] .. Starts[R + 1]).
   std::vector<NodeId> Ids;

@@ -3,8 +3,9 @@
 
 namespace tia {
 
-void Stack::push(SharedLayer Next, size_t Numbers) {
-  ByNumber.resize(Numbers, NoIndex);
+void Stack::push(SharedLayer Next) {
+  if (ByNumber.size() < Next->NumberLimit)
+    ByNumber.resize(Next->NumberLimit, NoIndex);
   auto At = static_cast<uint32_t>(Places.size());
   LevelIndices.resize(At + Next->Parts.size(), Levels.size());
   Places.resize(At + Next->Parts.size());
@@ -32,6 +33,7 @@ void Stack::pop() {
   LevelIndices.resize(Top.First);
   Places.resize(Top.First);
   Levels.pop_back();
+  Ancestors.keepLevels(Levels.size());
 }
 
 size_t Stack::countMatching(ArrayRef<SharedLayer> Wanted) const {
@@ -42,18 +44,25 @@ size_t Stack::countMatching(ArrayRef<SharedLayer> Wanted) const {
 SharedLayer Stacks::adopt(Layer Finished) {
   constexpr size_t Ahead = 16;
   ArrayRef<Part> Parts = Finished.Parts;
-  Keys.reserve(Keys.size() + Parts.size());
   Finished.Numbers.resize(Parts.size());
+  std::lock_guard Lock(KeysMutex);
+  Keys.reserve(Keys.size() + Parts.size());
   for (size_t I = 0; I < Parts.size(); ++I) {
     Keys.announce(Parts[std::min(I + Ahead, Parts.size() - 1)].Key);
     Finished.Numbers[I] = Keys.add(Parts[I].Key);
   }
+  Finished.NumberLimit = Keys.size();
   return std::make_shared<Layer>(std::move(Finished));
+}
+
+uint32_t Stacks::numberOf(Hash Key) {
+  std::lock_guard Lock(KeysMutex);
+  return Keys.find(Key);
 }
 
 Stack Stacks::take(ArrayRef<SharedLayer> Wanted) {
   Stack Best;
-  if (!Spare.empty()) {
+  if (std::lock_guard Lock(SpareMutex); !Spare.empty()) {
     auto Closest = std::ranges::max_element(
         Spare, {}, [&](const Stack &S) { return S.countMatching(Wanted); });
     Best = std::move(*Closest);
@@ -63,8 +72,13 @@ Stack Stacks::take(ArrayRef<SharedLayer> Wanted) {
   while (Best.Levels.size() > Kept)
     Best.pop();
   for (const SharedLayer &Next : Wanted.drop_front(Kept))
-    Best.push(Next, Keys.size());
+    Best.push(Next);
   return Best;
+}
+
+void Stacks::giveBack(Stack Used) {
+  std::lock_guard Lock(SpareMutex);
+  Spare.push_back(std::move(Used));
 }
 
 } // namespace tia

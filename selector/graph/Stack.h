@@ -5,13 +5,12 @@
 #ifndef TIA_SELECTOR_GRAPH_STACK_H
 #define TIA_SELECTOR_GRAPH_STACK_H
 
-#include "selector/graph/Layer.h"
+#include "selector/graph/Ancestry.h"
 #include <memory>
+#include <mutex>
 
 namespace tia {
 
-/// The position of a node's lowest part among the parts of all layers.
-using NodeId = uint32_t;
 using SharedLayer = std::shared_ptr<const Layer>;
 
 struct Stack {
@@ -26,11 +25,18 @@ struct Stack {
     uint32_t Next;
   };
 
-  /// Numbers is above those of all its keys.
-  void push(SharedLayer Next, size_t Numbers);
+  void push(SharedLayer Next);
   void pop();
   /// How many levels at its bottom are the first of Wanted.
   size_t countMatching(ArrayRef<SharedLayer> Wanted) const;
+
+  const Level &levelOf(uint32_t Position) const {
+    return Levels[LevelIndices[Position]];
+  }
+  const Part &partAt(uint32_t Position) const {
+    const Level &In = levelOf(Position);
+    return In.Content->Parts[Position - In.First];
+  }
 
   std::vector<Level> Levels;
   /// Both by position.
@@ -38,20 +44,24 @@ struct Stack {
   std::vector<Place> Places;
   /// By the number of a key. NoIndex if no layer has it.
   std::vector<NodeId> ByNumber;
+  /// Brought up to date on use.
+  mutable Ancestry Ancestors;
 };
 
-/// What the graphs of one build share.
+/// What the graphs of one build share, also across threads.
 class Stacks {
 public:
   /// Numbers its keys, so that stacking needs no hash table.
   SharedLayer adopt(Layer Finished);
+  /// NoIndex for a key that no layer has had.
+  uint32_t numberOf(Hash Key);
   /// Wanted starts at the bottom.
   Stack take(ArrayRef<SharedLayer> Wanted);
-  void giveBack(Stack Used) { Spare.push_back(std::move(Used)); }
-
-  KeyNumbers Keys;
+  void giveBack(Stack Used);
 
 private:
+  std::mutex KeysMutex, SpareMutex;
+  KeyNumbers Keys;
   std::vector<Stack> Spare;
 };
 

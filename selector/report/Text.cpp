@@ -1,5 +1,6 @@
 #include "selector/report/Text.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <set>
 
 namespace tia {
 
@@ -72,8 +73,28 @@ json::Object jsonTest(const Workspace &Paths, const Decision &Test) {
 }
 
 std::string jsonDocument(json::Object Top) {
+  return jsonDocument(std::move(Top), "", nullptr);
+}
+
+std::string jsonDocument(json::Object Top, StringRef ListName,
+                         llvm::function_ref<void(json::OStream &)> WriteItems) {
   Top["schema"] = 1;
-  return llvm::formatv("{0:2}\n", json::Value(std::move(Top)));
+  std::set<StringRef> Names;
+  for (const auto &Field : Top)
+    Names.insert(Field.first);
+  if (WriteItems)
+    Names.insert(ListName);
+  llvm::SmallString<0> Text;
+  llvm::raw_svector_ostream Stream(Text);
+  json::OStream Out(Stream, 2);
+  Out.object([&] {
+    for (StringRef Name : Names)
+      if (const json::Value *Value = Top.get(Name))
+        Out.attribute(Name, *Value);
+      else
+        Out.attributeArray(Name, [&] { WriteItems(Out); });
+  });
+  return (Text + "\n").str();
 }
 
 } // namespace tia

@@ -31,6 +31,11 @@ llvm::json::Array jsonTexts(const Strings &Texts);
 llvm::json::Object jsonTest(const Workspace &Paths, const Decision &Test);
 /// Adds the field `schema`.
 std::string jsonDocument(llvm::json::Object Top);
+/// The same with one more field, whose items are written as they are made. LLVM
+/// takes 5 KB to hold an object.
+std::string
+jsonDocument(llvm::json::Object Top, StringRef ListName,
+             llvm::function_ref<void(llvm::json::OStream &)> WriteItems);
 
 } // namespace tia
 

@@ -120,7 +120,7 @@ Error decodePart(ArrayRef<Frame> Frames, size_t Position, StringRef Magic,
     return failure("it has format " + Twine(Packed.Version) +
                    ", and this tia reads up to format " +
                    Twine(SnapshotFormatVersion));
-  Expected<std::string> Content = unpackFrame(Packed, MaxSnapshotPartSize);
+  auto Content = unpackFrame(Packed, MaxSnapshotPartSize);
   if (!Content)
     return Content.takeError();
   return fromBytes(*Content, Part) ? Error::success()
@@ -134,7 +134,7 @@ using RecordsByContent =
     std::unordered_map<Hash, std::shared_ptr<const Record>>;
 
 RecordsByContent recordsOf(const Snapshot &State) {
-  RecordsByContent Found;
+  std::vector<std::shared_ptr<const Record>> Units;
   llvm::DenseSet<const void *> Seen;
   for (const Program &P : State.Programs)
     for (const auto &B : P.Binaries)
@@ -142,7 +142,13 @@ RecordsByContent recordsOf(const Snapshot &State) {
         for (const auto &Unit : B->Units)
           if (Unit->Format == RecordFormatVersion &&
               Seen.insert(Unit.get()).second)
-            Found.try_emplace(contentKey(*Unit), Unit);
+            Units.push_back(Unit);
+  std::vector<Hash> Keys(Units.size());
+  llvm::parallelFor(0, Units.size(),
+                    [&](size_t I) { Keys[I] = contentKey(*Units[I]); });
+  RecordsByContent Found;
+  for (auto [Key, Unit] : llvm::zip(Keys, Units))
+    Found.try_emplace(Key, std::move(Unit));
   return Found;
 }
 

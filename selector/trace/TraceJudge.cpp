@@ -49,15 +49,14 @@ Hash TraceJudge::contentOf(StringRef Path) const {
 }
 
 Hash TraceJudge::listingOf(StringRef Folder) {
-  auto [Known, IsNew] = Listings.try_emplace(Folder);
-  if (!IsNew)
-    return Known->second;
-  std::set<std::string> Names;
-  forEachBelow(Folder, [&](StringRef Rest) {
-    Names.emplace(Rest.split('/').first);
-    return true;
+  return Listings.get(Folder.str(), [&] {
+    std::set<std::string> Names;
+    forEachBelow(Folder, [&](StringRef Rest) {
+      Names.emplace(Rest.split('/').first);
+      return true;
+    });
+    return hashOf(Strings(Names.begin(), Names.end()));
   });
-  return Known->second = hashOf(Strings(Names.begin(), Names.end()));
 }
 
 std::vector<TraceDigest> TraceJudge::digests(const Program &Subject,
@@ -85,6 +84,7 @@ std::vector<TraceDigest> TraceJudge::digests(const Program &Subject,
   for (const auto &[Path, Positions] : Users) {
     std::vector<TraceDigest> Parts(Positions.size());
     if (const Program *Used = State.find(Path); Used && !Used->isScript()) {
+      std::lock_guard Lock(HelpersMutex);
       TracedCode &Code = helper(*Used);
       Parts =
           Code.digests(std::vector(Positions.size(), Code.Code.WholeProgram),

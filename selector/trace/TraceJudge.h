@@ -22,7 +22,7 @@ public:
   };
   /// For the tests of Subject, which is not a script.
   std::unique_ptr<View> viewOfTests(const Program &Subject);
-  /// For a binary that a test uses.
+  /// For a binary that a test uses, and for one thread at a time.
   TracedCode &helper(const Program &Used);
 
   /// Tests are positions in Subject, at most Spread::Width of them. Own is null
@@ -48,8 +48,10 @@ private:
   const Snapshot &State;
   Graphs &Maker;
   const Layout &Places;
+  /// Each thread has its own graph of a test program, but they share these.
+  std::mutex HelpersMutex;
   std::map<const Program *, std::unique_ptr<View>> Helpers;
-  llvm::StringMap<Hash> Listings;
+  OnceEach<std::string, Hash> Listings;
 };
 
 } // namespace tia
