@@ -34,15 +34,14 @@ Expected<Session &> openSession(const Arguments &Args) {
   llvm::BuryPointer(Current);
 
   Project &Surveyed = Current->Surveyed;
-  if (Error Failed =
-          Args.PlanFile.empty() ? Surveyed.survey() : Surveyed.surveyTests())
-    return Failed;
   BaselineChoice Against = Args.Against;
   Against.UsesLocalResults = Args.Shard.empty();
   Against.OnlyResults |= Args.All;
-  if (Args.PlanFile.empty())
-    if (Error Failed = Surveyed.baseline(Against).moveInto(Current->Base))
-      return Failed;
+  if (Error Failed =
+          Args.PlanFile.empty()
+              ? Surveyed.surveyAgainst(Against).moveInto(Current->Base)
+              : Surveyed.surveyTests())
+    return Failed;
   return *Current;
 }
 

@@ -31,6 +31,7 @@ add_library(tia_build STATIC
   build/LinkInputs.cpp
   build/LinkReading.cpp
   build/LinkedMembers.cpp
+  build/Loader.cpp
   build/MakefileRules.cpp
   build/Meson.cpp
   build/NinjaRules.cpp

@@ -242,35 +242,34 @@ bool Comparison::findWhetherChanged(const Program &Subject) {
          reachesChange(*analyse(*Old, Subject, StartUpView::Whole));
 }
 
-static llvm::StringSet<> namesInCommands(const Program &Subject,
-                                         ArrayRef<uint32_t> Entries) {
-  llvm::StringSet<> Names;
+static NamedFiles namesInCommands(const Program &Subject,
+                                  ArrayRef<uint32_t> Entries) {
+  NamedFiles Names;
   for (uint32_t Index : Entries)
     for (const std::string &Word : Subject.EntryWords[Index])
-      addNamesIn(Word, Names);
+      Names.addNamesIn(Word);
   return Names;
 }
 
 /// The names by which Subject, or a program that it starts, could start
 /// another test program.
-static llvm::StringSet<> namesKnownTo(const Program &Subject,
-                                      const Snapshot &Now) {
-  llvm::StringSet<> Names;
+static NamedFiles namesKnownTo(const Program &Subject, const Snapshot &Now) {
+  NamedFiles Names;
   for (const Program &P : Now.Programs)
     if (&P == &Subject || P.Framework.empty())
       for (const auto &B : P.Binaries)
         for (const auto &Unit : B->Units)
           if (!isFrameworkFile(Unit->mainFile()))
             for (StringRef Text : Unit->Literals) {
-              addNamesIn(Text, Names);
+              Names.addNamesIn(Text);
               // It may run itself with another filter.
               if (&P == &Subject && (Text.contains("/proc/self/exe") ||
                                      Text.contains("--gtest_")))
-                Names.insert(filename(Subject.Path));
+                Names.add(filename(Subject.Path));
             }
   for (const Strings &Words : Subject.EntryWords)
     for (const std::string &Word : ArrayRef(Words).drop_front())
-      addNamesIn(Word, Names);
+      Names.addNamesIn(Word);
   return Names;
 }
 
@@ -289,7 +288,7 @@ void Comparison::addEscapeCauses(const Program &Subject, const Graph &Code,
         "under `ignore:`, or use `tia trace`."};
 
   if (IsUsed(Escape::Programs)) {
-    llvm::StringSet<> Names = namesKnownTo(Subject, Now);
+    NamedFiles Names = namesKnownTo(Subject, Now);
     if (auto Binary = changedBinary([&](const Program &P) {
           return (P.Framework.empty() && P.Path != Subject.Path) ||
                  Names.contains(filename(P.Path));
@@ -350,7 +349,7 @@ void Comparison::selectAll(llvm::MutableArrayRef<Decision> Tests,
 
 std::optional<Cause> Comparison::scriptCause(Decision &Test) {
   std::vector<Glob> Declared = declaredFor(*Test.Test);
-  llvm::StringSet<> Names = namesInCommands(*Test.Owner, Test.Test->Entries);
+  NamedFiles Names = namesInCommands(*Test.Owner, Test.Test->Entries);
   auto IsKnown = [&](StringRef Path) {
     return Names.contains(filename(Path)) ||
            llvm::any_of(Declared, [&](const Glob &G) {

@@ -218,6 +218,7 @@ Error Project::findPrograms() {
     return readCTestEntries(Own, Options.Filter);
   });
   Reader.readAll(Contents.Binaries);
+  Reader.findAllLibraries();
   Expected<std::vector<Entry>> Entries = findEntries(Registered.get());
   if (!Entries)
     return Entries.takeError();
@@ -227,15 +228,18 @@ Error Project::findPrograms() {
       return Failed;
 
   // What CTest starts from outside the build is an interpreter.
-  llvm::StringSet<> IsBuilt;
-  for (const std::string &Path : llvm::make_first_range(Contents.Binaries))
-    IsBuilt.insert(Paths.portable(Path));
+  llvm::StringMap<BinaryKind> Kinds;
+  for (const auto &[Path, Kind] : Contents.Binaries)
+    Kinds[Paths.portable(Path)] = Kind;
   for (auto &[Path, Subject] : Programs) {
     std::string File = Paths.absolute(Path);
-    if (binaryKindOf(File) == BinaryKind::Executable &&
-        (IsBuilt.contains(Path) || Subject.Entries.front().Name.empty() ||
-         (!Path.starts_with('/') &&
-          !Reader.read(File, BinaryKind::Executable).Content->Units.empty())))
+    auto Built = Kinds.find(Path);
+    if (Built != Kinds.end() ? Built->second == BinaryKind::Executable
+                             : binaryKindOf(File) == BinaryKind::Executable &&
+                                   (Subject.Entries.front().Name.empty() ||
+                                    (!Path.starts_with('/') &&
+                                     !Reader.read(File, BinaryKind::Executable)
+                                          .Content->Units.empty())))
       loadBinaries(Subject, BinaryKind::Executable, UnderTest);
   }
   UnderTestStamp = stampOf(UnderTest);
@@ -286,7 +290,7 @@ bool Project::wasRebuilt() const {
   return stampOf(UnderTest) != UnderTestStamp;
 }
 
-Error Project::survey() {
+Error Project::survey(llvm::function_ref<void()> WhileListing) {
   if (Options.UsesTraces)
     if (Error Failed = loadTraceMap(traceMapPath()).moveInto(Traces))
       return Failed;
@@ -299,8 +303,9 @@ Error Project::survey() {
     addGraphInputs(Now, *Rules, Paths, Memos);
   if (Error Failed = checkRoot())
     return Failed;
-  // The build tool answers while the tests are listed.
-  auto Checked = std::async(std::launch::async, [this] {
+  auto Checked = std::async(std::launch::async, [&] {
+    if (WhileListing)
+      WhileListing();
     return findStaleness(UnderTest, *Rules, Paths, Memos);
   });
   Error Unlisted = findTests();
@@ -355,24 +360,39 @@ BaseRequest Project::revisionOf(const BaselineChoice &Choice) const {
   return Request;
 }
 
-Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
-  BaseRequest Request = revisionOf(Choice);
+Baseline Project::storedBaseline(const BaselineChoice &Choice) const {
   SnapshotReading How{Choice.OnlyResults, &Now};
-  if (Choice.IsLastRun ||
-      (Choice.SnapshotFile.empty() && Request.Revision.empty()))
+  if (Choice.IsLastRun || Choice.SnapshotFile.empty())
     return Choice.UsesLocalResults
                ? lastRunBaseline(Paths.BuildDirectory, How)
                : Baseline{.Problem = "shards need a baseline that they share. "
                                      "Pass --snapshot, --base or --plan."};
+  Baseline Base = snapshotBaseline(Choice.SnapshotFile, How);
+  if (Choice.UsesLocalResults)
+    addLastRunResults(Base, Paths.BuildDirectory);
+  return Base;
+}
 
-  IsFromRevision = Choice.SnapshotFile.empty();
+Expected<Baseline> Project::surveyAgainst(const BaselineChoice &Choice) {
+  std::optional<Baseline> Stored;
+  if (Error Failed = survey([&] {
+        if (revisionOf(Choice).Revision.empty())
+          Stored = storedBaseline(Choice);
+      }))
+    return Failed;
+  return Stored ? std::move(*Stored) : baseline(Choice);
+}
+
+Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
+  BaseRequest Request = revisionOf(Choice);
+  if (Request.Revision.empty())
+    return storedBaseline(Choice);
+  IsFromRevision = true;
   Layout Places = layout();
   Expected<Baseline> Base =
-      IsFromRevision ? revisionBaseline(
-                           Request, {Now, Config, Places, Paths, *Rules, Reader,
-                                     Options.Filter.Config, Options.Extraction,
-                                     needsRecords(Options.Way)})
-                     : snapshotBaseline(Choice.SnapshotFile, How);
+      revisionBaseline(Request, {Now, Config, Places, Paths, *Rules, Reader,
+                                 Options.Filter.Config, Options.Extraction,
+                                 needsRecords(Options.Way)});
   if (Base && Choice.UsesLocalResults)
     addLastRunResults(*Base, Paths.BuildDirectory);
   return Base;

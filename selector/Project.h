@@ -58,7 +58,8 @@ public:
 
   /// Fills in Now. Fails if there are no tests, or a program is unbuilt or
   /// stale, since no answer about it would be safe to act on.
-  Error survey();
+  /// WhileListing runs on another thread, and may read the binaries of Now.
+  Error survey(llvm::function_ref<void()> WhileListing = nullptr);
   /// Fills in only the programs and their tests, which is enough to run them.
   Error surveyTests();
 
@@ -68,6 +69,8 @@ public:
   Layout layout() const;
   /// Call survey first. Fails for a mistyped revision.
   Expected<Baseline> baseline(const BaselineChoice &Choice);
+  /// Both at once, which is quicker.
+  Expected<Baseline> surveyAgainst(const BaselineChoice &Choice);
   SelectOptions selectOptions();
   /// selectTests, and the warnings about the set-up.
   Selection select(const Baseline &Base, const SelectOptions &How) const;
@@ -106,6 +109,7 @@ private:
                     std::vector<const BuiltBinary *> &Loaded);
   Error findPrograms();
   Error findTests();
+  Baseline storedBaseline(const BaselineChoice &Choice) const;
   Error checkRoot() const;
   Error noteStaleness(const std::optional<Staleness> &Stale);
   const std::string &staleHelpers();

@@ -2,6 +2,7 @@
 #include "selector/frameworks/Framework.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Parallel.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace tia {
@@ -95,11 +96,11 @@ Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
                      "`. Check the arguments after `--`.");
   }
 
-  for (Program &P : Programs) {
+  llvm::parallelForEach(Programs, [&](Program &P) {
     std::map<std::pair<std::string, bool>, TestCase> Tests;
     std::optional<bool> IsClean;
     for (auto [Index, E] : llvm::enumerate(P.Entries)) {
-      auto [Job, Invocation] = Plans[&E];
+      auto [Job, Invocation] = Plans.at(&E);
       if (Job && !Job->Problem.empty() && P.Problem.empty())
         P.Problem = Paths.display(P.Path) +
                     " cannot list its tests: " + Job->Problem +
@@ -112,7 +113,8 @@ Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
       bool IsWhole = !Cases;
       if (IsWhole)
         Invocation = combine(Invocation, hashOf(P.EntryWords[Index]));
-      for (const std::string &Name : Cases.value_or(Strings{E.Name})) {
+      for (const std::string &Name :
+           std::move(Cases).value_or(Strings{E.Name})) {
         TestCase &Test =
             Tests.try_emplace({Name, IsWhole}, TestCase{Name, IsWhole})
                 .first->second;
@@ -121,9 +123,10 @@ Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
       }
     }
     P.StartsCleanly = IsClean.value_or(false);
+    P.Tests.reserve(Tests.size());
     for (TestCase &Test : llvm::make_second_range(Tests))
       P.Tests.push_back(std::move(Test));
-  }
+  });
   return Error::success();
 }
 

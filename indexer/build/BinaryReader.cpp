@@ -1,8 +1,6 @@
 #include "indexer/build/BinaryReader.h"
 #include "indexer/build/Files.h"
 #include "indexer/build/Parallel.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 #include <sys/mman.h>
 
 namespace tia {
@@ -21,7 +19,7 @@ static void releasePages(const llvm::MemoryBuffer &File) {
 }
 
 const BuiltBinary &BinaryReader::read(StringRef Path, BinaryKind Kind) {
-  std::string Real = realPath(Path);
+  std::string Real = Binaries.contains(Path) ? Path.str() : realPath(Path);
   if (!Binaries.contains(Real))
     readAll({{Real, Kind}});
   return Binaries[Real];
@@ -143,47 +141,23 @@ Error BinaryReader::readArchive(BuiltBinary &Built, Binary &Result) {
 
 Expected<std::vector<const BuiltBinary *>>
 BinaryReader::librariesOf(const BuiltBinary &Program, const Command &Run) {
+  Loader::Answer Told = Loading.ask(Program, Run);
+  if (!Told.Problem.empty())
+    return failure(Told.Problem);
   std::vector<const BuiltBinary *> Libraries;
-  std::string Loader = Program.Interpreter;
-  if (Program.Content->Kind == BinaryKind::SharedLibrary) {
-    static const std::string Own =
-        llvm::expectedToOptional(readLinkedFile("/proc/self/exe"))
-            .value_or(LinkedFile())
-            .Interpreter.str();
-    Loader = Own;
-  }
-  if (Loader.empty())
-    return Libraries;
+  Libraries.reserve(Told.Libraries.size());
+  for (const std::string &Path : Told.Libraries)
+    Libraries.push_back(&read(Path, BinaryKind::SharedLibrary));
+  return Libraries;
+}
 
-  Strings Question = {
-      Loader, llvm::sys::path::parent_path(Program.Path).str(), Run.Directory,
-      Program.Needs ? llvm::utostr(Program.Needs) : Program.Path};
-  for (const auto &[Name, Value] : Run.Environment)
-    if (Name.starts_with("LD_") || Name.starts_with("GLIBC_"))
-      Question.push_back(Name + "=" + Value.value_or(""));
-  if (auto Known = Loaded.find(Question); Known != Loaded.end())
-    return Known->second;
-
-  // The loader alone knows all its rules. It runs no code of the program.
-  Command List = Run;
-  List.Words = {Loader, "--list", Program.Path};
-  Expected<Outcome> Result = runProcess(List, {.TimeoutSeconds = 60});
-  if (!Result)
-    return Result.takeError();
-  if (!Result->succeeded())
-    return failure(StringRef(Result->Output).trim());
-  for (StringRef Line : llvm::split(Result->Output, '\n')) {
-    if (!Line.consume_front("\t"))
-      continue;
-    Line = Line.rsplit(" (0x").first;
-    StringRef Path = Line.contains(" => ") ? Line.split(" => ").second : Line;
-    if (Path == "not found")
-      return failure(Line);
-    if (Path.contains('/'))
-      Libraries.push_back(
-          &read(joinPath(Run.Directory, Path), BinaryKind::SharedLibrary));
-  }
-  return Loaded[Question] = Libraries;
+void BinaryReader::findAllLibraries() {
+  std::vector<const BuiltBinary *> Shared;
+  for (const auto &Known : Binaries)
+    if (Known.second.Content->Kind == BinaryKind::SharedLibrary)
+      Shared.push_back(&Known.second);
+  llvm::parallelForEach(Shared,
+                        [&](const BuiltBinary *Own) { Loading.ask(*Own, {}); });
 }
 
 } // namespace tia

@@ -3,8 +3,8 @@
 #define TIA_INDEXER_BUILD_BINARYREADER_H
 
 #include "indexer/build/LinkInputs.h"
+#include "indexer/build/Loader.h"
 #include "indexer/build/ObjectFiles.h"
-#include "indexer/build/Process.h"
 #include "indexer/record/RecordCodec.h"
 #include "indexer/standins/StandIns.h"
 #include <unordered_map>
@@ -63,6 +63,8 @@ public:
   /// The shared libraries that the loader would map for Program, in order.
   Expected<std::vector<const BuiltBinary *>>
   librariesOf(const BuiltBinary &Program, const Command &Run);
+  /// Works that out ahead, on all cores, for the shared libraries read so far.
+  void findAllLibraries();
 
   /// Each of Built's units is among them.
   std::vector<LinkPart> partsOf(const BuiltBinary &Built);
@@ -143,8 +145,7 @@ private:
   llvm::StringMap<BuiltBinary> Binaries;
   /// The file, or why it cannot be read.
   OnceEach<std::string, std::variant<InputFile, std::string>> Inputs;
-  /// Programs that ask the loader the same question share its answer.
-  std::map<Strings, std::vector<const BuiltBinary *>> Loaded;
+  Loader Loading;
   /// For the three tables below.
   std::mutex Mutex;
   llvm::StringMap<Strings> OutputsByName;

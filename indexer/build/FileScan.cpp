@@ -156,20 +156,22 @@ BuildContents listBuildDirectory(const Workspace &Paths,
   for (StringRef Output : Rules.Outputs.keys())
     if (!pathBelow(Paths.BuildDirectory, Output))
       All.push_back(Output.str());
+  llvm::erase_if(All, [](StringRef Path) {
+    return isOwnFile(Path) || isBuildToolFile(Path);
+  });
   llvm::sort(All);
+  std::vector<std::optional<BinaryKind>> Kinds(All.size());
+  llvm::parallelFor(0, All.size(), [&](size_t I) {
+    if (isCompiledFile(All[I]) || fs::can_execute(All[I]))
+      Kinds[I] = binaryKindOf(All[I]);
+  });
 
   BuildContents Contents;
-  for (std::string &Path : All) {
-    if (isOwnFile(Path) || isBuildToolFile(Path))
-      continue;
-    std::optional<BinaryKind> Kind =
-        isCompiledFile(Path) || fs::can_execute(Path) ? binaryKindOf(Path)
-                                                      : std::nullopt;
+  for (auto [Path, Kind] : llvm::zip(All, Kinds))
     if (!Kind)
       Contents.Files.push_back(std::move(Path));
     else if (!fs::is_symlink_file(Path))
       Contents.Binaries.emplace_back(std::move(Path), *Kind);
-  }
   return Contents;
 }
 

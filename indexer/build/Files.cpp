@@ -27,6 +27,7 @@ std::optional<llvm::file_magic> magicOf(const Twine &Path) {
   // Given a path, identify_magic would map the whole file.
   char Start[64];
   std::ifstream File;
+  File.rdbuf()->pubsetbuf(nullptr, 0);
   if (isRegularFile(Path))
     File.open(Path.str());
   if (!File.is_open())

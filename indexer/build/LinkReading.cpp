@@ -172,7 +172,8 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, BuiltBinary &Built,
   if (Result.Unexplained.empty())
     Result.Unexplained =
         findUnexplained(Result, Recorded, File, Link.IsComplete, Explained);
-  replaceForeign(Replacements, File.InitializerOrder, Built, Result);
+  if (!Explained.empty())
+    replaceForeign(Replacements, File.initializerOrder(), Built, Result);
 }
 
 /// An archive knows its members by file name only.

@@ -30,29 +30,33 @@ RecordedNames::UseTable RecordedNames::usesIn(const Binary &Code) {
 RecordedNames::RecordedNames(const Binary &Code, ArrayRef<Candidate> Candidates,
                              const LinkedFile &File, const std::string &Memo,
                              Cache &Memos) {
-  std::vector<Hash> Asked = hashesOf(File.StrongDefines);
-  for (const Candidate &Offered : Candidates)
-    llvm::append_range(Asked, hashesOf(Offered.Object->Code.Defines));
-  Hash Stamp = hashOf(toBytes(Asked));
+  std::vector<Hash> Offered;
+  for (const Candidate &Each : Candidates)
+    llvm::append_range(Offered, hashesOf(Each.Object->Code.Defines));
+  // The names of the symbols are a large part of a binary, and the same objects
+  // in the same layout give the same ones.
+  Hash Stamp = combine(hashOf(toBytes(Offered)), File.SymbolLayout);
   for (const auto &Unit : Code.Units)
     Stamp = combine(Stamp, Unit->Symbols.identity());
   std::string Answers = Memos.get(Memo, Stamp).value_or("");
-  if (Answers.size() != Asked.size()) {
+  if (Answers.size() != Offered.size() + File.StrongDefines.size()) {
     UseTable All = usesIn(Code);
     Answers.clear();
-    for (Hash Name : Asked)
-      Answers += static_cast<char>(All.lookup(Name >> 1));
+    for (const auto &Asked : {Offered, hashesOf(File.StrongDefines)})
+      for (Hash Name : Asked)
+        Answers += static_cast<char>(All.lookup(Name >> 1));
     Memos.put(Memo, Stamp, Answers);
   }
-  for (auto [Name, Answer] : llvm::zip(File.StrongDefines, Answers)) {
+  for (auto [Name, Answer] : llvm::zip(Offered, Answers))
+    if (Answer)
+      Uses[Name >> 1] = Answer;
+  for (auto [Name, Answer] : llvm::zip(
+           File.StrongDefines, llvm::drop_begin(Answers, Offered.size()))) {
     if (!(Answer & ~Needed))
-      Unrecorded.push_back(Name);
+      Unrecorded.emplace_back(Name);
     if (!(Answer & (Strong | InAssembly)))
-      NotStrong.push_back(Name);
+      NotStrong.emplace_back(Name);
   }
-  for (size_t I = File.StrongDefines.size(); I < Asked.size(); ++I)
-    if (Answers[I])
-      Uses[Asked[I] >> 1] = Answers[I];
 }
 
 // Two signs, since each can fail: the symbol table may be stripped or thinned

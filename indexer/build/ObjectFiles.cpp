@@ -241,18 +241,17 @@ void forEachDynamicSymbol(const ELFObjectFileBase &File, auto Visit) {
 }
 
 void addLinkedSymbols(const auto &Symbols, StringRef Names, LinkedFile &Out) {
-  std::map<uint64_t, StringRef> Initializers;
+  StringRef Bytes(reinterpret_cast<const char *>(Symbols.data()),
+                  Symbols.size() * sizeof(Symbols[0]));
+  Out.SymbolLayout = combine(Names.size(), hashOf(Bytes));
   for (const auto &Symbol : Symbols) {
+    const char *Name =
+        Symbol.st_name < Names.size() ? Names.data() + Symbol.st_name : "";
     if (Symbol.getBinding() == ELF::STB_GLOBAL && !Symbol.isUndefined())
-      Out.StrongDefines.push_back(orEmpty(Symbol.getName(Names)));
+      Out.StrongDefines.push_back(Name);
     else if (Symbol.getType() == ELF::STT_FILE)
-      Out.SourceFiles.push_back(orEmpty(Symbol.getName(Names)));
-    else if (Symbol.getBinding() == ELF::STB_LOCAL &&
-             !Out.SourceFiles.empty() &&
-             Names.substr(Symbol.st_name).starts_with("_GLOBAL__sub_I_"))
-      Initializers[Symbol.st_value] = Out.SourceFiles.back();
+      Out.SourceFiles.push_back(Name);
   }
-  append_range(Out.InitializerOrder, make_second_range(Initializers));
 }
 
 /// Every library that links crtbeginS.o has one entry in each array, and an
@@ -325,6 +324,22 @@ std::vector<Hash> LinkedFile::exports() const {
   return Hashes;
 }
 
+std::vector<StringRef> LinkedFile::initializerOrder() const {
+  std::map<uint64_t, StringRef> ByAddress;
+  forEachTable(
+      *Parsed, ELF::SHT_SYMTAB, [&](auto &, auto Symbols, StringRef Names) {
+        std::optional<StringRef> Source;
+        for (const auto &Symbol : Symbols)
+          if (Symbol.getType() == ELF::STT_FILE)
+            Source = orEmpty(Symbol.getName(Names));
+          else if (Symbol.getBinding() == ELF::STB_LOCAL && Source &&
+                   Names.substr(Symbol.st_name).starts_with("_GLOBAL__sub_I_"))
+            ByAddress[Symbol.st_value] = *Source;
+      });
+  auto Sources = make_second_range(ByAddress);
+  return {Sources.begin(), Sources.end()};
+}
+
 Expected<LinkedFile> readLinkedFile(StringRef Path) {
   Expected<Buffer> Bytes = readFile(Path);
   if (!Bytes)
@@ -377,7 +392,10 @@ std::optional<BinaryKind> binaryKindOf(StringRef Path) {
             : std::nullopt;
   const auto *File = Object ? dyn_cast<ELF64LEObjectFile>(&**Object) : nullptr;
   bool IsLibrary =
-      File && sectionContent(*File, ".interp").empty() &&
+      File &&
+      none_of(
+          orEmpty(File->getELFFile().program_headers()),
+          [](const auto &Header) { return Header.p_type == ELF::PT_INTERP; }) &&
       none_of(orEmpty(File->getELFFile().dynamicEntries()), [](const auto &E) {
         return E.getTag() == ELF::DT_FLAGS_1 && (E.getVal() & ELF::DF_1_PIE);
       });

@@ -51,6 +51,8 @@ struct LinkedFile {
   // These two read the dynamic symbols. It has neither name nor hash yet.
   ForeignObject asForeign() const;
   std::vector<Hash> exports() const;
+  /// The sources that have initialisers, in link order.
+  std::vector<StringRef> initializerOrder() const;
 
   /// Of all the text here.
   std::shared_ptr<llvm::MemoryBuffer> Owner;
@@ -61,10 +63,11 @@ struct LinkedFile {
   /// Of its class, the libraries that it needs and where it looks for them.
   Hash Needs = 0;
   bool HasProbes = false;
-  /// From the full symbol table, so both are empty after `strip`.
-  std::vector<StringRef> StrongDefines, SourceFiles;
-  /// The sources that have initialisers, in link order.
-  std::vector<StringRef> InitializerOrder;
+  /// From the full symbol table, so both are empty after `strip`. Each ends
+  /// with a zero byte. Only reading one brings it into memory.
+  std::vector<const char *> StrongDefines, SourceFiles;
+  /// Of that table: each symbol's place and size, and where its name is.
+  Hash SymbolLayout = 0;
   /// Variables of shared libraries for which the linker made room here.
   std::vector<StringRef> CopiedVariables;
 };

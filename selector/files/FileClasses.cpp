@@ -57,18 +57,18 @@ Surroundings surroundingsOf(const Snapshot &Now, const Settings &Config,
           }};
 }
 
-void addNamesIn(StringRef Text, llvm::StringSet<> &Names) {
+void NamedFiles::addNamesIn(StringRef Text) {
   auto Add = [&](StringRef Path) {
     StringRef Name = path::filename(Path.rtrim("/*"));
     if (!Name.trim('.').empty() && !Name.starts_with("<"))
-      Names.insert(Name);
+      add(Name);
   };
   // Prose is full of words such as "docs" and "license".
   if (!Text.contains('.') && !Text.contains('/')) {
     while (Text.consume_back("*")) {
     }
     if (!Text.empty() && Text.front() != '<')
-      Names.insert(Text);
+      add(Text);
     return;
   }
   Add(Text);
@@ -120,11 +120,11 @@ FileClassifier::FileClassifier(const Snapshot &Before, const Snapshot &Now,
   for (const Record *Unit : unitsOf(Now))
     if (!isFrameworkFile(Unit->mainFile()))
       for (const std::string &Text : Unit->Literals)
-        addNamesIn(Text, Names);
+        Names.addNamesIn(Text);
   for (const Program &P : Now.Programs)
     for (const Strings &Words : P.EntryWords)
       for (const std::string &Word : Words)
-        addNamesIn(Word, Names);
+        Names.addNamesIn(Word);
 }
 
 void FileClassifier::learn(const Snapshot &State) {

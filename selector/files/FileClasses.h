@@ -69,8 +69,19 @@ struct Layout {
 Surroundings surroundingsOf(const Snapshot &Now, const Settings &Config,
                             const Layout &Places);
 
-/// The last component of each path that these words might hold.
-void addNamesIn(StringRef Text, llvm::StringSet<> &Names);
+/// The last component of each path that some texts might hold. It keeps hashes,
+/// since a name too many only selects more.
+class NamedFiles {
+public:
+  void addNamesIn(StringRef Text);
+  void add(StringRef Name) { Hashes.insert(hashOf(Name) >> 1); }
+  bool contains(StringRef Name) const {
+    return Hashes.contains(hashOf(Name) >> 1);
+  }
+
+private:
+  llvm::DenseSet<Hash> Hashes;
+};
 
 class FileClassifier {
 public:
@@ -97,7 +108,7 @@ private:
   llvm::StringSet<> CompileInputs;
   llvm::StringSet<> Scripts;
   /// From string literals and test commands.
-  llvm::StringSet<> Names;
+  NamedFiles Names;
   std::vector<Glob> Declared;
 };
 

@@ -12,13 +12,15 @@ void Ancestry::findIn(const Stack &Whole, ArrayRef<NodeId> Goals) {
   for (NodeId Goal : Goals)
     include(Whole, Goal);
   addAncestors(Whole, Known, Whole.Levels.size() - 1);
+  Targets.assign(
+      Members.size(), Edges, [](Edge Own) { return Own.From; },
+      [](Edge Own) { return Own.To; });
 }
 
 void Ancestry::keepLevels(size_t Count) {
   Extents.resize(std::min(Count, Extents.size()));
   Extent Kept = Extents.empty() ? Extent() : Extents.back();
-  for (; Edges.size() > Kept.Edges; Edges.pop_back())
-    Members[Edges.back().From].LastEdge = Edges.back().Earlier;
+  Edges.resize(Kept.Edges);
   for (; Members.size() > Kept.Members; Members.pop_back())
     Vertices[Members.back().Id] = NoIndex;
 }
@@ -46,11 +48,8 @@ Ancestry::Vertex Ancestry::include(const Stack &Whole, NodeId Id) {
 
 void Ancestry::addUsers(const Stack &Whole, uint32_t Position, Vertex Used) {
   const auto &[First, Content] = Whole.levelOf(Position);
-  for (PartId User : Content->Users.of(Position - First)) {
-    Vertex From = include(Whole, Whole.Places[First + User].Id);
-    uint32_t Earlier = std::exchange(Members[From].LastEdge, Edges.size());
-    Edges.push_back({From, Used, Earlier});
-  }
+  for (PartId User : Content->Users.of(Position - First))
+    Edges.push_back({include(Whole, Whole.Places[First + User].Id), Used});
 }
 
 void Ancestry::addAncestors(const Stack &Whole, Vertex First, size_t Top) {

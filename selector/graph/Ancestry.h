@@ -22,7 +22,6 @@ public:
     /// As in Part.
     NodeKind Kind;
     uint32_t Index;
-    uint32_t LastEdge = NoIndex;
   };
 
   /// Covers all levels of Whole. Earlier goals no longer count.
@@ -34,17 +33,11 @@ public:
   const Member &operator[](Vertex Own) const { return Members[Own]; }
   /// NoIndex for a node that leads to neither.
   Vertex vertexOf(NodeId Id) const { return Vertices[Id]; }
-  void forEachEdge(Vertex From, auto Visit) const {
-    for (uint32_t At = Members[From].LastEdge; At != NoIndex;
-         At = Edges[At].Earlier)
-      Visit(Edges[At].To);
-  }
+  ArrayRef<Vertex> edgesOf(Vertex From) const { return Targets.of(From); }
 
 private:
   struct Edge {
     Vertex From, To;
-    /// The one before it with the same From, or NoIndex.
-    uint32_t Earlier;
   };
   struct Extent {
     size_t Members = 0, Edges = 0;
@@ -58,6 +51,8 @@ private:
 
   std::vector<Member> Members;
   std::vector<Edge> Edges;
+  /// The same, as findIn last sorted them.
+  Lists Targets;
   /// By NodeId.
   std::vector<Vertex> Vertices;
   /// After each level that it covers.

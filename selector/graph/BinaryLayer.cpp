@@ -15,11 +15,11 @@ public:
       : Code(Code), Around(Around) {}
 
   Layer build(ExportView Exports) && {
-    // Most symbols are inline copies of others.
+    // In a large binary, most symbols are inline copies of others.
     size_t Symbols = 0;
     for (const auto &Each : Code.Units)
       Symbols += Each->Symbols.size();
-    reserve(Symbols / 2);
+    reserve(std::max(Symbols / 2, std::min<size_t>(Symbols, 10000)));
     size_t Added = 0;
     auto AddUnitsUpTo = [&](size_t Count) {
       for (; Added < std::min(Count, Code.Units.size()); ++Added)
@@ -34,7 +34,6 @@ public:
     if (Exports == ExportView::All)
       addExports();
     markCompositionRoots();
-    Result.Parts.shrink_to_fit();
     return std::move(*this).finish();
   }
 

@@ -1,5 +1,4 @@
 #include "selector/graph/Layer.h"
-#include <numeric>
 
 namespace tia {
 
@@ -57,19 +56,12 @@ void LayerBuilder::addMember(PartId From, PartId To, Hash Detail) {
 }
 
 Layer LayerBuilder::finish() && {
-  auto Group = [&](Layer::Lists &Out, auto OwnerOf, auto ItemOf) {
-    Out.Starts.resize(Result.Parts.size() + 1);
-    for (auto Edge : Edges)
-      ++Out.Starts[OwnerOf(Edge)];
-    std::partial_sum(Out.Starts.begin(), Out.Starts.end(), Out.Starts.begin());
-    Out.Items.resize(Edges.size());
-    for (auto Edge : llvm::reverse(Edges))
-      Out.Items[--Out.Starts[OwnerOf(Edge)]] = ItemOf(Edge);
-  };
+  size_t Parts = Result.Parts.size();
   auto From = [](auto Edge) { return Edge.first; };
-  Group(Result.Edges, From, [](auto Edge) { return Edge.second; });
-  Group(
-      Result.Users, [](auto Edge) { return Edge.second & ~Layer::AddressOnly; },
+  Result.Edges.assign(Parts, Edges, From,
+                      [](auto Edge) { return Edge.second; });
+  Result.Users.assign(
+      Parts, Edges, [](auto Edge) { return Edge.second & ~Layer::AddressOnly; },
       From);
   return std::move(Result);
 }

@@ -11,6 +11,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVector.h"
 #include <deque>
+#include <numeric>
 
 namespace tia {
 
@@ -74,17 +75,28 @@ struct Part {
   bool ForeignDefines : 1 = false;
 };
 
+/// The list of owner N is Items[Starts[N] .. Starts[N + 1]).
+struct Lists {
+  ArrayRef<uint32_t> of(uint32_t Owner) const {
+    return {Items.data() + Starts[Owner], Items.data() + Starts[Owner + 1]};
+  }
+  /// Sorts the entries of All into the lists of so many owners.
+  void assign(size_t Owners, const auto &All, auto OwnerOf, auto ItemOf) {
+    Starts.assign(Owners + 1, 0);
+    for (auto Entry : All)
+      ++Starts[OwnerOf(Entry)];
+    std::partial_sum(Starts.begin(), Starts.end(), Starts.begin());
+    Items.resize(All.size());
+    for (auto Entry : llvm::reverse(All))
+      Items[--Starts[OwnerOf(Entry)]] = ItemOf(Entry);
+  }
+  std::vector<uint32_t> Starts, Items;
+};
+
 struct Layer {
   /// Set in an edge that only takes a function's address.
   static constexpr uint32_t AddressOnly = uint32_t{1} << 31;
 
-  /// The lists of part P are Items[Starts[P] .. Starts[P + 1]).
-  struct Lists {
-    ArrayRef<uint32_t> of(PartId Id) const {
-      return {Items.data() + Starts[Id], Items.data() + Starts[Id + 1]};
-    }
-    std::vector<uint32_t> Starts, Items;
-  };
   struct UnitScope {
     /// Tells apart two compiles of one file.
     Hash Key = 0;

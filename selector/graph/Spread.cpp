@@ -3,10 +3,10 @@
 namespace tia {
 
 void Spread::addRank(Vertex Own) {
-  auto [Id, Kind, Index, Unused] =
-      Only ? (*Only)[Own]
-           : Ancestry::Member{Own, Code.firstPart(Own).Kind,
-                              Code.firstPart(Own).Index};
+  auto [Id, Kind, Index] = Only
+                               ? (*Only)[Own]
+                               : Ancestry::Member{Own, Code.firstPart(Own).Kind,
+                                                  Code.firstPart(Own).Index};
   if (Kind == NodeKind::Slot)
     Slots[Index] = Ids.size();
   Gates.push_back(Kind == NodeKind::Gate ? Index : NoIndex);
@@ -25,11 +25,11 @@ void Spread::rankFrom(Vertex Root) {
   auto Enter = [&](Vertex Own) {
     Ranks[Own] = Entered;
     Path.push_back({Own, Targets.size(), Targets.size()});
-    auto Add = [&](Vertex To, bool = false) { Targets.push_back(To); };
     if (Only)
-      Only->forEachEdge(Own, Add);
+      for (Vertex To : Only->edgesOf(Own))
+        Targets.push_back(To);
     else
-      Code.forEachEdge(Own, Add);
+      Code.forEachEdge(Own, [&](NodeId To, bool) { Targets.push_back(To); });
   };
   size_t Known = Edges.size();
   for (Enter(Root); !Path.empty();) {

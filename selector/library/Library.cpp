@@ -22,9 +22,8 @@ static Expected<Answer> answer(const Question &Asked) {
   if (!Opened)
     return Opened.takeError();
   Project &Surveyed = **Opened;
-  if (Error Failed = Surveyed.survey())
-    return Failed;
-  Expected<Baseline> Base = Surveyed.baseline({Asked.SnapshotFile, Asked.Base});
+  Expected<Baseline> Base =
+      Surveyed.surveyAgainst({Asked.SnapshotFile, Asked.Base});
   if (!Base)
     return Base.takeError();
 

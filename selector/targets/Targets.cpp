@@ -21,10 +21,10 @@ BuildPlan planOf(const Selection &Chosen, const Project &Surveyed) {
     bool MayUseAny = llvm::any_of(P->Binaries, [](const auto &B) {
       return possibleEscapes(*B).leadsToBinaries();
     });
-    llvm::StringSet<> Named;
+    NamedFiles Named;
     for (const Strings &Words : P->EntryWords)
       for (const std::string &Word : Words)
-        addNamesIn(Word, Named);
+        Named.addNamesIn(Word);
     for (const Program &Other : Surveyed.Now.Programs)
       if (!Other.isScript() &&
           ((MayUseAny && Other.Framework.empty()) ||
