@@ -353,8 +353,8 @@ int main(int Count, char **Words) {
   // Each program's graph should reuse the pages of the one before.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  // Otherwise a thread's heap grows by one page for each system call.
-  mallopt(M_TOP_PAD, 4 << 20);
+  // Beyond this much, a thread's heap grows by one page for each system call.
+  mallopt(M_TOP_PAD, 64 << 20);
 #endif
   int Status = CommandLine().execute(Strings(Words + 1, Words + Count));
   llvm::errs().clear_error();

@@ -77,10 +77,12 @@ std::optional<std::string> Comparison::changedBinary(Filter Matters) {
 }
 
 static std::string compilersOf(const Program &Subject) {
-  std::set<StringRef> Names;
+  llvm::SmallVector<StringRef> Names;
   for (const auto &B : Subject.Binaries)
     for (const auto &Unit : B->Units)
-      Names.insert(Unit->Compiler);
+      if (!llvm::is_contained(Names, Unit->Compiler))
+        Names.emplace_back(Unit->Compiler);
+  llvm::sort(Names);
   return Names.empty() ? "no plugin" : llvm::join(Names, " and ");
 }
 

@@ -4,6 +4,7 @@
 #define TIA_INDEXER_BUILD_CACHE_H
 
 #include "indexer/build/FileMemo.h"
+#include "indexer/build/OnceEach.h"
 #include "indexer/store/Index.h"
 #include "llvm/ADT/StringSet.h"
 #include <functional>
@@ -33,6 +34,8 @@ public:
   std::string Problem;
 
   FileMemo Files;
+  /// For this command only. Each link names the same runtime libraries.
+  OnceEach<std::string, std::optional<llvm::file_magic>> Magics;
 
 private:
   std::mutex Mutex;

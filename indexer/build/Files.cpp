@@ -27,7 +27,6 @@ std::optional<llvm::file_magic> magicOf(const Twine &Path) {
   // Given a path, identify_magic would map the whole file.
   char Start[64];
   std::ifstream File;
-  File.rdbuf()->pubsetbuf(nullptr, 0);
   if (isRegularFile(Path))
     File.open(Path.str());
   if (!File.is_open())
@@ -82,7 +81,10 @@ Error appendToFile(StringRef Path, StringRef Content) {
 std::string joinPath(StringRef Directory, StringRef Path) {
   llvm::SmallString<256> Joined(Path.starts_with("/") ? "" : Directory);
   llvm::sys::path::append(Joined, Path);
-  llvm::sys::path::remove_dots(Joined);
+  // Few paths have any, and a large build joins a hundred thousand.
+  if (StringRef Text = Joined; Text.contains("//") || Text.contains("/.") ||
+                               Text.starts_with(".") || Text.ends_with("/"))
+    llvm::sys::path::remove_dots(Joined);
   return Joined.str().str();
 }
 

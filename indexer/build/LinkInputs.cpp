@@ -19,8 +19,9 @@ using llvm::is_contained;
 
 class LinkerArguments {
 public:
-  LinkerArguments(StringRef Directory, Workspace &Paths, LinkInputs &Result)
-      : Directory(Directory), Paths(Paths), Result(Result) {}
+  LinkerArguments(StringRef Directory, Workspace &Paths, Cache &Memos,
+                  LinkInputs &Result)
+      : Directory(Directory), Paths(Paths), Memos(Memos), Result(Result) {}
 
   void parse(ArrayRef<std::string> Words) {
     // -L applies to every -l, also to earlier ones.
@@ -55,7 +56,7 @@ public:
         Path.ends_with(".o") && pathBelow(Paths.BuildDirectory, Path) &&
                 isRegularFile(Path)
             ? llvm::file_magic(llvm::file_magic::elf_relocatable)
-            : magicOf(Path);
+            : Memos.Magics.get(Path, [&] { return magicOf(Path); });
     if (!Magic)
       Result.IsComplete = false;
     else if (*Magic == llvm::file_magic::unknown)
@@ -187,6 +188,7 @@ private:
 
   StringRef Directory;
   Workspace &Paths;
+  Cache &Memos;
   LinkInputs &Result;
   Strings SearchPath;
   bool OnlyArchives = false;
@@ -274,12 +276,13 @@ bool fromCommand(StringRef Path, const BuildStep &Step, Workspace &Paths,
       Result.Facts.Options.push_back(Paths.portableText(Word));
   Result.IsComplete = true;
   Linker = expandResponseFiles(Linker, Driver.Directory);
-  LinkerArguments(Driver.Directory, Paths, Result)
+  LinkerArguments(Driver.Directory, Paths, Memos, Result)
       .parse(ArrayRef(Linker).drop_front());
   return true;
 }
 
-bool fromDependencyFile(StringRef Path, Workspace &Paths, LinkInputs &Result) {
+bool fromDependencyFile(StringRef Path, Workspace &Paths, Cache &Memos,
+                        LinkInputs &Result) {
   std::string File = (Path + ".link.d").str();
   std::string Text = readText(File);
   if (Text.empty())
@@ -289,7 +292,7 @@ bool fromDependencyFile(StringRef Path, Workspace &Paths, LinkInputs &Result) {
   if (!Directory.consume_back("/" +
                               joinPath("", StringRef(Text).split(':').first)))
     Directory = Paths.BuildDirectory;
-  LinkerArguments Inputs(Directory, Paths, Result);
+  LinkerArguments Inputs(Directory, Paths, Memos, Result);
   Strings Listed = readDependencyFile(File);
   for (const std::string &Input : Listed)
     Inputs.addFile(Input);
@@ -326,7 +329,7 @@ LinkInputs findLinkInputs(StringRef Path, const BuildRules &Rules,
   if (Step != Rules.Steps.end() &&
       fromCommand(Path, Step->second, Paths, Memos, Result))
     Result.Facts.Source = LinkSource::Command;
-  else if (fromDependencyFile(Path, Paths, Result))
+  else if (fromDependencyFile(Path, Paths, Memos, Result))
     Result.Facts.Source = LinkSource::DependencyFile;
   else
     Result.Facts.Source = LinkSource::None;

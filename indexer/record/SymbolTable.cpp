@@ -78,7 +78,7 @@ std::vector<Symbol> SymbolTable::decode() const {
 
 std::vector<Symbol> &SymbolTable::edit() {
   if (Stored)
-    Own = all().vec();
+    Own = decode();
   Stored.reset();
   return Own;
 }
