@@ -1,5 +1,6 @@
 #include "selector/Project.h"
 #include "indexer/build/Files.h"
+#include "indexer/build/Staleness.h"
 #include "selector/GraphInputs.h"
 #include "selector/TestLists.h"
 #include "selector/base/RevisionBaseline.h"
@@ -189,7 +190,7 @@ static Hash stampOf(ArrayRef<const BuiltBinary *> Binaries) {
   return Stamp;
 }
 
-Error Project::checkRoot() const {
+Error Project::checkUpToDate() {
   std::vector<const Record *> Units = unitsOf(Now);
   if (!Units.empty() && llvm::all_of(Units, [](const Record *Unit) {
         return Unit->mainFile().starts_with("/");
@@ -197,10 +198,9 @@ Error Project::checkRoot() const {
     return failure("none of the sources, such as " + Units.front()->mainFile() +
                    ", is below " + Paths.Root +
                    ". Name the source folder with --root.");
-  return Error::success();
-}
 
-Error Project::noteStaleness(const std::optional<Staleness> &Stale) {
+  std::optional<Staleness> Stale =
+      findStaleness(UnderTest, *Rules, Paths, Memos);
   if (Stale && Stale->IsCertain)
     return failure("the build is stale: " + Stale->Reason + ". Build again.");
   for (Program &P : Now.Programs)
@@ -218,7 +218,11 @@ Error Project::findPrograms() {
     return readCTestEntries(Own, Options.Filter);
   });
   Reader.readAll(Contents.Binaries);
-  Reader.findAllLibraries();
+  std::vector<const BuiltBinary *> Libraries;
+  for (const auto &[File, Kind] : Contents.Binaries)
+    if (Kind == BinaryKind::SharedLibrary)
+      Libraries.push_back(&Reader.read(File, Kind));
+  Reader.Loading.prepare(Libraries);
   Expected<std::vector<Entry>> Entries = findEntries(Registered.get());
   if (!Entries)
     return Entries.takeError();
@@ -228,18 +232,15 @@ Error Project::findPrograms() {
       return Failed;
 
   // What CTest starts from outside the build is an interpreter.
-  llvm::StringMap<BinaryKind> Kinds;
-  for (const auto &[Path, Kind] : Contents.Binaries)
-    Kinds[Paths.portable(Path)] = Kind;
+  llvm::StringSet<> IsBuilt;
+  for (const std::string &Path : llvm::make_first_range(Contents.Binaries))
+    IsBuilt.insert(Paths.portable(Path));
   for (auto &[Path, Subject] : Programs) {
     std::string File = Paths.absolute(Path);
-    auto Built = Kinds.find(Path);
-    if (Built != Kinds.end() ? Built->second == BinaryKind::Executable
-                             : binaryKindOf(File) == BinaryKind::Executable &&
-                                   (Subject.Entries.front().Name.empty() ||
-                                    (!Path.starts_with('/') &&
-                                     !Reader.read(File, BinaryKind::Executable)
-                                          .Content->Units.empty())))
+    if (binaryKindOf(File) == BinaryKind::Executable &&
+        (IsBuilt.contains(Path) || Subject.Entries.front().Name.empty() ||
+         (!Path.starts_with('/') &&
+          !Reader.read(File, BinaryKind::Executable).Content->Units.empty())))
       loadBinaries(Subject, BinaryKind::Executable, UnderTest);
   }
   UnderTestStamp = stampOf(UnderTest);
@@ -290,7 +291,7 @@ bool Project::wasRebuilt() const {
   return stampOf(UnderTest) != UnderTestStamp;
 }
 
-Error Project::survey(llvm::function_ref<void()> WhileListing) {
+Error Project::survey(llvm::function_ref<void()> Meanwhile) {
   if (Options.UsesTraces)
     if (Error Failed = loadTraceMap(traceMapPath()).moveInto(Traces))
       return Failed;
@@ -301,20 +302,12 @@ Error Project::survey(llvm::function_ref<void()> WhileListing) {
     return Failed;
   if (!needsRecords(Options.Way))
     addGraphInputs(Now, *Rules, Paths, Memos);
-  if (Error Failed = checkRoot())
+  // Its destructor waits.
+  auto Beside = std::async(std::launch::async, Meanwhile);
+  if (Error Failed = checkUpToDate())
     return Failed;
-  auto Checked = std::async(std::launch::async, [&] {
-    if (WhileListing)
-      WhileListing();
-    return findStaleness(UnderTest, *Rules, Paths, Memos);
-  });
-  Error Unlisted = findTests();
-  if (Error Failed = noteStaleness(Checked.get())) {
-    llvm::consumeError(std::move(Unlisted));
+  if (Error Failed = findTests())
     return Failed;
-  }
-  if (Unlisted)
-    return Unlisted;
   for (const std::string &Script : Rules->Scripts)
     if (std::string Path = Paths.portable(Script); !Path.starts_with('/'))
       Now.BuildScripts.push_back(std::move(Path));
@@ -351,7 +344,7 @@ Layout Project::layout() const {
 }
 
 BaseRequest Project::revisionOf(const BaselineChoice &Choice) const {
-  if (Choice.IsLastRun || !Choice.SnapshotFile.empty())
+  if (Choice.IsLastRun || Choice.OnlyResults || !Choice.SnapshotFile.empty())
     return {};
   BaseRequest Request =
       Choice.Revision.empty() ? baseFromCi() : BaseRequest{Choice.Revision};

@@ -5,7 +5,6 @@
 #include "indexer/build/BinaryReader.h"
 #include "indexer/build/Extraction.h"
 #include "indexer/build/FileScan.h"
-#include "indexer/build/Staleness.h"
 #include "selector/Selection.h"
 #include "selector/base/Revision.h"
 #include <set>
@@ -58,8 +57,8 @@ public:
 
   /// Fills in Now. Fails if there are no tests, or a program is unbuilt or
   /// stale, since no answer about it would be safe to act on.
-  /// WhileListing runs on another thread, and may read the binaries of Now.
-  Error survey(llvm::function_ref<void()> WhileListing = nullptr);
+  /// Meanwhile runs on another thread, and may read the binaries of Now.
+  Error survey(llvm::function_ref<void()> Meanwhile = [] {});
   /// Fills in only the programs and their tests, which is enough to run them.
   Error surveyTests();
 
@@ -110,8 +109,7 @@ private:
   Error findPrograms();
   Error findTests();
   Baseline storedBaseline(const BaselineChoice &Choice) const;
-  Error checkRoot() const;
-  Error noteStaleness(const std::optional<Staleness> &Stale);
+  Error checkUpToDate();
   const std::string &staleHelpers();
   std::vector<FileState> scan();
 

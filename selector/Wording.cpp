@@ -9,6 +9,15 @@ std::string counted(size_t Count, StringRef Noun) {
   return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
 }
 
+bool isMachinery(const Node &N) {
+  StringRef Name = N.name();
+  if (N.File.empty())
+    return N.IsDefined && Name.starts_with("_Z");
+  return isFrameworkCode(*N.definition(), *N.Unit) ||
+         Name.ends_with("10test_info_E") || Name.ends_with("_TestC2Ev") ||
+         Name.ends_with("_TestC1Ev");
+}
+
 Step stepFor(const Node &N, const SelectOptions &Options) {
   StringRef Name = N.name();
   Step Result{Name.str()};
@@ -21,12 +30,7 @@ Step stepFor(const Node &N, const SelectOptions &Options) {
   else if (N.Kind == NodeKind::Declaration)
     Result.What = "the declared dependency on " + Name.str();
   if (const Symbol *Definition = N.definition()) {
-    Result.IsMachinery = N.File.empty()
-                             ? Name.starts_with("_Z")
-                             : isFrameworkCode(*Definition, *N.Unit) ||
-                                   Name.ends_with("10test_info_E") ||
-                                   Name.ends_with("_TestC2Ev") ||
-                                   Name.ends_with("_TestC1Ev");
+    Result.IsMachinery = isMachinery(N);
     Result.File = N.File;
     Result.Line = Definition->Line;
   }

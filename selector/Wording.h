@@ -6,6 +6,8 @@
 
 namespace tia {
 
+/// As in Step.
+bool isMachinery(const Node &N);
 Step stepFor(const Node &N, const SelectOptions &Options);
 
 Cause causeOf(const Node &N, Difference What, const SelectOptions &Options);

@@ -151,13 +151,4 @@ BinaryReader::librariesOf(const BuiltBinary &Program, const Command &Run) {
   return Libraries;
 }
 
-void BinaryReader::findAllLibraries() {
-  std::vector<const BuiltBinary *> Shared;
-  for (const auto &Known : Binaries)
-    if (Known.second.Content->Kind == BinaryKind::SharedLibrary)
-      Shared.push_back(&Known.second);
-  llvm::parallelForEach(Shared,
-                        [&](const BuiltBinary *Own) { Loading.ask(*Own, {}); });
-}
-
 } // namespace tia

@@ -63,8 +63,6 @@ public:
   /// The shared libraries that the loader would map for Program, in order.
   Expected<std::vector<const BuiltBinary *>>
   librariesOf(const BuiltBinary &Program, const Command &Run);
-  /// Works that out ahead, on all cores, for the shared libraries read so far.
-  void findAllLibraries();
 
   /// Each of Built's units is among them.
   std::vector<LinkPart> partsOf(const BuiltBinary &Built);
@@ -74,6 +72,7 @@ public:
 
   /// Refresh them before the first read.
   StandIns Parsed;
+  Loader Loading;
   /// Whether a stand-in also covers what only the real compiler sees. That
   /// ties all of a unit's code together, which would hide dead code.
   bool AddsUnseenCode = true;
@@ -145,7 +144,6 @@ private:
   llvm::StringMap<BuiltBinary> Binaries;
   /// The file, or why it cannot be read.
   OnceEach<std::string, std::variant<InputFile, std::string>> Inputs;
-  Loader Loading;
   /// For the three tables below.
   std::mutex Mutex;
   llvm::StringMap<Strings> OutputsByName;

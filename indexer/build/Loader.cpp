@@ -2,11 +2,37 @@
 #include "indexer/build/BinaryReader.h"
 #include "indexer/build/Files.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
 
 namespace tia {
 
-static Loader::Answer runLoader(const Command &List) {
+/// Empty for a static program.
+static std::string loaderOf(const BuiltBinary &Program) {
+  if (Program.Content->Kind != BinaryKind::SharedLibrary)
+    return Program.Interpreter;
+  static const std::string Own =
+      llvm::expectedToOptional(readLinkedFile("/proc/self/exe"))
+          .value_or(LinkedFile())
+          .Interpreter.str();
+  return Own;
+}
+
+static Strings questionOf(const BuiltBinary &Program, const Command &Run) {
+  Strings Question = {
+      loaderOf(Program), llvm::sys::path::parent_path(Program.Path).str(),
+      Run.Directory,
+      Program.Needs ? llvm::utostr(Program.Needs) : Program.Path};
+  for (const auto &[Name, Value] : Run.Environment)
+    if (Name.starts_with("LD_") || Name.starts_with("GLIBC_"))
+      Question.push_back(Name + "=" + Value.value_or(""));
+  return Question;
+}
+
+static Loader::Answer runLoader(const BuiltBinary &Program, Command List) {
+  List.Words = {loaderOf(Program), "--list", Program.Path};
+  if (List.Words[0].empty())
+    return {};
   Expected<Outcome> Result = runProcess(List, {.TimeoutSeconds = 60});
   if (!Result)
     return {.Problem = toString(Result.takeError())};
@@ -28,33 +54,28 @@ static Loader::Answer runLoader(const Command &List) {
 }
 
 Loader::Answer Loader::ask(const BuiltBinary &Program, const Command &Run) {
-  std::string Interpreter = Program.Interpreter;
-  if (Program.Content->Kind == BinaryKind::SharedLibrary) {
-    static const std::string Own =
-        llvm::expectedToOptional(readLinkedFile("/proc/self/exe"))
-            .value_or(LinkedFile())
-            .Interpreter.str();
-    Interpreter = Own;
-  }
-  if (Interpreter.empty())
-    return {};
+  Strings Question = questionOf(Program, Run);
+  if (auto Earlier = Known.find(Question); Earlier != Known.end())
+    return {Earlier->second};
+  Answer Told = runLoader(Program, Run);
+  if (Told.Problem.empty())
+    Known[Question] = Told.Libraries;
+  return Told;
+}
 
-  Strings Question = {
-      Interpreter, llvm::sys::path::parent_path(Program.Path).str(),
-      Run.Directory,
-      Program.Needs ? llvm::utostr(Program.Needs) : Program.Path};
-  for (const auto &[Name, Value] : Run.Environment)
-    if (Name.starts_with("LD_") || Name.starts_with("GLIBC_"))
-      Question.push_back(Name + "=" + Value.value_or(""));
-  Command List = Run;
-  List.Words = {Interpreter, "--list", Program.Path};
-  bool IsOwn = false;
-  const Answer &Known = Answers.get(Question, [&] {
-    IsOwn = true;
-    return runLoader(List);
+void Loader::prepare(ArrayRef<const BuiltBinary *> Programs) {
+  std::map<Strings, const BuiltBinary *> First;
+  for (const BuiltBinary *Program : Programs)
+    First.try_emplace(questionOf(*Program, {}), Program);
+  std::vector<std::pair<Strings, const BuiltBinary *>> Askers(First.begin(),
+                                                              First.end());
+  std::vector<Answer> Told(Askers.size());
+  llvm::parallelFor(0, Askers.size(), [&](size_t I) {
+    Told[I] = runLoader(*Askers[I].second, {});
   });
-  // A refusal names the program that asked.
-  return IsOwn || Known.Problem.empty() ? Known : runLoader(List);
+  for (auto [Asker, Own] : llvm::zip(Askers, Told))
+    if (Own.Problem.empty())
+      Known[Asker.first] = std::move(Own.Libraries);
 }
 
 } // namespace tia

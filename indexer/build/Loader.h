@@ -3,7 +3,6 @@
 #ifndef TIA_INDEXER_BUILD_LOADER_H
 #define TIA_INDEXER_BUILD_LOADER_H
 
-#include "indexer/build/OnceEach.h"
 #include "indexer/build/Process.h"
 
 namespace tia {
@@ -19,12 +18,14 @@ public:
     std::string Problem;
   };
 
-  /// Several threads may call it at once.
   Answer ask(const BuiltBinary &Program, const Command &Run);
+  /// Asks ahead and on all cores, with no environment or directory of its own.
+  void prepare(ArrayRef<const BuiltBinary *> Programs);
 
 private:
-  /// Programs that ask the same question share its answer.
-  OnceEach<Strings, Answer> Answers;
+  /// Programs that ask the same question share its answer. A refusal names the
+  /// program, and is not kept.
+  std::map<Strings, Strings> Known;
 };
 
 } // namespace tia

@@ -392,10 +392,7 @@ std::optional<BinaryKind> binaryKindOf(StringRef Path) {
             : std::nullopt;
   const auto *File = Object ? dyn_cast<ELF64LEObjectFile>(&**Object) : nullptr;
   bool IsLibrary =
-      File &&
-      none_of(
-          orEmpty(File->getELFFile().program_headers()),
-          [](const auto &Header) { return Header.p_type == ELF::PT_INTERP; }) &&
+      File && sectionContent(*File, ".interp").empty() &&
       none_of(orEmpty(File->getELFFile().dynamicEntries()), [](const auto &E) {
         return E.getTag() == ELF::DT_FLAGS_1 && (E.getVal() & ELF::DF_1_PIE);
       });

@@ -48,11 +48,18 @@ void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
   });
 
   for (const Section &In : Sections)
-    for (const Frame &Packed : In.Frames)
+    for (const Frame &Packed : In.Frames) {
+      if (!In.Problem.empty())
+        break;
       if (auto Known = Records.find(Packed.Key); Known != Records.end())
         In.Result.Units.push_back(Known->second);
-      else if (In.Problem.empty())
-        In.Problem = Jobs[JobOf[Packed.Key]].Problem;
+      else if (const Decoding &Job = Jobs[JobOf[Packed.Key]];
+               &Job.Packed == &Packed)
+        In.Problem = Job.Problem;
+      else // The damage may be in the other file's copy alone.
+        In.Problem =
+            toString(addUnits(Packed.Bytes, In.Owner, In.Result, Store));
+    }
 }
 
 Error BinaryReader::addUnits(StringRef Frames, const Lifeline &Owner,

@@ -63,7 +63,8 @@ public:
         return giveUp("the base of this pull request is " + Name + ", but " +
                       Paths.Root +
                       " is in no repository that git will read. Check it out "
-                      "with git, or pass --snapshot.");
+                      "with git, or pass --snapshot. If another user owns it, "
+                      "as in a container, add it to git's safe.directory.");
       return failure("comparing with " + Name + " needs git or jj, and " +
                      Paths.Root +
                      " is in no repository that they will read. Try `git "
@@ -77,7 +78,11 @@ public:
     bool IsCommitId = Name.size() >= 40 && llvm::all_of(Name, llvm::isHexDigit);
     if (IsShallow || IsCommitId || Request.IsFromCi)
       return giveUp("this clone does not have " + Name + ". " +
-                    (IsShallow ? Deepen : "Get it with `git fetch`."));
+                    (IsShallow ? Deepen : "Get it with `git fetch`.") +
+                    (Name.starts_with("origin/")
+                         ? " A clone of one branch first needs `git remote "
+                           "set-branches origin '*'`."
+                         : ""));
     return failure("there is no revision " + Name +
                    ". Check its spelling, or fetch it.");
   }

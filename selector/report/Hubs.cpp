@@ -1,4 +1,5 @@
 #include "selector/report/Hubs.h"
+#include "selector/Wording.h"
 #include "selector/graph/Escapes.h"
 #include "selector/graph/Graphs.h"
 #include "selector/graph/Spread.h"
@@ -71,10 +72,11 @@ private:
                : static_cast<double>(Known->second.Microseconds);
   }
 
-  /// Null unless the node is one of the project's own functions.
+  /// Null unless the node is one of the project's own functions, and no test.
   Function *functionAt(const Node &N) {
     if (!N.defines(SymbolKind::Function) || N.File.empty() ||
-        N.File.starts_with("/") || isFrameworkFile(N.File))
+        N.File.starts_with("/") || isFrameworkFile(N.File) ||
+        N.Named.has(Trait::TestBody) || isMachinery(N))
       return nullptr;
     return &Functions
                 .try_emplace({N.File, N.definition()->Line},

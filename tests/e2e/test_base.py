@@ -1,6 +1,7 @@
 """--base: a baseline from git or jj. test_catalogue.py also asks each of its fixtures this way."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -59,6 +60,7 @@ def test_bases_that_cannot_serve(project, tmp_path, prelude):
         assert answer["run_all"] and names(answer) == ALL and cause in answer["reason"]
     assert project.ask("affected", env={"GITHUB_BASE_REF": "unfetched"})["run_all"]
     assert "no revision mian" in project.tia("affected", "--base", "mian", status=1).stderr
+    assert names(project.ask("run", "--all", "--base", "mian", status=1)) == ALL
     assert "not a revision" in project.tia("affected", "--base=--output=x", status=1).stderr
     assert "excludes" in project.tia("affected", "--base", "HEAD", "--snapshot", "a", status=1).stderr
 
@@ -67,6 +69,15 @@ def test_bases_that_cannot_serve(project, tmp_path, prelude):
     shallow.files = project.files
     answer = since(shallow.make(), "origin/old")
     assert answer["run_all"] and "fetch-depth: 0" in answer["reason"]
+
+    run("git", "clone", "-q", "--single-branch", f"file://{project.root}", tmp_path / "single")
+    single = NinjaCheckout(tmp_path / "single", prelude)
+    single.files = project.files
+    pull_request = {"GITHUB_BASE_REF": "old"}
+    remedies = re.findall(r"`(git .*?)`", single.make().ask("affected", env=pull_request)["reason"])
+    for remedy in reversed(remedies):
+        run("sh", "-c", remedy, cwd=single.root)
+    assert names(single.ask("affected", env=pull_request)) == BROKEN
 
     shutil.rmtree(project.root / ".git")
     assert "needs git or jj" in project.tia("affected", "--base", "HEAD", status=1).stderr

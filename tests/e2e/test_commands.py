@@ -223,6 +223,7 @@ TEST(T, C) { slow(); usleep(200000); }
     assert not by_count["timed"] and (by_count["functions"][0]["name"], by_count["functions"][0]["tests"]) == (
         "shared()", 2)
     assert [hub["tests"] for hub in by_count["files"] if hub["file"] in ("core.cpp", None)] == [3, 1]
+    assert {hub["name"] for hub in by_count["functions"]} == {"shared()", "slow()"}
     project.tia("run")
     by_time = project.ask("status", "--hubs")
     assert by_time["timed"] and by_time["functions"][0]["tests"] == 1 and by_time["functions"][0]["share"] > 0.5

@@ -121,6 +121,17 @@ def test_damaged_record_and_program(project):
     assert_runs_all(project.affected("build/unit_test"), "build/unit_test")
 
 
+def test_damaged_copy_of_a_record_concerns_its_own_program(project):
+    links = "".join(f"link: {name}_test = math.cpp test.cpp\n" for name in "ab")
+    program = project.start(links + SMALL).edit().build / "a_test"
+    content = program.read_bytes()
+    at = content.index(b"TIAR") + 40
+    program.write_bytes(content[:at] + bytes(20) + content[at + 20:])
+    tests = project.affected("build/a_test", "build/b_test")["tests"]
+    assert {test["name"] for test in tests if test["binary"] == "build/b_test"} == BROKEN
+    assert all("a_test cannot be used" in test["reason"] for test in tests if test["binary"] == "build/a_test")
+
+
 def test_killed_compilers(project):
     project.start(SMALL).write(SMALL, after=True)
     for delay in range(0, 60, 4):
