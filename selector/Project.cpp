@@ -302,12 +302,12 @@ Error Project::survey(llvm::function_ref<void()> Meanwhile) {
     return Failed;
   if (!needsRecords(Options.Way))
     addGraphInputs(Now, *Rules, Paths, Memos);
-  // Its destructor waits.
   auto Beside = std::async(std::launch::async, Meanwhile);
   if (Error Failed = checkUpToDate())
     return Failed;
   if (Error Failed = findTests())
     return Failed;
+  Beside.wait();
   for (const std::string &Script : Rules->Scripts)
     if (std::string Path = Paths.portable(Script); !Path.starts_with('/'))
       Now.BuildScripts.push_back(std::move(Path));

@@ -14,28 +14,28 @@ constexpr llvm::StringLiteral Always = "it is listed under `always_run:`";
 constexpr size_t SelectingThreads = 8;
 
 /// A program whose tests are left to a comparison.
-struct Question {
+struct Referral {
   Comparison *With = nullptr;
   const Program *Subject = nullptr;
   llvm::MutableArrayRef<Decision> Tests;
 };
 
-void answerAll(std::vector<Question> Questions) {
+void decideAll(std::vector<Referral> Referrals) {
   // Those that load the same libraries follow each other, so that a library's
   // layer is made once, and freed early.
-  auto Order = [](const Question &Own) {
+  auto Order = [](const Referral &Own) {
     std::vector<StringRef> Paths;
     for (const auto &B : llvm::reverse(Own.Subject->Binaries))
       Paths.emplace_back(B->Path);
     return Paths;
   };
-  std::ranges::sort(Questions, {}, Order);
+  std::ranges::sort(Referrals, {}, Order);
   std::map<std::pair<Comparison *, StringRef>, std::atomic<size_t>> Users;
-  for (const Question &Own : Questions)
+  for (const Referral &Own : Referrals)
     for (const auto &B : Own.Subject->Binaries)
       ++Users[{Own.With, B->Path}];
-  inParallel(Questions.size(), SelectingThreads, [&](size_t I) {
-    auto [With, Subject, Tests] = Questions[I];
+  inParallel(Referrals.size(), SelectingThreads, [&](size_t I) {
+    auto [With, Subject, Tests] = Referrals[I];
     With->decide(*Subject, Tests);
     for (const auto &B : Subject->Binaries)
       if (--Users.at({With, B->Path}) == 0)
@@ -56,16 +56,16 @@ public:
   Selection run() && {
     // A script can use what is known about the programs.
     for (bool IsScript : {false, true}) {
-      std::vector<Question> Questions;
+      std::vector<Referral> Referrals;
       llvm::MutableArrayRef<Decision> Rest = Result.Tests;
       for (const Program &P : Now.Programs) {
         llvm::MutableArrayRef<Decision> Tests = Rest.take_front(P.Tests.size());
         if (!Tests.empty() && P.isScript() == IsScript)
           if (Comparison *With = comparisonFor(P, Tests))
-            Questions.push_back({With, &P, Tests});
+            Referrals.push_back({With, &P, Tests});
         Rest = Rest.drop_front(Tests.size());
       }
-      answerAll(std::move(Questions));
+      decideAll(std::move(Referrals));
     }
     if (Options.CompareAllBinaries && !Base.States.empty())
       for (const Program &P : Now.Programs)
