@@ -13,9 +13,12 @@ bool isMachinery(const Node &N) {
   StringRef Name = N.name();
   if (N.File.empty())
     return N.IsDefined && Name.starts_with("_Z");
+  // What GoogleTest's TEST declares beside the body.
+  constexpr StringRef Endings[] = {"10test_info_E", "_TestC1Ev", "_TestC2Ev",
+                                   "_TestD0Ev",     "_TestD1Ev", "_TestD2Ev"};
   return isFrameworkCode(*N.definition(), *N.Unit) ||
-         Name.ends_with("10test_info_E") || Name.ends_with("_TestC2Ev") ||
-         Name.ends_with("_TestC1Ev");
+         llvm::any_of(Endings,
+                      [&](StringRef Ending) { return Name.ends_with(Ending); });
 }
 
 Step stepFor(const Node &N, const SelectOptions &Options) {
