@@ -187,16 +187,15 @@ private:
     }
     if (size_t Count = Result.countSkippedByTrace()) {
       Result.Reason += "; traces skip " + std::to_string(Count) + " more";
-      Found.Notes["skipped, since their traces show that they do not run or "
-                  "open what changed. "
+      Found.Notes["skipped, since tracing shows no use of what changed. "
                   "A path that depends on timing or the environment can be "
                   "missed; --no-trace selects them."] = Count;
     }
     if (size_t Count = llvm::count_if(Result.Tests, [](const Decision &D) {
           return D.Basis == Evidence::StaleTrace;
         }))
-      Found.Notes["selected by the static graph, since their traces are stale "
-                  "or missing. Run `tia trace`."] = Count;
+      Found.Notes["selected by the static graph, for lack of a fresh trace. "
+                  "Run `tia trace`."] = Count;
     for (const auto &[Note, Tests] : Found.Notes)
       if (Note != Result.Reason)
         Result.Notes.push_back(Tests ? counted(Tests, "test") + ": " + Note

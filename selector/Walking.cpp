@@ -66,7 +66,7 @@ void Comparison::followChains(const Analysis &Of, const Walk &Reach,
       std::string Name = readableName(Code[Root].name());
       Tests[Position].Reason = Of.All.at(Chain.back()).Text +
                                ", but behind the composition root " + Name;
-      Found.addNote("skipped, since they reach a change only through the "
+      Found.addNote("skipped for reaching a change only through the "
                     "composition root " +
                         Name + ". This can hide a failure.",
                     1);

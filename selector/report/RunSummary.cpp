@@ -85,11 +85,12 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
                                      {"seconds_saved", Saved},
                                      {"tests", std::move(Tests)},
                                      {"notes", jsonTexts(Chosen.Notes)}});
-  std::string Saving = Skipped == 0 ? ""
-                       : Timed == 0 ? ", time saved unknown"
-                       : Timed < Skipped
-                           ? ", saving at least " + durationText(Saved)
-                           : ", saving " + durationText(Saved);
+  constexpr double Millisecond = 0.001;
+  std::string Saving = Skipped == 0       ? ""
+                       : Timed == Skipped ? ", saving " + durationText(Saved)
+                       : Saved < Millisecond
+                           ? ", time saved unknown"
+                           : ", saving at least " + durationText(Saved);
   return Text + formatv("Ran {0} in {1} ({2}); skipped {3}{4}.\n",
                         counted(Chosen.Tests.size() - Skipped -
                                     Report.count(Verdict::NotRun),
