@@ -156,9 +156,11 @@ History historyAfter(const Selection &Chosen, const RunReport &Report,
     if (auto Known = Past.find(Test.id()); Known != Past.end())
       Kept.Microseconds = Known->second.Microseconds;
     Kept.IsPending |= Result ? Result->isBad() : Test.IsSelected;
-    if (Result && Result->Microseconds &&
-        !(Kept.IsPending && Kept.Microseconds))
+    if (Result && !Kept.Microseconds)
       Kept.Microseconds = Result->Microseconds;
+    // 0 means unknown, and shards would take a quick test for an average one.
+    if (Result && !Result->isBad())
+      Kept.Microseconds = std::max<uint64_t>(Result->Microseconds, 1);
   }
   return Next;
 }

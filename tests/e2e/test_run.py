@@ -27,6 +27,12 @@ def test_failed_test_stays_selected_until_it_passes(project):
     assert results(project.ask("run")) == {}
 
 
+def test_the_quickest_test_has_a_known_duration(project):
+    project.write("--- lib.cpp\nint value() { return {{1|2}}; }\n--- test.cpp\nint value();\n"
+                  + "".join(f"TEST(T, N{n}) {{ value(); }}\n" for n in range(50))).make().tia("run")
+    assert [test.get("seconds", 0) > 0 for test in project.edit().ask("affected")["tests"]] == [True] * 50
+
+
 def test_only_a_saved_run_moves_the_baseline(project):
     project.write(SMALL).make()
     for words in ["affected"], ["run", "--dry-run"], ["run", "--no-save"], ["run"]:
