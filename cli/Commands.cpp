@@ -7,6 +7,7 @@
 #include "selector/run/Shards.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/Path.h"
+#include <thread>
 
 namespace tia::cli {
 
@@ -24,8 +25,9 @@ ProjectOptions withProgress(ProjectOptions Options) {
 }
 
 Expected<Session &> openSession(const Arguments &Args) {
-  Expected<std::unique_ptr<Project>> Opened =
-      Project::open(withProgress(Args.Project));
+  ProjectOptions Options = withProgress(Args.Project);
+  Options.StoresLayers = true;
+  Expected<std::unique_ptr<Project>> Opened = Project::open(std::move(Options));
   if (!Opened)
     return Opened.takeError();
   // Freeing a million symbols one by one would only cost time.
@@ -101,15 +103,20 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
       return Failed;
   printNotes(Chosen.Notes);
   printNotes({headline(Chosen)});
+  bool Saves = !Args.NoSave && Args.PlanFile.empty() && Args.Shard.empty();
   RunReport Report;
   {
+    std::jthread Beside([&] {
+      if (Saves)
+        Current.Surveyed.prepareLastRun();
+    });
     ProgressPrinter Progress(Current.Surveyed.Paths, llvm::errs());
     Report = runTests(Chosen, planJobs(Chosen, Which, Current.Base.Results),
                       Args.Project.Jobs, Progress);
   }
   // The results stand. The next run is compared with an older one, which
   // selects more.
-  if (!Args.NoSave && Args.PlanFile.empty() && Args.Shard.empty())
+  if (Saves)
     if (Error Failed = Current.Surveyed.saveAsLastRun(
             historyAfter(Chosen, Report, Current.Base.Results),
             Which == Scope::All || Args.All

@@ -59,6 +59,8 @@ add_library(tia_selector STATIC
   graph/Initializers.cpp
   graph/KeyNumbers.cpp
   graph/Layer.cpp
+  graph/LayerCodec.cpp
+  graph/LayerStore.cpp
   graph/ProgramLayers.cpp
   graph/Spread.cpp
   graph/Stack.cpp

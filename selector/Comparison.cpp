@@ -42,7 +42,7 @@ Comparison::Comparison(const Snapshot &Before, const Snapshot &Now,
                        Findings &Found)
     : Before(Before), Files(changedFiles(Before, Now, Config, Options.Places)),
       Now(Now), Config(Config), Options(Options), Found(Found),
-      Maker(surroundingsOf(Now, Config, Options.Places)),
+      Maker(surroundingsOf(Now, Config, Options.Places), Options.Layers),
       Then(Before, Maker, Options.Places), Today(Now, Maker, Options.Places) {}
 
 std::optional<std::string> Comparison::changedFile(
@@ -76,13 +76,17 @@ std::optional<std::string> Comparison::changedBinary(Filter Matters) {
   return std::nullopt;
 }
 
-static std::string compilersOf(const Program &Subject) {
-  llvm::SmallVector<StringRef> Names;
-  for (const auto &B : Subject.Binaries)
-    for (const auto &Unit : B->Units)
-      if (!llvm::is_contained(Names, Unit->Compiler))
-        Names.emplace_back(Unit->Compiler);
-  llvm::sort(Names);
+std::string Comparison::compilersOf(const Program &Subject) {
+  std::set<StringRef> Names;
+  for (const auto &B : Subject.Binaries) {
+    const std::set<StringRef> &Own = Compilers.get(B.get(), [&] {
+      std::set<StringRef> All;
+      for (const auto &Unit : B->Units)
+        All.insert(Unit->Compiler);
+      return All;
+    });
+    Names.insert(Own.begin(), Own.end());
+  }
   return Names.empty() ? "no plugin" : llvm::join(Names, " and ");
 }
 
@@ -97,9 +101,8 @@ static bool hasSameInputs(const Binary &A, const Binary &B) {
          });
 }
 
-std::optional<Cause>
-Comparison::wholeProgramCause(const Program &Old,
-                              const Program &Subject) const {
+std::optional<Cause> Comparison::wholeProgramCause(const Program &Old,
+                                                   const Program &Subject) {
   if (Old.isScript() != Subject.isScript())
     return Cause{Options.Display(Subject.Path) + " is another kind of file now",
                  "Take a new snapshot."};

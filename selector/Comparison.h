@@ -81,8 +81,9 @@ private:
   /// was.
   bool isUntouched(const Program &Old, const Program &Subject);
   bool mayUseChangedThings(const Program &Subject);
+  std::string compilersOf(const Program &Subject);
   std::optional<Cause> wholeProgramCause(const Program &Old,
-                                         const Program &Subject) const;
+                                         const Program &Subject);
   void addCodeCauses(const Program &Subject, Analysis &Of);
   void addEscapeCauses(const Program &Subject, const Graph &Code,
                        Causes &Result);
@@ -155,6 +156,7 @@ private:
   Graphs Maker;
   TraceJudge Then, Today;
   OnceEach<const Program *, bool> Changed;
+  OnceEach<const Binary *, std::set<StringRef>> Compilers;
   std::once_flag HasNamesakes;
   std::map<std::string, Strings> Namesakes;
 };

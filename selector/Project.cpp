@@ -1,11 +1,13 @@
 #include "selector/Project.h"
 #include "indexer/build/Files.h"
+#include "indexer/build/Parallel.h"
 #include "indexer/build/Staleness.h"
 #include "selector/GraphInputs.h"
 #include "selector/TestLists.h"
 #include "selector/base/RevisionBaseline.h"
 #include "selector/files/FileKinds.h"
 #include "selector/frameworks/Framework.h"
+#include "selector/graph/Graphs.h"
 #include "selector/settings/Unmatched.h"
 #include "selector/snapshot/SnapshotCodec.h"
 #include <filesystem>
@@ -190,7 +192,7 @@ static Hash stampOf(ArrayRef<const BuiltBinary *> Binaries) {
   return Stamp;
 }
 
-Error Project::checkUpToDate() {
+Error Project::checkRoot() const {
   std::vector<const Record *> Units = unitsOf(Now);
   if (!Units.empty() && llvm::all_of(Units, [](const Record *Unit) {
         return Unit->mainFile().starts_with("/");
@@ -198,32 +200,59 @@ Error Project::checkUpToDate() {
     return failure("none of the sources, such as " + Units.front()->mainFile() +
                    ", is below " + Paths.Root +
                    ". Name the source folder with --root.");
+  return Error::success();
+}
 
-  std::optional<Staleness> Stale =
-      findStaleness(UnderTest, *Rules, Paths, Memos);
-  if (Stale && Stale->IsCertain)
+Error Project::findTestsIfUpToDate() {
+  auto Check = std::async(std::launch::async, [this] {
+    return findStaleness(UnderTest, *Rules, Paths, Memos);
+  });
+  Error Unlisted = findTests();
+  std::optional<Staleness> Stale = Check.get();
+  if (Stale && Stale->IsCertain) {
+    llvm::consumeError(std::move(Unlisted));
     return failure("the build is stale: " + Stale->Reason + ". Build again.");
+  }
   for (Program &P : Now.Programs)
     if (Stale && P.IsUnderTest && P.Problem.empty())
       P.Problem =
           "the build may be stale: " + Stale->Reason +
           ". Build again; if this stays, make the rule touch its output.";
-  return Error::success();
+  return Unlisted;
+}
+
+void Project::askLoader(ArrayRef<Entry> Entries) {
+  llvm::StringMap<std::vector<const Command *>> Runs;
+  for (const Entry &E : Entries)
+    if (!E.Run.Words.empty())
+      Runs[E.Run.Words[0]].push_back(&E.Run);
+  const Command Plain;
+  std::vector<Loader::Start> Starts;
+  for (const auto &[File, Kind] : Contents.Binaries)
+    if (Kind != BinaryKind::Archive)
+      Starts.push_back({&Reader.read(File, Kind),
+                        Runs.contains(File) ? Runs[File].front() : &Plain});
+  Reader.Loading.prepare(Starts);
 }
 
 Error Project::findPrograms() {
   Contents = listBuildDirectory(Paths, *Rules);
-  // CTest answers while the binaries are read.
+  // CTest answers while the binaries are read, and the libraries that nearly
+  // all of them load.
   auto Registered = std::async(std::launch::async, [Own = Paths, this] {
     return readCTestEntries(Own, Options.Filter);
   });
   Reader.readAll(Contents.Binaries);
-  std::vector<const BuiltBinary *> Libraries;
   for (const auto &[File, Kind] : Contents.Binaries)
-    if (Kind == BinaryKind::SharedLibrary)
-      Libraries.push_back(&Reader.read(File, Kind));
-  Reader.Loading.prepare(Libraries);
-  Expected<std::vector<Entry>> Entries = findEntries(Registered.get());
+    if (Kind == BinaryKind::Executable) {
+      llvm::consumeError(
+          Reader.librariesOf(Reader.read(File, Kind), {}).takeError());
+      break;
+    }
+  Expected<std::vector<Entry>> Known = Registered.get();
+  if (Known)
+    askLoader(*Known);
+  Expected<std::vector<Entry>> Entries = findEntries(std::move(Known));
   if (!Entries)
     return Entries.takeError();
   std::map<std::string, Program> Programs;
@@ -232,13 +261,15 @@ Error Project::findPrograms() {
       return Failed;
 
   // What CTest starts from outside the build is an interpreter.
-  llvm::StringSet<> IsBuilt;
-  for (const std::string &Path : llvm::make_first_range(Contents.Binaries))
-    IsBuilt.insert(Paths.portable(Path));
+  llvm::StringMap<BinaryKind> Built;
+  for (const auto &[File, Kind] : Contents.Binaries)
+    Built[Paths.portable(File)] = Kind;
   for (auto &[Path, Subject] : Programs) {
     std::string File = Paths.absolute(Path);
-    if (binaryKindOf(File) == BinaryKind::Executable &&
-        (IsBuilt.contains(Path) || Subject.Entries.front().Name.empty() ||
+    bool IsBuilt = Built.contains(Path);
+    if ((IsBuilt ? Built[Path] : binaryKindOf(File)) ==
+            BinaryKind::Executable &&
+        (IsBuilt || Subject.Entries.front().Name.empty() ||
          (!Path.starts_with('/') &&
           !Reader.read(File, BinaryKind::Executable).Content->Units.empty())))
       loadBinaries(Subject, BinaryKind::Executable, UnderTest);
@@ -298,26 +329,33 @@ Error Project::survey(llvm::function_ref<void()> Meanwhile) {
   if (needsRecords(Options.Way) || Rules->Tool.empty())
     if (Error Failed = Reader.Parsed.refresh())
       return Failed;
+  auto Sources = std::async(std::launch::async, listSourceTree, Paths);
   if (Error Failed = findPrograms())
     return Failed;
   if (!needsRecords(Options.Way))
     addGraphInputs(Now, *Rules, Paths, Memos);
   auto Beside = std::async(std::launch::async, Meanwhile);
-  if (Error Failed = checkUpToDate())
+  if (Error Failed = checkRoot())
     return Failed;
-  if (Error Failed = findTests())
+  // The programs may write files as they list their tests.
+  Sources.wait();
+  if (Error Failed = findTestsIfUpToDate())
     return Failed;
   Beside.wait();
   for (const std::string &Script : Rules->Scripts)
     if (std::string Path = Paths.portable(Script); !Path.starts_with('/'))
       Now.BuildScripts.push_back(std::move(Path));
-  Now.Files = scan();
+  Now.Files = scan(Sources.get());
+  if (std::optional<FileStatus> Self = statusOf("/proc/self/exe");
+      Self && Options.StoresLayers && needsRecords(Options.Way))
+    Layers = std::make_unique<LayerStore>(Paths.BuildDirectory + "/.tia/layers",
+                                          Self->Stamp, Now);
   Memos.flush();
   Memos.prune(Rules->Outputs);
   return Error::success();
 }
 
-std::vector<FileState> Project::scan() {
+std::vector<FileState> Project::scan(Strings Sources) {
   // A declared file counts even if git ignores it.
   Strings Wanted = {Paths.absolute(SettingsFile)};
   std::vector<Glob> Globs = declaredFiles(Now, Config);
@@ -327,7 +365,7 @@ std::vector<FileState> Project::scan() {
         !Files.fixedPart().empty() &&
         !StringRef(Paths.portable(Path)).starts_with(BuildPrefix))
       Wanted.push_back(std::move(Path));
-  return scanFiles(Contents, Wanted, *Rules, Paths, Memos);
+  return scanFiles(std::move(Sources), Contents, Wanted, *Rules, Paths, Memos);
 }
 
 Layout Project::layout() const {
@@ -409,6 +447,7 @@ SelectOptions Project::selectOptions() {
                     [this](StringRef Path) { return Paths.display(Path); }};
   How.Way = Options.Way;
   How.Traces = Traces.Tests.empty() ? nullptr : &Traces;
+  How.Layers = Layers.get();
   How.StaleHelpers = [this] { return staleHelpers(); };
   return How;
 }
@@ -438,7 +477,21 @@ Selection Project::select(const Baseline &Base,
                           const SelectOptions &How) const {
   Selection Result = selectTests(Now, Base, Config, How);
   llvm::append_range(Result.Notes, warnings());
+  if (Layers)
+    Layers->prune();
   return Result;
+}
+
+void Project::storeLayers(size_t Threads) const {
+  if (!Layers)
+    return;
+  Layout Places = layout();
+  Graphs Maker(surroundingsOf(Now, Config, Places), Layers.get());
+  inParallel(Now.Programs.size(), Threads, [&](size_t I) {
+    if (const Program &P = Now.Programs[I]; P.IsUnderTest && P.Problem.empty())
+      Maker.prepare(P);
+  });
+  Layers->prune();
 }
 
 Selection Project::listAll() const {
@@ -495,6 +548,11 @@ std::set<TestId> Project::unprovenTests(const Selection &Chosen,
   return Unproven;
 }
 
+void Project::prepareLastRun() {
+  EncodedRecords = encodeRecords(Now);
+  storeLayers(/*Threads=*/1);
+}
+
 Error Project::saveAsLastRun(History Results,
                              const std::set<TestId> &Unproven) {
   if (wasRebuilt())
@@ -515,7 +573,8 @@ Error Project::saveAsLastRun(History Results,
                      scanLooseFiles(Contents, *Rules, Paths, Memos));
   llvm::sort(Saved.Files,
              [](const auto &A, const auto &B) { return A.Path < B.Path; });
-  return saveRun(Saved, Paths.BuildDirectory);
+  return saveRun(Saved, Paths.BuildDirectory,
+                 std::exchange(EncodedRecords, {}));
 }
 
 } // namespace tia

@@ -7,6 +7,7 @@
 #include "indexer/build/FileScan.h"
 #include "selector/Selection.h"
 #include "selector/base/Revision.h"
+#include "selector/graph/LayerStore.h"
 #include <set>
 
 namespace tia {
@@ -29,6 +30,8 @@ struct ProjectOptions {
   /// If empty, TraceMapFile in the root.
   std::string TraceMapPath;
   bool UsesTraces = true;
+  /// Only for a program of tia's own, since that tells which tia it is.
+  bool StoresLayers = false;
 
   bool coversAllTests() const {
     return Programs.empty() && !OnlyBuilt && Filter.Labels.empty() &&
@@ -82,11 +85,15 @@ public:
   /// Whether a program under test has been replaced since the survey.
   bool wasRebuilt() const;
 
+  /// Makes the next comparison with the present state quicker.
+  void storeLayers(size_t Threads) const;
   /// Gives notes for the user. Fails if the file could never narrow anything.
   Expected<Strings> saveSnapshot(StringRef File, History Results) const;
   /// The tests that Chosen skips, although they have not run on this code here.
   std::set<TestId> unprovenTests(const Selection &Chosen,
                                  const BaselineChoice &Choice);
+  /// Does what it can of saveAsLastRun ahead, and may run beside the tests.
+  void prepareLastRun();
   /// Makes the present state the last run, with these results. It leaves out
   /// Unproven, so that they count as new.
   Error saveAsLastRun(History Results, const std::set<TestId> &Unproven);
@@ -106,14 +113,20 @@ private:
   Error addEntry(Entry Added, std::map<std::string, Program> &Programs);
   void loadBinaries(Program &Subject, BinaryKind Kind,
                     std::vector<const BuiltBinary *> &Loaded);
+  /// Ahead of loadBinaries, and on all cores.
+  void askLoader(ArrayRef<Entry> Entries);
   Error findPrograms();
   Error findTests();
   Baseline storedBaseline(const BaselineChoice &Choice) const;
-  Error checkUpToDate();
+  Error checkRoot() const;
+  Error findTestsIfUpToDate();
   const std::string &staleHelpers();
-  std::vector<FileState> scan();
+  std::vector<FileState> scan(Strings Sources);
 
   BuildContents Contents;
+  /// May be null.
+  std::unique_ptr<LayerStore> Layers;
+  Strings EncodedRecords;
   std::vector<const BuiltBinary *> UnderTest;
   std::vector<const BuiltBinary *> Helpers;
   std::once_flag HasCheckedHelpers;

@@ -10,9 +10,6 @@ namespace {
 constexpr llvm::StringLiteral Pending = "it failed or did not run last time";
 constexpr llvm::StringLiteral Always = "it is listed under `always_run:`";
 
-/// Each has two graphs of a program in memory.
-constexpr size_t SelectingThreads = 8;
-
 /// A program whose tests are left to a comparison.
 struct Referral {
   Comparison *With = nullptr;
@@ -21,8 +18,8 @@ struct Referral {
 };
 
 void decideAll(std::vector<Referral> Referrals) {
-  // Those that load the same libraries follow each other, so that a library's
-  // layer is made once, and freed early.
+  // Those that load the same libraries follow each other on one thread, so
+  // that a library's layer is stacked once, and freed early.
   auto Order = [](const Referral &Own) {
     std::vector<StringRef> Paths;
     for (const auto &B : llvm::reverse(Own.Subject->Binaries))
@@ -34,7 +31,7 @@ void decideAll(std::vector<Referral> Referrals) {
   for (const Referral &Own : Referrals)
     for (const auto &B : Own.Subject->Binaries)
       ++Users[{Own.With, B->Path}];
-  inParallel(Referrals.size(), SelectingThreads, [&](size_t I) {
+  inStretches(Referrals.size(), GraphThreads, [&](size_t I) {
     auto [With, Subject, Tests] = Referrals[I];
     With->decide(*Subject, Tests);
     for (const auto &B : Subject->Binaries)
@@ -48,6 +45,10 @@ public:
   Selector(const Snapshot &Now, const Baseline &Base, const Settings &Config,
            const SelectOptions &Options)
       : Now(Now), Base(Base), Config(Config), Options(Options) {
+    size_t Count = 0;
+    for (const Program &P : Now.Programs)
+      Count += P.Tests.size();
+    Result.Tests.reserve(Count);
     for (const Program &P : Now.Programs)
       for (const TestCase &Test : P.Tests)
         Result.Tests.push_back({&P, &Test});

@@ -10,6 +10,11 @@
 
 namespace tia {
 
+class LayerStore;
+
+/// At most so many programs are judged at once. Each has two graphs in memory.
+constexpr size_t GraphThreads = 8;
+
 /// One link of the chain from a test to a change.
 struct Step {
   std::string What;
@@ -93,6 +98,8 @@ struct SelectOptions {
   Strategy Way = Strategy::Symbol;
   /// Null if there is no map.
   const TraceMap *Traces = nullptr;
+  /// May be null. It changes no answer.
+  LayerStore *Layers = nullptr;
 };
 
 Selection selectTests(const Snapshot &Now, const Baseline &Base,

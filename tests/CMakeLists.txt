@@ -6,6 +6,7 @@ add_executable(unit_tests
   unit/DeadCodeTest.cpp
   unit/FormatsTest.cpp
   unit/IrHashTest.cpp
+  unit/LayerStoreTest.cpp
   unit/ManyProgramsTest.cpp
   unit/Model.cpp
   unit/NamesTest.cpp

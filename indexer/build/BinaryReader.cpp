@@ -5,9 +5,13 @@
 
 namespace tia {
 
-static Hash hashOfFile(StringRef Path) {
-  std::optional<Buffer> Bytes = llvm::expectedToOptional(readFile(Path));
-  return Bytes ? hashOf((*Bytes)->getBuffer()) : 0;
+static Hash hashOfFile(StringRef Path, Cache &Memos) {
+  auto Read = [&] {
+    std::optional<Buffer> Bytes = llvm::expectedToOptional(readFile(Path));
+    return Bytes ? hashOf((*Bytes)->getBuffer()) : 0;
+  };
+  std::optional<FileStatus> Status = statusOf(Path);
+  return Status ? Memos.Files.get(FileFact::Bytes, Path, *Status, Read) : 0;
 }
 
 /// They are read again on use. LLVM's function for this does nothing with
@@ -75,7 +79,7 @@ void BinaryReader::publish(Draft &Own) {
   if (!Own.Problem.empty()) {
     Result.Units.clear();
     Built.StoodIn.clear();
-    Result.Content = hashOfFile(Built.Path);
+    Result.Content = hashOfFile(Built.Path, Memos);
     Result.Problem = "the records in " + Paths.display(Result.Path) +
                      " cannot be used: " + Own.Problem +
                      ". Rebuild it from scratch with this tia's plugin; with "
@@ -104,7 +108,7 @@ void BinaryReader::addLinkedCode(Draft &Own) {
     addLinkInputs(File, Built, Result);
     if (!Result.Unexplained.empty() ||
         Result.Linked.Source != LinkSource::Command)
-      Result.Content = hashOfFile(Built.Path);
+      Result.Content = hashOfFile(Built.Path, Memos);
     // The records keep the file mapped, but few are ever opened.
     releasePages(*File.Owner);
     if (!Result.Units.empty())
@@ -113,7 +117,7 @@ void BinaryReader::addLinkedCode(Draft &Own) {
   }
   ForeignObject &Whole = Result.Foreign.emplace_back(File.asForeign());
   Whole.Name = Result.Path;
-  Whole.Content = hashOfFile(Built.Path);
+  Whole.Content = hashOfFile(Built.Path, Memos);
   if (Result.Kind == BinaryKind::Executable) {
     Whole.HasInitializers = true;
     for (StringRef Name : File.StrongDefines)

@@ -22,7 +22,7 @@ Hash FileMemo::get(FileFact What, StringRef Path, const FileStatus &Status,
   auto Found = llvm::lower_bound(Known, std::pair(Key, Hash{0}));
   bool IsKnown = Found != Known.end() && Found->first == Key;
   Hash Value = IsKnown ? Found->second : WorkOut();
-  if (std::lock_guard Lock(Mutex); Status.Touched < Recent) {
+  if (std::lock_guard Lock(Mutex); isSettled(Status)) {
     Asked.emplace_back(Key, Value);
     HasNew |= !IsKnown;
   }

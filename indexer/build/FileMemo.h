@@ -24,6 +24,10 @@ public:
   /// Several threads may call it.
   Hash get(FileFact What, StringRef Path, const FileStatus &Status,
            llvm::function_ref<Hash()> WorkOut);
+  /// A file could change again within the tick of its last change.
+  bool isSettled(const FileStatus &Status) const {
+    return Status.Touched < Recent;
+  }
   /// All that was asked for. Nothing if none of that is new.
   std::optional<std::string> save();
 
@@ -31,7 +35,6 @@ private:
   /// Each is a key and its value. Known is sorted.
   std::vector<std::pair<Hash, Hash>> Known, Asked;
   bool HasNew = false;
-  /// A file could change again within the tick of its last change.
   int64_t Recent = 0;
   std::mutex Mutex;
 };

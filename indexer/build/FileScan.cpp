@@ -188,11 +188,15 @@ std::vector<FileState> scanLooseFiles(const BuildContents &Build,
   return Files;
 }
 
-std::vector<FileState> scanFiles(const BuildContents &Build,
-                                 const Strings &Wanted, const BuildRules &Rules,
-                                 const Workspace &Paths, Cache &Memos) {
+Strings listSourceTree(const Workspace &Paths) {
   Strings Sources;
   listSources(Paths.Top, Paths.UsesGit, Paths, Sources);
+  return Sources;
+}
+
+std::vector<FileState> scanFiles(Strings Sources, const BuildContents &Build,
+                                 const Strings &Wanted, const BuildRules &Rules,
+                                 const Workspace &Paths, Cache &Memos) {
   for (const std::string &Path : Wanted)
     if (fs::is_directory(Path))
       walk(Path, isBuildDirectory, Sources);

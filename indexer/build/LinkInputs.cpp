@@ -56,7 +56,7 @@ public:
         Path.ends_with(".o") && pathBelow(Paths.BuildDirectory, Path) &&
                 isRegularFile(Path)
             ? llvm::file_magic(llvm::file_magic::elf_relocatable)
-            : Memos.Magics.get(Path, [&] { return magicOf(Path); });
+            : magic(Path);
     if (!Magic)
       Result.IsComplete = false;
     else if (*Magic == llvm::file_magic::unknown)
@@ -66,6 +66,10 @@ public:
   }
 
 private:
+  std::optional<llvm::file_magic> magic(const std::string &Path) {
+    return Memos.Magics.get(Path, [&] { return magicOf(Path); });
+  }
+
   static bool namesSymbolList(StringRef Option) {
     return is_contained({"version-script", "dynamic-list",
                          "symbol-ordering-file", "export-dynamic-symbol-list",
@@ -141,7 +145,7 @@ private:
     for (const std::string &Folder : SearchPath)
       for (const std::string &File : Files)
         if (std::string Path = joinPath(Folder, File);
-            isRegularFile(joinPath(Directory, Path)))
+            magic(joinPath(Directory, Path)))
           return addFile(Path);
     Result.IsComplete = false;
   }

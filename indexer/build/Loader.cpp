@@ -63,15 +63,16 @@ Loader::Answer Loader::ask(const BuiltBinary &Program, const Command &Run) {
   return Told;
 }
 
-void Loader::prepare(ArrayRef<const BuiltBinary *> Programs) {
-  std::map<Strings, const BuiltBinary *> First;
-  for (const BuiltBinary *Program : Programs)
-    First.try_emplace(questionOf(*Program, {}), Program);
-  std::vector<std::pair<Strings, const BuiltBinary *>> Askers(First.begin(),
-                                                              First.end());
+void Loader::prepare(ArrayRef<Start> Starts) {
+  std::map<Strings, Start> First;
+  for (Start Each : Starts)
+    if (Strings Question = questionOf(*Each.Program, *Each.Run);
+        !Known.contains(Question))
+      First.try_emplace(std::move(Question), Each);
+  std::vector<std::pair<Strings, Start>> Askers(First.begin(), First.end());
   std::vector<Answer> Told(Askers.size());
   llvm::parallelFor(0, Askers.size(), [&](size_t I) {
-    Told[I] = runLoader(*Askers[I].second, {});
+    Told[I] = runLoader(*Askers[I].second.Program, *Askers[I].second.Run);
   });
   for (auto [Asker, Own] : llvm::zip(Askers, Told))
     if (Own.Problem.empty())

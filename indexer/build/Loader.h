@@ -19,8 +19,12 @@ public:
   };
 
   Answer ask(const BuiltBinary &Program, const Command &Run);
-  /// Asks ahead and on all cores, with no environment or directory of its own.
-  void prepare(ArrayRef<const BuiltBinary *> Programs);
+  struct Start {
+    const BuiltBinary *Program;
+    const Command *Run;
+  };
+  /// Asks ahead and on all cores.
+  void prepare(ArrayRef<Start> Starts);
 
 private:
   /// Programs that ask the same question share its answer. A refusal names the

@@ -44,14 +44,14 @@ std::optional<Hash> hashOfManifest(StringRef Directory,
 
 class NinjaRules : public BuildRules {
 public:
-  NinjaRules(Workspace &Paths, std::string File)
-      : Paths(Paths), File(std::move(File)) {
+  NinjaRules(Workspace &Paths, std::string File, Cache *Memos)
+      : Paths(Paths), File(std::move(File)), Memos(Memos) {
     Tool = "Ninja";
     Manifest = canonical(this->File);
   }
 
-  bool read(Cache *Memos) {
-    std::optional<Answers> Told = recall(Memos);
+  bool read() {
+    std::optional<Answers> Told = recall();
     if (!Told)
       return false;
     for (auto [Output, Line] : llvm::zip(Told->Outputs, Told->Commands))
@@ -102,7 +102,7 @@ public:
     if (Names.empty())
       return {};
     Names.insert(Names.begin(), {"-t", "deps"});
-    std::string Text = ask(Names).value_or("");
+    std::string Text = askAbout(Objects, Names);
     for (StringRef Line : llvm::split(Text, '\n'))
       if (Line.consume_front("    "))
         Sources.push_back(canonical(Line));
@@ -156,7 +156,7 @@ private:
   }
 
   /// Ninja parses the whole manifest for each question.
-  std::optional<Answers> recall(Cache *Memos) const {
+  std::optional<Answers> recall() const {
     std::optional<Hash> Stamp = Memos ? stamp() : std::nullopt;
     std::string Name = "rules " + Manifest;
     if (Answers Known;
@@ -170,6 +170,26 @@ private:
     if (IsWhole && Stamp && Stamp == stamp())
       Memos->put(Name, *Stamp, toBytes(*Told));
     return Told;
+  }
+
+  /// For a question whose answer stays until one of Objects is made again.
+  std::string askAbout(const Strings &Objects, const Strings &Question) const {
+    Hash Stamp = hashOf(Question);
+    // Ninja logs what a step has read a moment after the step ends.
+    bool CanKeep = Memos != nullptr;
+    for (const std::string &Object : Objects) {
+      FileStatus Status = statusOf(Object).value_or(FileStatus());
+      Stamp = combine(Stamp, Status.Stamp);
+      CanKeep = CanKeep && Memos->Files.isSettled(Status);
+    }
+    std::string Name =
+        "deps of " + llvm::utostr(Objects.size()) + " " + Objects.front();
+    if (auto Known = CanKeep ? Memos->get(Name, Stamp) : std::nullopt)
+      return *Known;
+    std::optional<std::string> Told = ask(Question);
+    if (Told && CanKeep)
+      Memos->put(Name, Stamp, *Told);
+    return Told.value_or("");
   }
 
   void findTargets() {
@@ -253,6 +273,8 @@ private:
 
   Workspace &Paths;
   std::string File;
+  /// May be null.
+  Cache *Memos;
   /// What Ninja calls each output.
   llvm::StringMap<std::string> Spellings;
 };
@@ -264,8 +286,8 @@ std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config,
   for (const std::string &File :
        {("build-" + Config + ".ninja").str(), std::string("build.ninja")})
     if (isRegularFile(Paths.BuildDirectory + "/" + File)) {
-      auto Rules = std::make_unique<NinjaRules>(Paths, File);
-      return Rules->read(Memos) ? std::move(Rules) : nullptr;
+      auto Rules = std::make_unique<NinjaRules>(Paths, File, Memos);
+      return Rules->read() ? std::move(Rules) : nullptr;
     }
   return nullptr;
 }

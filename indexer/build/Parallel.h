@@ -10,9 +10,29 @@ namespace tia {
 /// them in order, and on at most so many threads.
 void inParallel(size_t Count, size_t Threads, auto Visit) {
   std::atomic<size_t> Next = 0;
-  llvm::parallelFor(0, std::min(Count, Threads), [&](size_t) {
+  auto Work = [&](size_t) {
     for (size_t Own = Next++; Own < Count; Own = Next++)
       Visit(Own);
+  };
+  if (Threads = std::min(Count, Threads); Threads > 1)
+    llvm::parallelFor(0, Threads, Work);
+  else
+    Work(0);
+}
+
+/// The same, but each thread has a stretch of the numbers to itself, and helps
+/// the others only when that is done.
+void inStretches(size_t Count, size_t Threads, auto Visit) {
+  Threads = std::min<size_t>(
+      {Count, Threads, llvm::parallel::strategy.compute_thread_count()});
+  std::vector<std::atomic<size_t>> Taken(Threads);
+  llvm::parallelFor(0, Threads, [&](size_t First) {
+    for (size_t Turn = First; Turn < First + Threads; ++Turn) {
+      size_t Stretch = Turn % Threads, Own = 0;
+      while ((Own = Stretch * Count / Threads + Taken[Stretch]++) <
+             (Stretch + 1) * Count / Threads)
+        Visit(Own);
+    }
   });
 }
 

@@ -40,10 +40,11 @@ private:
     llvm::support::endian::write64le(Buffer, Value);
     Bytes.append(Buffer, sizeof(Buffer));
   }
-  void write(const std::string &Text) {
+  void write(StringRef Text) {
     write(static_cast<uint32_t>(Text.size()));
     Bytes += Text;
   }
+  void write(const std::string &Text) { write(StringRef(Text)); }
   template <class T> void write(const std::vector<T> &Values) {
     write(static_cast<uint32_t>(Values.size()));
     for (const T &Value : Values)
@@ -113,6 +114,8 @@ private:
     Value = Failed ? 0 : llvm::support::endian::read64le(Bytes.data());
   }
   void read(std::string &Text) { Text = take(number(UINT32_MAX)); }
+  /// It points into the bytes.
+  void read(StringRef &Text) { Text = take(number(UINT32_MAX)); }
   // These two make up most of a record, and of a snapshot.
   void read(std::vector<uint64_t> &Values) {
     StringRef Bytes = take(size_t{number(UINT32_MAX)} * 8);

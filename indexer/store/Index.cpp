@@ -213,13 +213,12 @@ Error Index::prune(llvm::function_ref<bool(Hash)> IsInUse,
 // SQLite does not notice damage inside a value, and a wrong memo could hide a
 // change. So the stored stamp covers the data too.
 std::optional<std::string> Index::getMemo(StringRef Name, Hash Stamp) {
-  Query Stored(Database.get(), "SELECT data FROM memos WHERE name = ?", Name);
+  Query Stored(Database.get(), "SELECT data, stamp FROM memos WHERE name = ?",
+               Name);
   if (!Stored.hasRow())
     return std::nullopt;
   std::string Data = Stored.bytes();
-  if (!Query(Database.get(), "SELECT 1 FROM memos WHERE name = ? AND stamp = ?",
-             Name, combine(Stamp, hashOf(Data)))
-           .hasRow())
+  if (static_cast<Hash>(Stored.number(1)) != combine(Stamp, hashOf(Data)))
     return std::nullopt;
   return Data;
 }

@@ -6,6 +6,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include <future>
 
 namespace tia {
 
@@ -115,8 +116,10 @@ FileClassifier::FileClassifier(const Snapshot &Before, const Snapshot &Now,
                                const Settings &Config, const Layout &Places)
     : Before(Before), Now(Now), Config(Config), Places(Places),
       Declared(declaredFiles(Now, Config)) {
-  learn(Before);
-  learn(Now);
+  auto Inputs = std::async(std::launch::async, [&] {
+    learn(Before);
+    learn(Now);
+  });
   for (const Record *Unit : unitsOf(Now))
     if (!isFrameworkFile(Unit->mainFile()))
       for (const std::string &Text : Unit->Literals)
@@ -125,6 +128,7 @@ FileClassifier::FileClassifier(const Snapshot &Before, const Snapshot &Now,
     for (const Strings &Words : P.EntryWords)
       for (const std::string &Word : Words)
         Names.addNamesIn(Word);
+  Inputs.wait();
 }
 
 void FileClassifier::learn(const Snapshot &State) {

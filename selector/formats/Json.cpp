@@ -3,21 +3,20 @@
 
 namespace tia {
 
-static llvm::json::Object jsonSelected(const Printable &Subject,
-                                       const Decision &Test) {
-  llvm::json::Object Item = jsonTest(Subject.Surveyed.Paths, Test);
-  Item["reason"] = jsonText(Test.Reason);
-  if (Test.Basis == Evidence::Trace)
-    Item["traced"] = true;
+static void writeSelected(llvm::json::OStream &Out, const Printable &Subject,
+                          const Decision &Test) {
+  auto Known = Subject.Past.find(Test.id());
+  PastResult Past = Known == Subject.Past.end() ? PastResult() : Known->second;
+  writeTest(Out, Subject.Surveyed.Paths, Test);
+  if (Past.IsPending)
+    Out.attribute("pending", true);
   // For `tia run --plan`, which may start in another folder.
-  Item["program"] = jsonText(Test.Owner->Path);
-  if (auto Past = Subject.Past.find(Test.id()); Past != Subject.Past.end()) {
-    if (Past->second.Microseconds)
-      Item["seconds"] = static_cast<double>(Past->second.Microseconds) / 1e6;
-    if (Past->second.IsPending)
-      Item["pending"] = true;
-  }
-  return Item;
+  Out.attribute("program", jsonText(Test.Owner->Path));
+  Out.attribute("reason", jsonText(Test.Reason));
+  if (Past.Microseconds)
+    writeSeconds(Out, Past.Microseconds);
+  if (Test.Basis == Evidence::Trace)
+    Out.attribute("traced", true);
 }
 
 std::string formatJson(const Printable &Subject) {
@@ -35,7 +34,7 @@ std::string formatJson(const Printable &Subject) {
   return jsonDocument(std::move(Top), "tests", [&](llvm::json::OStream &Out) {
     for (const Decision &Test : Chosen.Tests)
       if (Test.IsSelected)
-        Out.value(jsonSelected(Subject, Test));
+        Out.object([&] { writeSelected(Out, Subject, Test); });
   });
 }
 

@@ -1,4 +1,5 @@
 #include "indexer/build/Files.h"
+#include "indexer/build/Parallel.h"
 #include "selector/frameworks/Framework.h"
 #include "selector/run/Transcript.h"
 #include "llvm/ADT/STLExtras.h"
@@ -90,27 +91,43 @@ std::optional<Report> readReport(StringRef Path) {
   std::optional<OuterJson> Top = parseOuterJson(Text);
   if (!Top || !Top->Fields.getArray("testsuites"))
     return std::nullopt;
-  Report Cases;
+  struct Reported {
+    std::string Suite;
+    StringRef Json;
+    std::string Name;
+    std::optional<CaseResult> Result;
+  };
+  std::vector<Reported> All;
   for (StringRef Item : Top->Inner) {
     std::optional<OuterJson> Suite = parseOuterJson(Item);
     if (!Suite || !Suite->Fields.getArray("testsuite"))
       return std::nullopt;
-    for (StringRef Member : Suite->Inner) {
-      std::optional<OuterJson> Case = parseOuterJson(Member);
-      if (!Case)
-        return std::nullopt;
-      // A failure outside any case is reported under an empty name.
-      StringRef Short = Case->Fields.getString("name").value_or("");
-      if (Short.empty())
-        continue;
-      std::string Name = bytesOf(
-          (Suite->Fields.getString("name").value_or("") + "." + Short).str());
-      // Two namespaces may each have a test of one name.
-      CaseResult Own = resultOf(Case->Fields);
-      if (auto [Known, IsNew] = Cases.try_emplace(Name, Own);
-          !IsNew && Own.Outcome == Verdict::Failed)
-        Known->second = Own;
-    }
+    for (StringRef Member : Suite->Inner)
+      All.push_back(
+          {Suite->Fields.getString("name").value_or("").str(), Member});
+  }
+  constexpr size_t WorthAThread = 256;
+  inParallel(All.size(), All.size() / WorthAThread, [&](size_t I) {
+    std::optional<OuterJson> Case = parseOuterJson(All[I].Json);
+    if (!Case)
+      return;
+    All[I].Result = resultOf(Case->Fields);
+    // A failure outside any case is reported under an empty name.
+    if (StringRef Short = Case->Fields.getString("name").value_or("");
+        !Short.empty())
+      All[I].Name = bytesOf((All[I].Suite + "." + Short).str());
+  });
+  Report Cases;
+  for (Reported &Own : All) {
+    if (!Own.Result)
+      return std::nullopt;
+    if (Own.Name.empty())
+      continue;
+    // Two namespaces may each have a test of one name.
+    if (auto [Known, IsNew] =
+            Cases.try_emplace(std::move(Own.Name), *Own.Result);
+        !IsNew && Own.Result->Outcome == Verdict::Failed)
+      Known->second = *Own.Result;
   }
   return Cases;
 }

@@ -9,6 +9,13 @@ namespace tia {
 
 namespace {
 
+bool namesBinary(const Marker &Declared, const Surroundings &Around) {
+  if (Declared.Kind != MarkerKind::File && Declared.Kind != MarkerKind::Glob)
+    return false;
+  std::optional<Glob> Files = llvm::expectedToOptional(globOf(Declared));
+  return Files && Around.NamesBinary(*Files);
+}
+
 class BinaryLayerBuilder : LayerBuilder {
 public:
   BinaryLayerBuilder(const Binary &Code, const Surroundings &Around)
@@ -206,8 +213,7 @@ private:
         return false;
       if (Kind == Escape::Exports || Declared.Kind == MarkerKind::Symbol)
         return Kind == Escape::Exports && Declared.Kind == MarkerKind::Symbol;
-      std::optional<Glob> Files = llvm::expectedToOptional(globOf(Declared));
-      return Files && Around.NamesBinary(*Files);
+      return namesBinary(Declared, Around);
     });
   }
 
@@ -253,8 +259,8 @@ private:
     } else if (Declared.Kind == MarkerKind::Symbol) {
       Result.SymbolMarkers.push_back({From, &Declared, Unit});
     } else if (Expected<Glob> Files = globOf(Declared)) {
-      addEdge(From, fileDeclaration(*Files, Declared.Argument,
-                                    hashOf("files") + unsigned(Declared.Kind)));
+      addEdge(From,
+              fileDeclaration(*Files, Declared.Argument, scopeOf(Declared)));
     } else {
       addEdge(From, escape(Escape::Files));
       Result.Warnings.push_back(
@@ -333,7 +339,7 @@ private:
 
   void markCompositionRoots() {
     for (const Pattern &Names : Around.Config.CompositionRoots)
-      for (auto [Id, P] : llvm::enumerate(Result.Parts))
+      for (auto [Id, P] : llvm::enumerate(Parts))
         if (P.IsDefined && P.Defines == SymbolKind::Function &&
             namesSymbol(Names,
                         Result.Units[P.Unit].Unit->Symbols[P.Index].Name))
@@ -379,6 +385,17 @@ Hash fingerprintOf(const Binary &Code) {
   for (const ForeignObject &F : Code.Foreign)
     Out(F.Name, F.Content, F.Defines, F.Imports, F.Sections, F.HasInitializers,
         F.UnitsBefore);
+  return hashOf(Out.Bytes);
+}
+
+Hash fingerprintOf(const Surroundings &Around, const Binary &Code) {
+  FieldWriter Out;
+  Out(Around.Config.Lines);
+  for (const auto &Unit : Code.Units)
+    for (const Marker &Declared : Unit->Markers)
+      Out(namesBinary(Declared, Around));
+  for (const Pattern &Names : Around.Config.CompositionRoots)
+    Out(Names.text());
   return hashOf(Out.Bytes);
 }
 

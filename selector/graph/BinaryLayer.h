@@ -26,6 +26,8 @@ Layer layerOf(const Binary &Code, const Surroundings &Around,
 
 /// Equal for binaries that give equal layers, exports aside.
 Hash fingerprintOf(const Binary &Code);
+/// Equal for surroundings in which Code gives equal layers.
+Hash fingerprintOf(const Surroundings &Around, const Binary &Code);
 
 } // namespace tia
 

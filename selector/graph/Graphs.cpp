@@ -1,4 +1,5 @@
 #include "selector/graph/Graphs.h"
+#include "selector/files/FileClasses.h"
 
 namespace tia {
 
@@ -43,7 +44,8 @@ SharedLayer Graphs::layer(const Binary &Code, ExportView Exports, IfBusy Busy) {
   SharedLayer Result = Known.Made.lock();
   if (Result)
     return Result;
-  Layer Made = layerOf(Code, Around, Exports);
+  Layer Made = Store ? Store->get({Code, Around, Exports, Fingerprint})
+                     : layerOf(Code, Around, Exports);
   Made.Fingerprint = Fingerprint;
   Known.Made = Result = Shared.adopt(std::move(Made));
   Tables.lock();
@@ -52,13 +54,28 @@ SharedLayer Graphs::layer(const Binary &Code, ExportView Exports, IfBusy Busy) {
   return Result;
 }
 
+void Graphs::prepare(const Program &Subject) {
+  ExportView Exports = exportsFor(Subject);
+  for (const auto &B : Subject.Binaries)
+    Store->prepare({*B, Around, Exports, fingerprint(*B, Exports)});
+}
+
 void Graphs::release(StringRef Path) {
   std::lock_guard Lock(Mutex);
   Libraries.erase(Path);
 }
 
+static size_t estimateKeys(const Snapshot &State) {
+  size_t Symbols = 0;
+  for (const Record *Unit : unitsOf(State))
+    Symbols += Unit->Symbols.size();
+  // Most are inline copies, or mention what another unit defines.
+  return Symbols / 3;
+}
+
 Graph Graphs::of(const Program &Subject, const Snapshot &State,
                  StartUpView View) {
+  std::call_once(HasSize, [&] { Shared.expect(estimateKeys(State)); });
   ExportView Exports = exportsFor(Subject);
   // Threads that need the same libraries each make some of them.
   std::vector<SharedLayer> Binaries(Subject.Binaries.size());

@@ -4,10 +4,9 @@
 #define TIA_SELECTOR_GRAPH_GRAPHS_H
 
 #include "indexer/build/OnceEach.h"
-#include "selector/graph/BinaryLayer.h"
 #include "selector/graph/Escapes.h"
 #include "selector/graph/Graph.h"
-#include "selector/snapshot/Snapshot.h"
+#include "selector/graph/LayerStore.h"
 
 namespace tia {
 
@@ -26,7 +25,9 @@ bool isModuleOf(const Program &Host, const Program &Other);
 
 class Graphs {
 public:
-  explicit Graphs(Surroundings Around) : Around(std::move(Around)) {}
+  /// Store may be null.
+  explicit Graphs(Surroundings Around, LayerStore *Store = nullptr)
+      : Around(std::move(Around)), Store(Store) {}
 
   /// Subject is in State, and is not a script. The graph points into both, and
   /// must not outlive this object.
@@ -40,6 +41,9 @@ public:
 
   /// The numbers of the keys about which two layers disagree.
   std::vector<uint32_t> differences(const Layer &Before, const Layer &Now);
+
+  /// Leaves the layers of Subject's binaries in the store.
+  void prepare(const Program &Subject);
 
   /// Frees the layers of a library, once no graph is left that has them.
   void release(StringRef Path);
@@ -60,7 +64,9 @@ private:
   SharedLayer layer(const Binary &Code, ExportView Exports, IfBusy Busy);
   ExportView exportsFor(const Program &Subject);
 
+  LayerStore *Store;
   Stacks Shared;
+  std::once_flag HasSize;
   OnceEach<const Binary *, Hash> Fingerprints;
   OnceEach<const Binary *, EscapeSet> Escapes;
   /// By Layer::Fingerprint.

@@ -2,10 +2,10 @@
 
 namespace tia {
 
-void LayerBuilder::reserve(size_t Parts) {
-  ByKey.reserve(Parts);
-  Result.Parts.reserve(Parts);
-  Edges.reserve(4 * Parts);
+void LayerBuilder::reserve(size_t Count) {
+  ByKey.reserve(Count);
+  Parts.reserve(Count);
+  Edges.reserve(4 * Count);
 }
 
 PartId LayerBuilder::node(NodeKind Kind, StringRef Name, Hash Scope) {
@@ -39,7 +39,7 @@ PartId LayerBuilder::slot(SlotCode Slot) {
 
 PartId LayerBuilder::fileDeclaration(const Glob &Files, StringRef Name,
                                      Hash Scope) {
-  size_t Known = Result.Parts.size();
+  size_t Known = Parts.size();
   PartId Id = node(NodeKind::Declaration, Name, Scope);
   if (Id == Known)
     Result.FileDeclarations.emplace_back(Id, Files);
@@ -56,12 +56,13 @@ void LayerBuilder::addMember(PartId From, PartId To, Hash Detail) {
 }
 
 Layer LayerBuilder::finish() && {
-  size_t Parts = Result.Parts.size();
+  size_t Count = Parts.size();
+  Result.Parts = SharedArray<Part>::of(std::move(Parts));
   auto From = [](auto Edge) { return Edge.first; };
-  Result.Edges.assign(Parts, Edges, From,
+  Result.Edges.assign(Count, Edges, From,
                       [](auto Edge) { return Edge.second; });
   Result.Users.assign(
-      Parts, Edges, [](auto Edge) { return Edge.second & ~Layer::AddressOnly; },
+      Count, Edges, [](auto Edge) { return Edge.second & ~Layer::AddressOnly; },
       From);
   return std::move(Result);
 }
@@ -69,6 +70,10 @@ Layer LayerBuilder::finish() && {
 Expected<Glob> globOf(const Marker &Declared) {
   return Declared.Kind == MarkerKind::File ? Glob::forFile(Declared.Argument)
                                            : Glob::forPaths(Declared.Argument);
+}
+
+Hash scopeOf(const Marker &Declared) {
+  return hashOf("files") + static_cast<Hash>(Declared.Kind);
 }
 
 std::string placeOf(const Marker &Declared, const Record &Unit) {

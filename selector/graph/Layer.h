@@ -75,6 +75,21 @@ struct Part {
   bool ForeignDefines : 1 = false;
 };
 
+/// Items that lie in a vector, or in a mapped file.
+template <class T> class SharedArray : public ArrayRef<T> {
+public:
+  SharedArray() = default;
+  SharedArray(ArrayRef<T> Items, Lifeline Owner)
+      : ArrayRef<T>(Items), Owner(std::move(Owner)) {}
+  static SharedArray of(std::vector<T> Items) {
+    auto Kept = std::make_shared<std::vector<T>>(std::move(Items));
+    return {*Kept, Kept};
+  }
+
+private:
+  Lifeline Owner;
+};
+
 /// The list of owner N is Items[Starts[N] .. Starts[N + 1]).
 struct Lists {
   ArrayRef<uint32_t> of(uint32_t Owner) const {
@@ -82,17 +97,19 @@ struct Lists {
   }
   /// Sorts the entries of All into the lists of so many owners.
   void assign(size_t Owners, const auto &All, auto OwnerOf, auto ItemOf) {
-    Starts.assign(Owners + 1, 0);
+    std::vector<uint32_t> Bounds(Owners + 1), Sorted(All.size());
     for (auto Entry : All)
-      ++Starts[OwnerOf(Entry)];
-    std::partial_sum(Starts.begin(), Starts.end(), Starts.begin());
-    Items.resize(All.size());
+      ++Bounds[OwnerOf(Entry)];
+    std::partial_sum(Bounds.begin(), Bounds.end(), Bounds.begin());
     for (auto Entry : llvm::reverse(All))
-      Items[--Starts[OwnerOf(Entry)]] = ItemOf(Entry);
+      Sorted[--Bounds[OwnerOf(Entry)]] = ItemOf(Entry);
+    Starts = SharedArray<uint32_t>::of(std::move(Bounds));
+    Items = SharedArray<uint32_t>::of(std::move(Sorted));
   }
-  std::vector<uint32_t> Starts, Items;
+  SharedArray<uint32_t> Starts, Items;
 };
 
+/// LayerCodec.cpp must know each field that layerOf fills in.
 struct Layer {
   /// Set in an edge that only takes a function's address.
   static constexpr uint32_t AddressOnly = uint32_t{1} << 31;
@@ -119,7 +136,7 @@ struct Layer {
 
   /// Of its binary. 0 for the layers that a program adds.
   Hash Fingerprint = 0;
-  std::vector<Part> Parts;
+  SharedArray<Part> Parts;
   /// For each part, the number that all layers give its key.
   std::vector<uint32_t> Numbers;
   /// Above all of those.
@@ -128,7 +145,8 @@ struct Layer {
   /// The distinct inline copies after the first.
   llvm::DenseMap<PartId, llvm::SmallVector<Hash, 1>> MoreCopies;
   std::vector<UnitScope> Units;
-  /// They point into the program, the settings or OwnTexts.
+  /// They point into the program, the settings, OwnTexts or the file that holds
+  /// Parts.
   std::vector<StringRef> Texts;
   std::deque<std::string> OwnTexts;
 
@@ -147,8 +165,8 @@ class LayerBuilder {
 public:
   PartId part(NodeKind Kind, Hash Key) {
     PartId Id = ByKey.add(Key);
-    if (Id == Result.Parts.size())
-      Result.Parts.push_back({.Key = Key, .Kind = Kind});
+    if (Id == Parts.size())
+      Parts.push_back({.Key = Key, .Kind = Kind});
     return Id;
   }
   /// Name must outlive the layer, unless it comes from keep.
@@ -168,7 +186,7 @@ public:
     return Result.OwnTexts.emplace_back(std::move(Text));
   }
 
-  Part &at(PartId Id) { return Result.Parts[Id]; }
+  Part &at(PartId Id) { return Parts[Id]; }
   /// To may have Layer::AddressOnly set.
   void addEdge(PartId From, uint32_t To) { Edges.emplace_back(From, To); }
   void define(PartId Id, Hash Definition);
@@ -178,12 +196,13 @@ public:
   /// Leaves Numbers empty.
   Layer finish() &&;
 
-  void reserve(size_t Parts);
+  void reserve(size_t Count);
 
   Layer Result;
 
 protected:
   KeyNumbers ByKey;
+  std::vector<Part> Parts;
 
 private:
   std::vector<std::pair<PartId, uint32_t>> Edges;
@@ -191,6 +210,8 @@ private:
 
 /// The glob of a marker about files.
 Expected<Glob> globOf(const Marker &Declared);
+/// The scope of its declaration's node.
+Hash scopeOf(const Marker &Declared);
 /// For example "src/a.cpp:12".
 std::string placeOf(const Marker &Declared, const Record &Unit);
 

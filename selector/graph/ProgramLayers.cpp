@@ -139,7 +139,7 @@ private:
 
   void addSymbolMarker(PartId From, const Marker &Declared,
                        const Record &Unit) {
-    size_t Known = Result.Parts.size();
+    size_t Known = Parts.size();
     PartId Id = node(NodeKind::Declaration, Declared.Argument);
     addEdge(From, Id);
     if (Id != Known)

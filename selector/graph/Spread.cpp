@@ -2,6 +2,12 @@
 
 namespace tia {
 
+Spread::Spread(const Graph &Code, ArrayRef<NodeId> Goals)
+    : Code(Code), Only(&Code.ancestryOf(Goals)), Ranks(Only->size(), Unranked) {
+  for (std::vector<uint32_t> *ByRank : {&Ids, &Starts, &Gates, &Edges})
+    ByRank->reserve(Only->size());
+}
+
 void Spread::addRank(Vertex Own) {
   auto [Id, Kind, Index] = Only
                                ? (*Only)[Own]

@@ -32,9 +32,7 @@ public:
   explicit Spread(const Graph &Code)
       : Code(Code), Ranks(Code.size(), Unranked) {}
   /// Keeps to the ancestry of Goals. A graph has one of those at a time.
-  Spread(const Graph &Code, ArrayRef<NodeId> Goals)
-      : Code(Code), Only(&Code.ancestryOf(Goals)),
-        Ranks(Only->size(), Unranked) {}
+  Spread(const Graph &Code, ArrayRef<NodeId> Goals);
 
   void add(NodeId Id, Mask Tests);
   /// Goes on from all that was reached. Admits may be null.

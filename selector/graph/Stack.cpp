@@ -46,7 +46,9 @@ SharedLayer Stacks::adopt(Layer Finished) {
   ArrayRef<Part> Parts = Finished.Parts;
   Finished.Numbers.resize(Parts.size());
   std::lock_guard Lock(KeysMutex);
-  Keys.reserve(Keys.size() + Parts.size());
+  // All threads wait while the table grows, so it skips the largest steps.
+  size_t Needed = Keys.size() + Parts.size();
+  Keys.reserve(Needed < AllKeys / 5 ? Needed : std::max(Needed, AllKeys));
   for (size_t I = 0; I < Parts.size(); ++I) {
     Keys.announce(Parts[std::min(I + Ahead, Parts.size() - 1)].Key);
     Finished.Numbers[I] = Keys.add(Parts[I].Key);

@@ -51,6 +51,8 @@ struct Stack {
 /// What the graphs of one build share, also across threads.
 class Stacks {
 public:
+  /// About how many keys the whole build has. Call it before adopt, or never.
+  void expect(size_t Count) { AllKeys = Count; }
   /// Numbers its keys, so that stacking needs no hash table.
   SharedLayer adopt(Layer Finished);
   /// NoIndex for a key that no layer has had.
@@ -62,6 +64,7 @@ public:
 private:
   std::mutex KeysMutex, SpareMutex;
   KeyNumbers Keys;
+  size_t AllKeys = 0;
   std::vector<Stack> Spare;
 };
 

@@ -33,13 +33,24 @@ static StringRef nameOf(Verdict Outcome) {
   return Names[static_cast<int>(Outcome)];
 }
 
-static json::Object jsonResult(const Workspace &Paths, const Decision &Test,
-                               const CaseResult &Result) {
-  json::Object Item = jsonTest(Paths, Test);
-  Item["selected"] = Test.IsSelected;
-  Item["result"] = nameOf(Result.Outcome);
-  Item["seconds"] = static_cast<double>(Result.Microseconds) / 1e6;
-  return Item;
+static void writeResult(json::OStream &Out, const Workspace &Paths,
+                        const Decision &Test, const CaseResult &Result) {
+  Out.object([&] {
+    writeTest(Out, Paths, Test);
+    Out.attribute("result", nameOf(Result.Outcome));
+    writeSeconds(Out, Result.Microseconds);
+    Out.attribute("selected", Test.IsSelected);
+  });
+}
+
+static std::string withResults(json::Object Top, const Selection &Chosen,
+                               const RunReport &Report,
+                               const Workspace &Paths) {
+  return jsonDocument(std::move(Top), "tests", [&](json::OStream &Out) {
+    for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results))
+      if (Result)
+        writeResult(Out, Paths, Test, *Result);
+  });
 }
 
 static std::string tally(const RunReport &Report) {
@@ -56,15 +67,11 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
                       const History &Past, const Workspace &Paths,
                       Format Form) {
   std::string Text;
-  json::Array Tests;
-  Tests.reserve(Chosen.Tests.size());
   size_t Skipped = 0, Timed = 0;
   double Saved = 0;
   for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results)) {
     if (Result) {
-      if (Form == Format::Json)
-        Tests.push_back(jsonResult(Paths, Test, *Result));
-      else if (Result->isBad())
+      if (Result->isBad())
         Text += failureLine(Paths, Test, *Result);
       continue;
     }
@@ -76,15 +83,15 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
     }
   }
   if (Form == Format::Json)
-    return jsonDocument(json::Object{{"success", Report.succeeded()},
-                                     {"run_all", Chosen.RunAll},
-                                     {"reason", jsonText(Chosen.Reason)},
-                                     {"total", Chosen.Tests.size()},
-                                     {"skipped", Skipped},
-                                     {"seconds", Report.Seconds},
-                                     {"seconds_saved", Saved},
-                                     {"tests", std::move(Tests)},
-                                     {"notes", jsonTexts(Chosen.Notes)}});
+    return withResults(json::Object{{"success", Report.succeeded()},
+                                    {"run_all", Chosen.RunAll},
+                                    {"reason", jsonText(Chosen.Reason)},
+                                    {"total", Chosen.Tests.size()},
+                                    {"skipped", Skipped},
+                                    {"seconds", Report.Seconds},
+                                    {"seconds_saved", Saved},
+                                    {"notes", jsonTexts(Chosen.Notes)}},
+                       Chosen, Report, Paths);
   constexpr double Millisecond = 0.001;
   std::string Saving = Skipped == 0       ? ""
                        : Timed == Skipped ? ", saving " + durationText(Saved)
@@ -103,7 +110,7 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
 std::string reportAudit(const Selection &Chosen, const RunReport &Report,
                         const Workspace &Paths, Format Form) {
   std::string Failures, Misses;
-  json::Array Tests, Missed;
+  json::Array Missed;
   double Total = 0, Saved = 0;
   for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results)) {
     if (!Result)
@@ -111,7 +118,6 @@ std::string reportAudit(const Selection &Chosen, const RunReport &Report,
     double Seconds = static_cast<double>(Result->Microseconds) / 1e6;
     Total += Seconds;
     Saved += Test.IsSelected ? 0 : Seconds;
-    Tests.push_back(jsonResult(Paths, Test, *Result));
     // A test that never got its turn says nothing about the selection.
     if (Result->Outcome == Verdict::Failed && !Test.IsSelected) {
       Missed.push_back(jsonTest(Paths, Test));
@@ -124,16 +130,16 @@ std::string reportAudit(const Selection &Chosen, const RunReport &Report,
     }
   }
   if (Form == Format::Json)
-    return jsonDocument(json::Object{{"success", Report.succeeded()},
-                                     {"run_all", Chosen.RunAll},
-                                     {"reason", jsonText(Chosen.Reason)},
-                                     {"total", Chosen.Tests.size()},
-                                     {"selected", Chosen.countSelected()},
-                                     {"missed", std::move(Missed)},
-                                     {"seconds", Total},
-                                     {"seconds_saved", Saved},
-                                     {"tests", std::move(Tests)},
-                                     {"notes", jsonTexts(Chosen.Notes)}});
+    return withResults(json::Object{{"success", Report.succeeded()},
+                                    {"run_all", Chosen.RunAll},
+                                    {"reason", jsonText(Chosen.Reason)},
+                                    {"total", Chosen.Tests.size()},
+                                    {"selected", Chosen.countSelected()},
+                                    {"missed", std::move(Missed)},
+                                    {"seconds", Total},
+                                    {"seconds_saved", Saved},
+                                    {"notes", jsonTexts(Chosen.Notes)}},
+                       Chosen, Report, Paths);
   return Failures + Misses +
          formatv("Ran all {0} ({1}). Selecting {2} would have missed {3}, and "
                  "saved {4} of {5}.\n",

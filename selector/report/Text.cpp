@@ -66,10 +66,34 @@ json::Array jsonTexts(const Strings &Texts) {
   return Items;
 }
 
-json::Object jsonTest(const Workspace &Paths, const Decision &Test) {
+static void forEachField(const Workspace &Paths, const Decision &Test,
+                         auto Visit) {
   const std::string &Name = Test.Test->Name;
-  return json::Object{{"binary", jsonText(Paths.display(Test.Owner->Path))},
-                      {"name", Name.empty() ? nullptr : jsonText(Name)}};
+  Visit("binary", jsonText(Paths.display(Test.Owner->Path)));
+  Visit("name", Name.empty() ? nullptr : jsonText(Name));
+}
+
+json::Object jsonTest(const Workspace &Paths, const Decision &Test) {
+  json::Object Item;
+  forEachField(Paths, Test, [&](StringRef Name, json::Value Value) {
+    Item[Name] = std::move(Value);
+  });
+  return Item;
+}
+
+void writeTest(json::OStream &Out, const Workspace &Paths,
+               const Decision &Test) {
+  forEachField(Paths, Test, [&](StringRef Name, const json::Value &Value) {
+    Out.attribute(Name, Value);
+  });
+}
+
+void writeSeconds(json::OStream &Out, uint64_t Microseconds) {
+  // LLVM would print a microsecond as 9.9999999999999995e-07.
+  Out.attributeBegin("seconds");
+  Out.rawValue(
+      llvm::formatv("{0:F6}", static_cast<double>(Microseconds) / 1e6).str());
+  Out.attributeEnd();
 }
 
 std::string jsonDocument(json::Object Top) {
@@ -84,8 +108,10 @@ std::string jsonDocument(json::Object Top, StringRef ListName,
     Names.insert(Field.first);
   if (WriteItems)
     Names.insert(ListName);
-  llvm::SmallString<0> Text;
-  llvm::raw_svector_ostream Stream(Text);
+  std::string Text;
+  llvm::raw_string_ostream Stream(Text);
+  // Strings are written character by character.
+  Stream.SetBufferSize(1 << 16);
   json::OStream Out(Stream, 2);
   Out.object([&] {
     for (StringRef Name : Names)
@@ -94,7 +120,8 @@ std::string jsonDocument(json::Object Top, StringRef ListName,
       else
         Out.attributeArray(Name, [&] { WriteItems(Out); });
   });
-  return (Text + "\n").str();
+  (Stream << '\n').flush();
+  return Text;
 }
 
 } // namespace tia

@@ -29,6 +29,11 @@ llvm::json::Value jsonText(StringRef Text);
 llvm::json::Array jsonTexts(const Strings &Texts);
 /// With the fields `binary` and `name`.
 llvm::json::Object jsonTest(const Workspace &Paths, const Decision &Test);
+/// Writes those two, for lists that can be very long.
+void writeTest(llvm::json::OStream &Out, const Workspace &Paths,
+               const Decision &Test);
+/// Writes the field `seconds`.
+void writeSeconds(llvm::json::OStream &Out, uint64_t Microseconds);
 /// Adds the field `schema`.
 std::string jsonDocument(llvm::json::Object Top);
 /// The same with one more field, whose items are written as they are made. LLVM

@@ -27,7 +27,8 @@ Baseline snapshotBaseline(StringRef Path, SnapshotReading How = {});
 void addLastRunResults(Baseline &Base, StringRef BuildDirectory);
 
 /// Makes State the last run of the programs that it tested.
-Error saveRun(const Snapshot &State, StringRef BuildDirectory);
+/// Records are as for encodeSnapshot.
+Error saveRun(const Snapshot &State, StringRef BuildDirectory, Strings Records);
 
 } // namespace tia
 

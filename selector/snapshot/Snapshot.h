@@ -76,6 +76,8 @@ struct SnapshotReading {
   bool OnlyResults = false;
   /// If set, the result shares the records that they have in common.
   const Snapshot *Similar = nullptr;
+  /// The binaries get no units.
+  bool SkipsRecords = false;
 };
 
 } // namespace tia

@@ -154,13 +154,14 @@ RecordsByContent recordsOf(const Snapshot &State) {
 
 template <class Export>
 Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
-                  const Snapshot *Similar, Snapshot &State) {
+                  SnapshotReading How, Snapshot &State) {
   StoredBuild<Export> Build;
   if (Error Failed = decodePart(Frames, 1, "TIAB", Build))
     return Failed;
-  Frames = Frames.drop_front(2);
+  Frames = Frames.drop_front(How.SkipsRecords ? Frames.size() : 2);
   std::vector<std::shared_ptr<const Record>> Units(Frames.size());
-  RecordsByContent Known = Similar ? recordsOf(*Similar) : RecordsByContent();
+  RecordsByContent Known =
+      How.Similar ? recordsOf(*How.Similar) : RecordsByContent();
   llvm::parallelFor(0, Frames.size(), [&](size_t I) {
     std::optional<Hash> Key =
         Known.empty() ? std::nullopt : contentKey(Frames[I]);
@@ -176,7 +177,7 @@ Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
   std::vector<std::shared_ptr<const Binary>> Binaries;
   for (StoredBinary<Export> &Stored : Build.Binaries) {
     Stored.Own.Exports = ExportList(asHashes(std::move(Stored.Exports)));
-    if (!resolve(Stored.Units, Units, Stored.Own.Units))
+    if (!How.SkipsRecords && !resolve(Stored.Units, Units, Stored.Own.Units))
       return failure("it is truncated");
     Binaries.push_back(std::make_shared<Binary>(std::move(Stored.Own)));
   }
@@ -202,7 +203,24 @@ const Program *Snapshot::find(StringRef Path) const {
   return Found != Programs.end() && Found->Path == Path ? &*Found : nullptr;
 }
 
-Expected<std::string> encodeSnapshot(const Snapshot &State) {
+Strings encodeRecords(const Snapshot &State) {
+  Numbering<Binary> Binaries;
+  Numbering<Record> Units;
+  for (const Program &P : State.Programs)
+    number(P.Binaries, Binaries);
+  for (const Binary *B : llvm::make_first_range(Binaries))
+    number(B->Units, Units);
+  Strings Records(Units.size());
+  llvm::parallelFor(0, Units.size(), [&](size_t I) {
+    Records[I] =
+        llvm::expectedToOptional(encodeRecord(*Units.begin()[I].first,
+                                              RecordParts::WithoutDeclarations))
+            .value_or("");
+  });
+  return Records;
+}
+
+Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
   Summary Head;
   for (const auto &[Test, Result] : State.Results)
     Head.Results.push_back({Test, Result});
@@ -222,13 +240,8 @@ Expected<std::string> encodeSnapshot(const Snapshot &State) {
       return tooLarge();
     Bytes += packFrame(Magic, SnapshotFormatVersion, Content);
   }
-  Strings Records(Units.size());
-  llvm::parallelFor(0, Units.size(), [&](size_t I) {
-    Records[I] =
-        llvm::expectedToOptional(encodeRecord(*Units.begin()[I].first,
-                                              RecordParts::WithoutDeclarations))
-            .value_or("");
-  });
+  if (Records.empty())
+    Records = encodeRecords(State);
   size_t Size = Bytes.size();
   for (const std::string &Packed : Records)
     Size += Packed.size();
@@ -265,15 +278,14 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
     return State;
   else if (Error Failed =
                Frames->front().Version == 1
-                   ? decodeBuild<std::string>(*Frames, Owner, How.Similar,
-                                              State)
-                   : decodeBuild<Hash>(*Frames, Owner, How.Similar, State))
+                   ? decodeBuild<std::string>(*Frames, Owner, How, State)
+                   : decodeBuild<Hash>(*Frames, Owner, How, State))
     return Failed;
   return State;
 }
 
-Error saveSnapshot(const Snapshot &State, StringRef Path) {
-  Expected<std::string> Bytes = encodeSnapshot(State);
+Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records) {
+  Expected<std::string> Bytes = encodeSnapshot(State, std::move(Records));
   if (!Bytes)
     return failure("cannot write " + Path + ": " + toString(Bytes.takeError()) +
                    ". Name fewer programs.");

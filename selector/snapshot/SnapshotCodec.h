@@ -20,7 +20,11 @@ constexpr uint64_t MaxSnapshotSize = uint64_t{8} << 30;
 /// For each of the first two frames, before compression.
 constexpr size_t MaxSnapshotPartSize = size_t{1} << 30;
 
-Expected<std::string> encodeSnapshot(const Snapshot &State);
+/// The slow part of encodeSnapshot, for those who can do it ahead.
+Strings encodeRecords(const Snapshot &State);
+/// Records are none, or those of a state with the same binaries.
+Expected<std::string> encodeSnapshot(const Snapshot &State,
+                                     Strings Records = {});
 
 /// Errors complete the sentence "the snapshot cannot be used: ...". Owner is as
 /// for decodeRecord.
@@ -28,7 +32,7 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes,
                                   const Lifeline &Owner = nullptr,
                                   SnapshotReading How = {});
 
-Error saveSnapshot(const Snapshot &State, StringRef Path);
+Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records = {});
 Expected<Snapshot> loadSnapshot(StringRef Path, SnapshotReading How = {});
 
 } // namespace tia
