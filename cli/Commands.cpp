@@ -7,7 +7,6 @@
 #include "selector/run/Shards.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/Path.h"
-#include <thread>
 
 namespace tia::cli {
 
@@ -103,20 +102,15 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
       return Failed;
   printNotes(Chosen.Notes);
   printNotes({headline(Chosen)});
-  bool Saves = !Args.NoSave && Args.PlanFile.empty() && Args.Shard.empty();
   RunReport Report;
   {
-    std::jthread Beside([&] {
-      if (Saves)
-        Current.Surveyed.prepareLastRun();
-    });
     ProgressPrinter Progress(Current.Surveyed.Paths, llvm::errs());
     Report = runTests(Chosen, planJobs(Chosen, Which, Current.Base.Results),
                       Args.Project.Jobs, Progress);
   }
   // The results stand. The next run is compared with an older one, which
   // selects more.
-  if (Saves)
+  if (!Args.NoSave && Args.PlanFile.empty() && Args.Shard.empty())
     if (Error Failed = Current.Surveyed.saveAsLastRun(
             historyAfter(Chosen, Report, Current.Base.Results),
             Which == Scope::All || Args.All

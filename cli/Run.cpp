@@ -28,6 +28,7 @@ Expected<Exit> run(const Arguments &Given) {
     return reportNothing(Args);
   if (Args.DryRun)
     return affected(Args);
+  Args.Project.ExpectsRun = !Args.NoSave && Args.Shard.empty();
   Expected<Session &> Current = openSession(Args);
   if (!Current)
     return Current.takeError();

@@ -14,7 +14,7 @@ Expected<Exit> snapshot(const Arguments &Args) {
       Current->Surveyed.saveSnapshot(Args.OutputFile, Current->Base.Results);
   if (!Notes)
     return Notes.takeError();
-  Current->Surveyed.storeLayers(GraphThreads);
+  Current->Surveyed.storeLayers();
   printNotes(*Notes);
   return Exit::Success;
 }

@@ -4,6 +4,7 @@ add_library(tia_selector STATIC
   Project.cpp
   Selection.cpp
   Strategies.cpp
+  Survey.cpp
   TestLists.cpp
   Tracing.cpp
   Walking.cpp

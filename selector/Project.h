@@ -32,6 +32,9 @@ struct ProjectOptions {
   bool UsesTraces = true;
   /// Only for a program of tia's own, since that tells which tia it is.
   bool StoresLayers = false;
+  /// A survey then does some of saveAsLastRun while the programs list their
+  /// tests.
+  bool ExpectsRun = false;
 
   bool coversAllTests() const {
     return Programs.empty() && !OnlyBuilt && Filter.Labels.empty() &&
@@ -60,8 +63,8 @@ public:
 
   /// Fills in Now. Fails if there are no tests, or a program is unbuilt or
   /// stale, since no answer about it would be safe to act on.
-  /// Meanwhile runs on another thread, and may read the binaries of Now.
-  Error survey(llvm::function_ref<void()> Meanwhile = [] {});
+  /// After OnBinaries, other threads may read the binaries of Now.
+  Error survey(llvm::function_ref<void()> OnBinaries = [] {});
   /// Fills in only the programs and their tests, which is enough to run them.
   Error surveyTests();
 
@@ -86,14 +89,12 @@ public:
   bool wasRebuilt() const;
 
   /// Makes the next comparison with the present state quicker.
-  void storeLayers(size_t Threads) const;
+  void storeLayers() const;
   /// Gives notes for the user. Fails if the file could never narrow anything.
   Expected<Strings> saveSnapshot(StringRef File, History Results) const;
   /// The tests that Chosen skips, although they have not run on this code here.
   std::set<TestId> unprovenTests(const Selection &Chosen,
                                  const BaselineChoice &Choice);
-  /// Does what it can of saveAsLastRun ahead, and may run beside the tests.
-  void prepareLastRun();
   /// Makes the present state the last run, with these results. It leaves out
   /// Unproven, so that they count as new.
   Error saveAsLastRun(History Results, const std::set<TestId> &Unproven);
@@ -109,6 +110,11 @@ public:
   TraceMap Traces;
 
 private:
+  Baseline storedBaseline(
+      const BaselineChoice &Choice,
+      llvm::function_ref<void()> AwaitBinaries = [] {}) const;
+
+  // In Survey.cpp.
   Expected<std::vector<Entry>> findEntries(Expected<std::vector<Entry>> Known);
   Error addEntry(Entry Added, std::map<std::string, Program> &Programs);
   void loadBinaries(Program &Subject, BinaryKind Kind,
@@ -117,11 +123,10 @@ private:
   void askLoader(ArrayRef<Entry> Entries);
   Error findPrograms();
   Error findTests();
-  Baseline storedBaseline(const BaselineChoice &Choice) const;
   Error checkRoot() const;
   Error findTestsIfUpToDate();
   const std::string &staleHelpers();
-  std::vector<FileState> scan(Strings Sources);
+  std::vector<FileState> scan();
 
   BuildContents Contents;
   /// May be null.

@@ -188,15 +188,11 @@ std::vector<FileState> scanLooseFiles(const BuildContents &Build,
   return Files;
 }
 
-Strings listSourceTree(const Workspace &Paths) {
-  Strings Sources;
-  listSources(Paths.Top, Paths.UsesGit, Paths, Sources);
-  return Sources;
-}
-
-std::vector<FileState> scanFiles(Strings Sources, const BuildContents &Build,
+std::vector<FileState> scanFiles(const BuildContents &Build,
                                  const Strings &Wanted, const BuildRules &Rules,
                                  const Workspace &Paths, Cache &Memos) {
+  Strings Sources;
+  listSources(Paths.Top, Paths.UsesGit, Paths, Sources);
   for (const std::string &Path : Wanted)
     if (fs::is_directory(Path))
       walk(Path, isBuildDirectory, Sources);

@@ -17,12 +17,10 @@ struct BuildContents {
 BuildContents listBuildDirectory(const Workspace &Paths,
                                  const BuildRules &Rules);
 
-/// Absolute paths, without what git ignores.
-Strings listSourceTree(const Workspace &Paths);
-
-/// Sources, and the files of the build. Wanted are absolute paths of files and
-/// folders to include besides. The result is sorted by path.
-std::vector<FileState> scanFiles(Strings Sources, const BuildContents &Build,
+/// The source tree, without what git ignores, and the files of the build.
+/// Wanted are absolute paths of files and folders to include even if ignored.
+/// The result is sorted by path.
+std::vector<FileState> scanFiles(const BuildContents &Build,
                                  const Strings &Wanted, const BuildRules &Rules,
                                  const Workspace &Paths, Cache &Memos);
 

@@ -178,9 +178,9 @@ private:
     // Ninja logs what a step has read a moment after the step ends.
     bool CanKeep = Memos != nullptr;
     for (const std::string &Object : Objects) {
-      FileStatus Status = statusOf(Object).value_or(FileStatus());
-      Stamp = combine(Stamp, Status.Stamp);
-      CanKeep = CanKeep && Memos->Files.isSettled(Status);
+      std::optional<FileStatus> Status = statusOf(Object);
+      Stamp = combine(Stamp, Status ? Status->Stamp : 0);
+      CanKeep = CanKeep && Status && Memos->Files.isSettled(*Status);
     }
     std::string Name =
         "deps of " + llvm::utostr(Objects.size()) + " " + Objects.front();

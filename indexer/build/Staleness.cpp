@@ -5,6 +5,7 @@
 #include "indexer/build/Staleness.h"
 #include "indexer/build/Files.h"
 #include "llvm/ADT/STLExtras.h"
+#include <future>
 
 namespace tia {
 namespace {
@@ -14,7 +15,8 @@ public:
   Check(BuildRules &Rules, Workspace &Paths, Cache &Memos)
       : Rules(Rules), Paths(Paths), Memos(Memos) {}
 
-  std::optional<Staleness> run(ArrayRef<const BuiltBinary *> Binaries) {
+  std::optional<Staleness> run(ArrayRef<const BuiltBinary *> Binaries,
+                               llvm::function_ref<void()> Meanwhile) {
     Strings Targets;
     for (const BuiltBinary *Built : Binaries) {
       if (std::optional<std::string> Reason = compareInputs(*Built))
@@ -26,8 +28,11 @@ public:
         if (!isBuildProduct(Script) && modified(Script) > Generated->Modified)
           return Staleness{show(Script) + " has changed since the last build"};
 
+    auto Steps =
+        std::async(std::launch::async, [&] { return Rules.outdated(Targets); });
+    Meanwhile();
     std::optional<Staleness> Doubt;
-    for (const Outdated &Step : Rules.outdated(Targets)) {
+    for (const Outdated &Step : Steps.get()) {
       if (wasOnlyTouched(Step))
         continue;
       Staleness Found{Step.Input.empty()
@@ -138,8 +143,9 @@ private:
 
 std::optional<Staleness> findStaleness(ArrayRef<const BuiltBinary *> Binaries,
                                        BuildRules &Rules, Workspace &Paths,
-                                       Cache &Memos) {
-  return Check(Rules, Paths, Memos).run(Binaries);
+                                       Cache &Memos,
+                                       llvm::function_ref<void()> Meanwhile) {
+  return Check(Rules, Paths, Memos).run(Binaries, Meanwhile);
 }
 
 } // namespace tia

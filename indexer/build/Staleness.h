@@ -13,9 +13,11 @@ struct Staleness {
   bool IsCertain = true;
 };
 
-std::optional<Staleness> findStaleness(ArrayRef<const BuiltBinary *> Binaries,
-                                       BuildRules &Rules, Workspace &Paths,
-                                       Cache &Memos);
+/// Unless the files alone prove it stale, calls Meanwhile while the build tool
+/// is asked.
+std::optional<Staleness> findStaleness(
+    ArrayRef<const BuiltBinary *> Binaries, BuildRules &Rules, Workspace &Paths,
+    Cache &Memos, llvm::function_ref<void()> Meanwhile = [] {});
 
 } // namespace tia
 

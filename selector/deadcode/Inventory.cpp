@@ -46,8 +46,7 @@ public:
       Result.Artifacts.push_back({Paths.display(Built->Content->Path),
                                   Built->Content, purposeOf(*Built)});
     if (Result.Sources.empty())
-      for (FileState &File :
-           scanFiles(listSourceTree(Paths), {}, {}, *Rules, Paths, Memos))
+      for (FileState &File : scanFiles({}, {}, *Rules, Paths, Memos))
         if (isCodeFile(File.Path) && Result.Owners.isOwn(File.Path))
           Result.Sources.push_back(std::move(File.Path));
     Memos.flush();

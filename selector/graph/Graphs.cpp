@@ -57,7 +57,8 @@ SharedLayer Graphs::layer(const Binary &Code, ExportView Exports, IfBusy Busy) {
 void Graphs::prepare(const Program &Subject) {
   ExportView Exports = exportsFor(Subject);
   for (const auto &B : Subject.Binaries)
-    Store->prepare({*B, Around, Exports, fingerprint(*B, Exports)});
+    if (!B->Units.empty())
+      Store->prepare({*B, Around, Exports, fingerprint(*B, Exports)});
 }
 
 void Graphs::release(StringRef Path) {

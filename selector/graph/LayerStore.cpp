@@ -49,7 +49,12 @@ std::pair<std::string, bool> LayerStore::claim(const Binary &Code, Hash Key) {
 
 Layer LayerStore::make(const Request &Wanted, Hash Key, StringRef File) {
   Layer Made = layerOf(Wanted.Code, Wanted.Around, Wanted.Exports);
-  if (!llvm::sys::fs::create_directories(Folder))
+  // A binary that is overwritten while tia reads it gives these
+  // (SymbolTable.h).
+  bool MayBeDamaged = llvm::any_of(Made.Unhashables, [&](PartId Id) {
+    return Made.Parts[Id].Defines == SymbolKind::Assembly;
+  });
+  if (!MayBeDamaged && !llvm::sys::fs::create_directories(Folder))
     llvm::consumeError(writeAtomically(File, encodeLayer(Made, Key)));
   std::lock_guard Lock(Mutex);
   Renewed.insert(prefixOf(Wanted.Code));

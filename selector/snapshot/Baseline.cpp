@@ -31,7 +31,7 @@ static Strings savedRuns(StringRef BuildDirectory) {
   return Files;
 }
 
-Baseline lastRunBaseline(StringRef BuildDirectory, SnapshotReading How) {
+Baseline lastRunBaseline(StringRef BuildDirectory, const SnapshotReading &How) {
   Baseline Result{"the last run"};
   std::string Unusable;
   for (const std::string &File : savedRuns(BuildDirectory)) {
@@ -54,7 +54,7 @@ Baseline lastRunBaseline(StringRef BuildDirectory, SnapshotReading How) {
   return Result;
 }
 
-Baseline snapshotBaseline(StringRef Path, SnapshotReading How) {
+Baseline snapshotBaseline(StringRef Path, const SnapshotReading &How) {
   Baseline Result{Path.str()};
   Expected<Snapshot> State = loadSnapshot(Path, How);
   if (State)

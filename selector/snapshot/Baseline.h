@@ -20,9 +20,10 @@ struct Baseline {
 };
 
 /// From the files that saveRun left in the build directory.
-Baseline lastRunBaseline(StringRef BuildDirectory, SnapshotReading How = {});
+Baseline lastRunBaseline(StringRef BuildDirectory,
+                         const SnapshotReading &How = {});
 
-Baseline snapshotBaseline(StringRef Path, SnapshotReading How = {});
+Baseline snapshotBaseline(StringRef Path, const SnapshotReading &How = {});
 /// Adds durations, and keeps tests pending that are so in the build directory.
 void addLastRunResults(Baseline &Base, StringRef BuildDirectory);
 

@@ -5,6 +5,7 @@
 
 #include "indexer/build/Build.h"
 #include "indexer/build/CTest.h"
+#include <functional>
 
 namespace tia {
 
@@ -74,8 +75,9 @@ struct Snapshot {
 /// How a stored snapshot is read.
 struct SnapshotReading {
   bool OnlyResults = false;
-  /// If set, the result shares the records that they have in common.
-  const Snapshot *Similar = nullptr;
+  /// If set, the result shares the records that they have in common. It is
+  /// asked for as late as can be.
+  std::function<const Snapshot &()> Similar;
   /// The binaries get no units.
   bool SkipsRecords = false;
 };

@@ -154,14 +154,14 @@ RecordsByContent recordsOf(const Snapshot &State) {
 
 template <class Export>
 Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
-                  SnapshotReading How, Snapshot &State) {
+                  const SnapshotReading &How, Snapshot &State) {
   StoredBuild<Export> Build;
   if (Error Failed = decodePart(Frames, 1, "TIAB", Build))
     return Failed;
   Frames = Frames.drop_front(How.SkipsRecords ? Frames.size() : 2);
   std::vector<std::shared_ptr<const Record>> Units(Frames.size());
   RecordsByContent Known =
-      How.Similar ? recordsOf(*How.Similar) : RecordsByContent();
+      How.Similar ? recordsOf(How.Similar()) : RecordsByContent();
   llvm::parallelFor(0, Frames.size(), [&](size_t I) {
     std::optional<Hash> Key =
         Known.empty() ? std::nullopt : contentKey(Frames[I]);
@@ -254,7 +254,7 @@ Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
 }
 
 Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
-                                  SnapshotReading How) {
+                                  const SnapshotReading &How) {
   Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
   if (!Frames)
     return Frames.takeError();
@@ -292,7 +292,7 @@ Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records) {
   return writeAtomically(Path, *Bytes);
 }
 
-Expected<Snapshot> loadSnapshot(StringRef Path, SnapshotReading How) {
+Expected<Snapshot> loadSnapshot(StringRef Path, const SnapshotReading &How) {
   if (!statusOf(Path))
     return failure("it does not exist");
   // Reading a device such as /dev/zero would never end.

@@ -30,10 +30,11 @@ Expected<std::string> encodeSnapshot(const Snapshot &State,
 /// for decodeRecord.
 Expected<Snapshot> decodeSnapshot(StringRef Bytes,
                                   const Lifeline &Owner = nullptr,
-                                  SnapshotReading How = {});
+                                  const SnapshotReading &How = {});
 
 Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records = {});
-Expected<Snapshot> loadSnapshot(StringRef Path, SnapshotReading How = {});
+Expected<Snapshot> loadSnapshot(StringRef Path,
+                                const SnapshotReading &How = {});
 
 } // namespace tia
 

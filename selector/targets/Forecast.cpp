@@ -108,7 +108,7 @@ private:
     needAll(StringRef(Diff->Problem).rtrim('.').str());
     // An untracked path may be a folder, or lie in a build directory.
     for (const FileState &File :
-         scanFiles(listSourceTree(Paths), {}, {}, Rules, Paths, Opened.Memos)) {
+         scanFiles({}, {}, Rules, Paths, Opened.Memos)) {
       std::string Path = Paths.absolute(File.Path);
       for (StringRef At = Path; !At.empty();
            At = llvm::sys::path::parent_path(At))

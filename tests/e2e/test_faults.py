@@ -101,6 +101,29 @@ def test_foreign_code_gains_a_header(project):
             assert ("compile input" in project.ask("why", "size.inc")["file"]["classes"]) == is_compiled
 
 
+def test_a_file_that_start_up_writes_is_no_change(project):
+    project.start(SMALL + """std::ofstream log_file("app.log");
+TEST(Math, Reads) { std::ifstream("anything"); }
+""")
+    (project.root / "app.log").unlink()
+    assert project.selected() == set()
+
+
+def test_an_edited_source_starts_no_program(project):
+    project.start(SMALL + 'std::ofstream started("build/started");\n').write(project.text, after=True)
+    (project.build / "started").unlink()
+    assert "the build is stale" in project.tia("affected", status=1).stderr
+    assert not (project.build / "started").exists()
+
+
+def test_a_test_empties_another_program(project):
+    project.write("link: a_test = a_test.cpp\nlink: b_test = math.cpp test.cpp\n" + SMALL + """--- a_test.cpp
+TEST(Updater, Overwrites) { EXPECT_EQ(truncate("build/b_test", 0), 0); }
+""").make()
+    done = project.tia("run", "--all", status=1)
+    assert "a program was rebuilt while its tests ran" in done.stderr and "1 passed" in done.stdout
+
+
 def disk_holds(size):
     return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
 

@@ -114,14 +114,14 @@ TEST(Baseline, SharesOnlyEqualRecordsAndStillSeesDamage) {
   Snapshot Now = must(decodeSnapshot(must(encodeSnapshot(New.snapshot()))));
   std::string Bytes = must(encodeSnapshot(Old.snapshot()));
 
-  Snapshot Read = must(decodeSnapshot(Bytes, nullptr, {.Similar = &Now}));
+  SnapshotReading How{.Similar = [&]() -> const Snapshot & { return Now; }};
+  Snapshot Read = must(decodeSnapshot(Bytes, nullptr, How));
   EXPECT_EQ(must(encodeSnapshot(Read)), Bytes);
   EXPECT_EQ(unitsOf(Read).front(), unitsOf(Now).front());
   Bytes = must(encodeSnapshot(Now));
   Bytes.back() ^= 1;
-  EXPECT_EQ(
-      toString(decodeSnapshot(Bytes, nullptr, {.Similar = &Now}).takeError()),
-      "it is damaged");
+  EXPECT_EQ(toString(decodeSnapshot(Bytes, nullptr, How).takeError()),
+            "it is damaged");
 }
 
 } // namespace
