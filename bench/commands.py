@@ -31,8 +31,10 @@ def seconds(action: Callable[[], object]) -> float:
 
 def compare(title: str, own: Callable[[], object], yardstick: Callable[[], object], repeats: int) -> None:
     rounds = [(seconds(own), seconds(yardstick)) for _ in range(repeats)]
+    ratios = sorted(row[0] / row[1] for row in rounds)
     print(f"{title}: {median(row[0] for row in rounds):.3f} s against {median(row[1] for row in rounds):.3f} s, "
-          f"{median(row[0] / row[1] for row in rounds):.2f} times (median of {repeats} rounds)")
+          f"{median(ratios):.3f} times (median of {repeats} rounds; "
+          f"the middle half is {ratios[repeats // 4]:.2f} to {ratios[-1 - repeats // 4]:.2f})")
 
 
 def start(entry: Entry, *flags: str) -> int:

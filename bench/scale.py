@@ -8,6 +8,7 @@ program only prints its list. That is timed by itself, and taken off `affected`.
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -99,6 +100,15 @@ class Generated:
     def tia(self, *words: str) -> Cost:
         return cost_of(self.tools / "tia", *words, "--root", ".", cwd=self.root)
 
+    def without_layers(self, *words: str) -> Cost:
+        """Puts them back afterwards."""
+        layers = self.build / ".tia/layers"
+        kept = layers.rename(layers.with_name("kept"))
+        cost = self.tia(*words)
+        shutil.rmtree(layers)
+        kept.rename(layers)
+        return cost
+
     def listing(self) -> Cost:
         return cost_of(self.tools / "records", "list", *(name for name in self.binaries if name.endswith("_test")),
                        cwd=self.build)
@@ -112,7 +122,9 @@ def measure(project: Generated, repeats: int) -> dict[str, Cost]:
     print(f"  the first command after the build: {project.tia('snapshot', '-o', 'build/base.tia')}")
     costs = {"snapshot": middle([project.tia("snapshot", "-o", "build/base.tia") for _ in range(repeats)]),
              "dead-code": middle([project.tia("dead-code") for _ in range(repeats)])}
-    print(f"  snapshot: {costs['snapshot']}; {(project.build / 'base.tia').stat().st_size / 1e6:.0f} MB")
+    layers = sum(file.stat().st_size for file in (project.build / ".tia/layers").iterdir())
+    print(f"  snapshot: {costs['snapshot']}; {(project.build / 'base.tia').stat().st_size / 1e6:.0f} MB, "
+          f"and {layers / 1e6:.0f} MB of layers")
     print(f"  dead-code: {costs['dead-code']}", flush=True)
     question = "affected", "--snapshot", "build/base.tia", "--format", "json", "-o", "build/.tia/answer.json"
     for title, unit in EDITS.items():
@@ -121,11 +133,12 @@ def measure(project: Generated, repeats: int) -> dict[str, Cost]:
         first = project.tia(*question)
         rounds = [(project.tia(*question), project.decode(), project.listing()) for _ in range(repeats)]
         again, decoding, listing = (middle(list(column)) for column in zip(*rounds))
-        first, again = first.less(listing), again.less(listing)
+        first, again, bare = (cost.less(listing) for cost in (first, again, project.without_layers(*question)))
         costs[f"affected, {title}"] = again
         answer = json.loads((project.build / ".tia/answer.json").read_text())
         print(f"  an edit to {title} selects {len(answer['tests'])} of {answer['total']}; decoding takes {decoding}\n"
-              f"    first: {first}; {first.over(decoding)}\n    again: {again}; {again.over(decoding)}", flush=True)
+              f"    first: {first}; {first.over(decoding)}\n    again: {again}; {again.over(decoding)}\n"
+              f"    with no stored layers: {bare}; {bare.over(decoding)}", flush=True)
         project.records("restore", project.root, str(unit))
     return costs
 

@@ -28,7 +28,8 @@ Expected<Exit> run(const Arguments &Given) {
     return reportNothing(Args);
   if (Args.DryRun)
     return affected(Args);
-  Args.Project.ExpectsRun = !Args.NoSave && Args.Shard.empty();
+  if (!Args.NoSave && Args.Shard.empty())
+    Args.Project.Next = Args.All ? Sequel::RunAll : Sequel::RunSelected;
   Expected<Session &> Current = openSession(Args);
   if (!Current)
     return Current.takeError();

@@ -12,6 +12,10 @@
 
 namespace tia {
 
+/// What follows a survey, which can do some of that while the programs list
+/// their tests. Both runs end in saveAsLastRun.
+enum class Sequel : uint8_t { Other, RunSelected, RunAll };
+
 struct ProjectOptions {
   /// Both are looked for if empty.
   std::string BuildDirectory;
@@ -32,9 +36,7 @@ struct ProjectOptions {
   bool UsesTraces = true;
   /// Only for a program of tia's own, since that tells which tia it is.
   bool StoresLayers = false;
-  /// A survey then does some of saveAsLastRun while the programs list their
-  /// tests.
-  bool ExpectsRun = false;
+  Sequel Next = Sequel::Other;
 
   bool coversAllTests() const {
     return Programs.empty() && !OnlyBuilt && Filter.Labels.empty() &&

@@ -310,25 +310,27 @@ Error Project::survey(llvm::function_ref<void()> OnBinaries) {
   OnBinaries();
   if (Error Failed = checkRoot())
     return Failed;
-  std::future<Strings> Encoded;
-  if (Options.ExpectsRun)
-    Encoded =
-        std::async(std::launch::async, [this] { return encodeRecords(Now); });
+  auto Beside = std::async(std::launch::async, [this] {
+    if (Options.Next == Sequel::RunAll)
+      Now.Files = scan();
+    if (Options.Next != Sequel::Other)
+      EncodedRecords = encodeRecords(Now);
+  });
   if (Error Failed = findTestsIfUpToDate())
     return Failed;
   for (const std::string &Script : Rules->Scripts)
     if (std::string Path = Paths.portable(Script); !Path.starts_with('/'))
       Now.BuildScripts.push_back(std::move(Path));
-  // Only now, since the programs may write files as they list their tests.
-  Now.Files = scan();
+  Beside.wait();
+  // A comparison must see the files that the programs write as they start.
+  if (Options.Next != Sequel::RunAll)
+    Now.Files = scan();
   if (std::optional<FileStatus> Self = statusOf("/proc/self/exe");
       Self && Options.StoresLayers && needsRecords(Options.Way))
     Layers = std::make_unique<LayerStore>(Paths.BuildDirectory + "/.tia/layers",
                                           Self->Stamp, Now);
   Memos.flush();
   Memos.prune(Rules->Outputs);
-  if (Encoded.valid())
-    EncodedRecords = Encoded.get();
   return Error::success();
 }
 

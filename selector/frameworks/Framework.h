@@ -56,6 +56,8 @@ struct CaseRun {
   std::function<void(StringRef Name)> OnProgress;
   double TimeoutSeconds = 0;
   Launcher Launch;
+  /// Names are all that Via would run.
+  bool IsComplete = false;
 };
 
 class Framework {

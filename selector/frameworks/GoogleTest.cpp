@@ -407,6 +407,10 @@ private:
   Expected<Outcome> start(const CaseRun &Request, const Strings &Names,
                           StringRef Folder, Console &Out) const {
     std::string Filter = filterArguments(Names).front();
+    // A long filter takes time to apply.
+    if (Request.IsComplete && Names.size() == Request.Names.size())
+      Filter = "--gtest_filter=" +
+               flagValue(Request.Via.Run, "gtest_filter").value_or("*");
     // One argument holds only a few thousand names.
     if (std::string Flags = (Folder + "/flags").str(); Names.size() > 1) {
       if (Error Failed = writeAtomically(Flags, Filter + "\n"))

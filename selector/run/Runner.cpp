@@ -55,14 +55,16 @@ CaseResult runWhole(const Entry &E, Launcher Launch) {
   return Result;
 }
 
-std::vector<CaseResult> runPart(const Selection &Chosen, const Entry &Via,
-                                ArrayRef<size_t> Tests, Launcher Launch,
+std::vector<CaseResult> runPart(const Selection &Chosen, const Job &Part,
+                                Launcher Launch,
                                 std::function<void(StringRef)> OnProgress) {
-  const Decision &First = Chosen.Tests[Tests.front()];
+  const Entry &Via = *Part.Via;
+  const Decision &First = Chosen.Tests[Part.Tests.front()];
   if (First.Test->IsWholeEntry)
     return {runWhole(Via, Launch)};
-  CaseRun Request{Via, {}, std::move(OnProgress), timeoutOf(Via), Launch};
-  for (size_t Position : Tests)
+  CaseRun Request{
+      Via, {}, std::move(OnProgress), timeoutOf(Via), Launch, Part.IsComplete};
+  for (size_t Position : Part.Tests)
     Request.Names.push_back(Chosen.Tests[Position].Test->Name);
   return frameworkNamed(First.Owner->Framework)->run(Request);
 }
@@ -115,11 +117,11 @@ RunReport runTests(const Selection &Chosen, ArrayRef<Job> Plan, unsigned Jobs,
         !Obstacle.empty()) {
       Results.assign(J.Tests.size(), {Verdict::NotRun, 0, Obstacle});
     } else if (!Isolate) {
-      Results = runPart(Chosen, *J.Via, J.Tests, runProcess, Progress);
+      Results = runPart(Chosen, J, runProcess, Progress);
     } else {
       for (size_t Position : J.Tests) {
         Results.push_back(Isolate(Position, [&](Launcher Launch) {
-          return runPart(Chosen, *J.Via, Position, Launch, [](StringRef) {})
+          return runPart(Chosen, {J.Via, {Position}}, Launch, [](StringRef) {})
               .front();
         }));
         Progress(Chosen.Tests[Position].Test->Name);
