@@ -44,7 +44,8 @@ auto contentOf(const Layer &Own) {
            }),
       Own.Edges.Starts.vec(), Own.Edges.Items.vec(), Own.Users.Starts.vec(),
       Own.Users.Items.vec(),
-      Each(Own.MoreCopies, [](auto C) { return std::pair(C.first, C.second); }),
+      Each(Own.MoreCopies,
+           [](const auto &C) { return std::pair(C.first, C.second); }),
       Each(Own.Units, [](auto U) { return std::pair(U.Key, U.Unit); }),
       Each(Own.Texts, [](StringRef Text) { return Text.str(); }),
       Each(Own.StartUp,
@@ -53,11 +54,11 @@ auto contentOf(const Layer &Own) {
            }),
       Each(Own.Registrations, Same),
       Each(Own.Sections,
-           [](auto S) { return std::pair(S.first.str(), S.second); }),
+           [](const auto &S) { return std::pair(S.first.str(), S.second); }),
       Each(Own.SymbolMarkers,
            [](auto M) { return std::tuple(M.From, M.Declared, M.Unit); }),
       Each(Own.FileDeclarations,
-           [](auto D) { return std::pair(D.first, D.second.text()); }),
+           [](const auto &D) { return std::pair(D.first, D.second.text()); }),
       Each(Own.CompositionRoots, Same), Each(Own.Unhashables, Same),
       Each(Own.Slots, Same), Each(Own.Warnings, Same), Own.LoadsModules);
 }
