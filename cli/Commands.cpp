@@ -3,6 +3,7 @@
 #include "selector/report/JUnit.h"
 #include "selector/report/RunSummary.h"
 #include "selector/report/SelectionReport.h"
+#include "selector/run/Consoles.h"
 #include "selector/run/Plan.h"
 #include "selector/run/Shards.h"
 #include "llvm/Support/BuryPointer.h"
@@ -102,15 +103,17 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
       return Failed;
   printNotes(Chosen.Notes);
   printNotes({headline(Chosen)});
+  std::vector<Job> Plan = planJobs(Chosen, Which, Current.Base.Results);
+  trustConsoles(Plan, Current.Base.Results, Chosen, Current.Surveyed.Memos);
   RunReport Report;
   {
     ProgressPrinter Progress(Current.Surveyed.Paths, llvm::errs());
-    Report = runTests(Chosen, planJobs(Chosen, Which, Current.Base.Results),
-                      Args.Project.Jobs, Progress);
+    Report = runTests(Chosen, Plan, Args.Project.Jobs, Progress);
   }
+  rememberConsoles(Plan, Report, Current.Surveyed.Memos);
   // The results stand. The next run is compared with an older one, which
   // selects more.
-  if (!Args.NoSave && Args.PlanFile.empty() && Args.Shard.empty())
+  if (Args.savesRun())
     if (Error Failed = Current.Surveyed.saveAsLastRun(
             historyAfter(Chosen, Report, Current.Base.Results),
             Which == Scope::All || Args.All

@@ -27,6 +27,8 @@ struct Arguments {
   bool DryRun = false;
   bool Hubs = false;
   bool NoSave = false;
+
+  bool savesRun() const { return !NoSave && PlanFile.empty() && Shard.empty(); }
 };
 
 enum class Exit : uint8_t { Success = 0, Failure = 1, RanAll = 2 };

@@ -28,7 +28,7 @@ Expected<Exit> run(const Arguments &Given) {
     return reportNothing(Args);
   if (Args.DryRun)
     return affected(Args);
-  if (!Args.NoSave && Args.Shard.empty())
+  if (Args.savesRun())
     Args.Project.Next = Args.All ? Sequel::RunAll : Sequel::RunSelected;
   Expected<Session &> Current = openSession(Args);
   if (!Current)

@@ -49,6 +49,8 @@ add_library(tia_selector STATIC
   frameworks/Doctest.cpp
   frameworks/Framework.cpp
   frameworks/GoogleTest.cpp
+  frameworks/GoogleTestReport.cpp
+  frameworks/GoogleTestRun.cpp
   frameworks/Xml.cpp
   frameworks/XmlFramework.cpp
   graph/Ancestry.cpp
@@ -77,6 +79,7 @@ add_library(tia_selector STATIC
   report/Text.cpp
   report/TraceSummary.cpp
   report/Why.cpp
+  run/Consoles.cpp
   run/Jobs.cpp
   run/Plan.cpp
   run/Runner.cpp

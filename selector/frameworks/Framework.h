@@ -42,11 +42,16 @@ struct CaseResult {
   std::string Cause;
   /// What it printed. Kept only if it failed.
   std::string Output;
+  /// The program's console showed how it ended.
+  bool WasPrinted = false;
 
   bool isBad() const {
     return Outcome == Verdict::Failed || Outcome == Verdict::NotRun;
   }
 };
+
+/// By the case's full name.
+using CaseResults = std::map<std::string, CaseResult, std::less<>>;
 
 struct CaseRun {
   const Entry &Via;
@@ -58,6 +63,8 @@ struct CaseRun {
   Launcher Launch;
   /// Names are all that Via would run.
   bool IsComplete = false;
+  /// See run/Consoles.h.
+  bool TrustsConsole = false;
 };
 
 class Framework {

@@ -1,18 +1,13 @@
 #include "indexer/build/Files.h"
-#include "indexer/build/Parallel.h"
-#include "selector/frameworks/Framework.h"
-#include "selector/run/Transcript.h"
+#include "selector/frameworks/GoogleTestReport.h"
+#include "selector/frameworks/GoogleTestRun.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
-#include "llvm/Support/JSON.h"
-#include <chrono>
 #include <cstdlib>
 
 namespace tia {
 namespace {
 
-namespace json = llvm::json;
 using enum RegistrationKind;
 
 /// The value of a flag on the command line, or else of its variable.
@@ -51,147 +46,6 @@ std::string filterFor(const Strings &Names) {
   Filter.pop_back();
   return Filter;
 }
-
-/// Where `char` is signed, GoogleTest writes each byte of UTF-8 as a character
-/// of its own.
-std::string bytesOf(StringRef Text) {
-  std::wstring Wide;
-  if (llvm::isASCII(Text) || !llvm::ConvertUTF8toWide(Text, Wide) ||
-      llvm::any_of(Wide, [](wchar_t C) { return C > 0xff; }) ||
-      std::is_unsigned_v<char>)
-    return Text.str();
-  return {Wide.begin(), Wide.end()};
-}
-
-using Report = std::map<std::string, CaseResult>;
-
-CaseResult resultOf(const json::Object &Case) {
-  CaseResult Result;
-  double Seconds = 0;
-  if (llvm::to_float(Case.getString("time").value_or("").rtrim('s'), Seconds))
-    Result.Microseconds = static_cast<uint64_t>(std::max(Seconds, 0.0) * 1e6);
-  // After an environment skips or fails, cases that never began read as run.
-  StringRef Began = Case.getString("timestamp").value_or("");
-  if (Case.get("failures"))
-    Result.Outcome = Verdict::Failed;
-  else if (Case.getString("status") != "RUN" || Began.starts_with("19"))
-    Result.Outcome = Verdict::NotRun;
-  else if (Case.getString("result") == "SKIPPED")
-    Result.Outcome = Verdict::Skipped;
-  else
-    Result.Outcome = Verdict::Passed;
-  return Result;
-}
-
-/// Nothing unless the file is complete.
-std::optional<Report> readReport(StringRef Path) {
-  std::string Text = readText(Path);
-  if (!json::isUTF8(Text))
-    Text = json::fixUTF8(Text);
-  std::optional<OuterJson> Top = parseOuterJson(Text);
-  if (!Top || !Top->Fields.getArray("testsuites"))
-    return std::nullopt;
-  struct Reported {
-    std::string Suite;
-    StringRef Json;
-    std::string Name;
-    std::optional<CaseResult> Result;
-  };
-  std::vector<Reported> All;
-  for (StringRef Item : Top->Inner) {
-    std::optional<OuterJson> Suite = parseOuterJson(Item);
-    if (!Suite || !Suite->Fields.getArray("testsuite"))
-      return std::nullopt;
-    for (StringRef Member : Suite->Inner)
-      All.push_back(
-          {Suite->Fields.getString("name").value_or("").str(), Member});
-  }
-  constexpr size_t WorthAThread = 256;
-  inParallel(All.size(), All.size() / WorthAThread, [&](size_t I) {
-    std::optional<OuterJson> Case = parseOuterJson(All[I].Json);
-    if (!Case)
-      return;
-    All[I].Result = resultOf(Case->Fields);
-    // A failure outside any case is reported under an empty name.
-    if (StringRef Short = Case->Fields.getString("name").value_or("");
-        !Short.empty())
-      All[I].Name = bytesOf((All[I].Suite + "." + Short).str());
-  });
-  Report Cases;
-  for (Reported &Own : All) {
-    if (!Own.Result)
-      return std::nullopt;
-    if (Own.Name.empty())
-      continue;
-    // Two namespaces may each have a test of one name.
-    if (auto [Known, IsNew] =
-            Cases.try_emplace(std::move(Own.Name), *Own.Result);
-        !IsNew && Own.Result->Outcome == Verdict::Failed)
-      Known->second = *Own.Result;
-  }
-  return Cases;
-}
-
-/// Follows `[ RUN      ] A.B` and `[       OK ] A.B (0 ms)`. The report decides
-/// if there is one; after a crash, this is all that is left.
-class Console {
-public:
-  explicit Console(const CaseRun &Request) : Request(Request) {}
-
-  void add(StringRef Chunk) {
-    All.add(Chunk);
-    for (; Chunk.contains('\n'); Chunk = Chunk.split('\n').second) {
-      Line += Chunk.split('\n').first;
-      addLine(std::exchange(Line, ""));
-    }
-    Line += Chunk;
-    if (Line.size() > Transcript::Limit)
-      Current.add(std::exchange(Line, ""));
-  }
-
-  std::string unfinishedOutput() const { return Current.text() + Line; }
-
-  Report Ended;
-  /// The case that has begun and not ended.
-  std::string Running;
-  Transcript All;
-
-private:
-  void addLine(StringRef Text) {
-    if (StringRef Name = Text.split("[ RUN      ] ").second;
-        !Name.empty() && Running.empty()) {
-      Running = Name;
-      Current = {};
-      Began = std::chrono::steady_clock::now();
-      return;
-    }
-    for (auto [Mark, Outcome] : {std::pair("[       OK ] ", Verdict::Passed),
-                                 std::pair("[  SKIPPED ] ", Verdict::Skipped),
-                                 std::pair("[  FAILED  ] ", Verdict::Failed)})
-      if (!Running.empty() && Text.split(Mark).second.starts_with(Running))
-        return end(Outcome);
-    Current.add(Text);
-    Current.add("\n");
-  }
-
-  void end(Verdict Outcome) {
-    CaseResult &Result = Ended[Running];
-    Result.Microseconds +=
-        std::chrono::duration_cast<std::chrono::microseconds>(
-            std::chrono::steady_clock::now() - Began)
-            .count();
-    if (Result.Outcome != Verdict::Failed)
-      Result.Outcome = Outcome;
-    if (Outcome == Verdict::Failed)
-      Result.Output = Current.text();
-    Request.OnProgress(std::exchange(Running, ""));
-  }
-
-  const CaseRun &Request;
-  std::string Line;
-  Transcript Current;
-  std::chrono::steady_clock::time_point Began;
-};
 
 class GoogleTestRoots : public RootFinder {
 public:
@@ -337,7 +191,7 @@ public:
                           .OnOutput = [](StringRef) {}});
     if (!Result)
       return Result.takeError();
-    std::optional<Report> Cases = readReport(File);
+    std::optional<CaseResults> Cases = readGoogleTestReport(File);
     if (!Cases)
       return failure("it " + Result->describe() +
                      " without a complete answer to --gtest_list_tests");
@@ -388,108 +242,9 @@ public:
   }
 
   std::vector<CaseResult> run(const CaseRun &Request) const override {
-    // A case that ends the process takes the later ones with it, so those get
-    // another process.
-    Report Results;
-    for (Strings Left = Request.Names; !Left.empty();) {
-      runOnce(Request, Left, Results);
-      llvm::erase_if(Left,
-                     [&](const std::string &N) { return Results.contains(N); });
-    }
-    std::vector<CaseResult> InOrder;
-    InOrder.reserve(Request.Names.size());
-    for (const std::string &Name : Request.Names)
-      InOrder.push_back(Results[Name]);
-    return InOrder;
-  }
-
-private:
-  Expected<Outcome> start(const CaseRun &Request, const Strings &Names,
-                          StringRef Folder, Console &Out) const {
-    std::string Filter = filterArguments(Names).front();
-    // A long filter takes time to apply.
-    if (Request.IsComplete && Names.size() == Request.Names.size())
-      Filter = "--gtest_filter=" +
-               flagValue(Request.Via.Run, "gtest_filter").value_or("*");
-    // One argument holds only a few thousand names.
-    if (std::string Flags = (Folder + "/flags").str(); Names.size() > 1) {
-      if (Error Failed = writeAtomically(Flags, Filter + "\n"))
-        return Failed;
-      Filter = "--gtest_flagfile=" + Flags;
-    }
-    Command Run = unfiltered(Request.Via.Run).value_or(Request.Via.Run);
-    Run.Words.insert(
-        Run.Words.end(),
-        {Filter, "--gtest_color=no",
-         ("--gtest_output=json:" + Folder + "/report.json").str()});
-    return Request.Launch(
-        Run, {.TimeoutSeconds = Request.TimeoutSeconds,
-              .OnOutput = [&](StringRef Chunk) { Out.add(Chunk); }});
-  }
-
-  /// Adds a result for at least one of Names.
-  void runOnce(const CaseRun &Request, const Strings &Names,
-               Report &Results) const {
-    Console Out(Request);
-    auto Scratch = ScratchFolder::create();
-    Expected<Outcome> Exit = Scratch
-                                 ? start(Request, Names, (*Scratch)->Path, Out)
-                                 : Scratch.takeError();
-    if (!Exit) {
-      std::string Cause = toString(Exit.takeError());
-      for (const std::string &Name : Names)
-        Results[Name] = {Verdict::NotRun, 0, Cause};
-      return;
-    }
-
-    std::optional<Report> Written =
-        readReport((*Scratch)->Path + "/report.json");
-    bool CaseEndedProcess = !Written && llvm::is_contained(Names, Out.Running);
-    bool AnyFailed = false;
-    for (const std::string &Name : Names) {
-      CaseResult Result = Out.Ended[Name];
-      if (Written) {
-        // The report knows only the last round of --gtest_repeat.
-        const CaseResult &Reported = (*Written)[Name];
-        if (Result.Outcome != Verdict::Failed)
-          Result.Outcome = Reported.Outcome;
-        Result.Microseconds =
-            std::max(Result.Microseconds, Reported.Microseconds);
-      } else if (Name == Out.Running) {
-        Result = {Verdict::Failed, 0,
-                  "the program " + Exit->describe() + " during this test",
-                  Out.unfinishedOutput()};
-      }
-      if (Result.Outcome == Verdict::NotRun && CaseEndedProcess &&
-          !Exit->TimedOut)
-        continue;
-      if (Result.Outcome == Verdict::NotRun)
-        Result.Cause =
-            "the program " + Exit->describe() + " without running it";
-      else if (Result.Outcome == Verdict::Failed && Result.Output.empty() &&
-               Written)
-        Result.Output = Out.All.text();
-      AnyFailed |= Result.Outcome == Verdict::Failed;
-      Results[Name] = std::move(Result);
-    }
-
-    // A leak check, an exit handler or a suite's set-up can fail the program
-    // although every case passed. Any of them may be the cause.
-    std::string Cause = entryFailure(Request.Via, Out.All.text());
-    if (Cause.empty() && !CaseEndedProcess &&
-        (!Written || Exit->Signal || Exit->ExitCode > (AnyFailed ? 1 : 0)))
-      Cause = "the program " + Exit->describe() +
-              (Written || !Exit->succeeded() ? " although this test passed"
-                                             : " without a report");
-    std::string Output = Out.All.text();
-    if (!Cause.empty())
-      for (const std::string &Name : Names)
-        if (auto Own = Results.find(Name);
-            Own != Results.end() && Own->second.Outcome != Verdict::Failed) {
-          if (Own->second.Outcome != Verdict::NotRun)
-            Own->second = {Verdict::Failed, Own->second.Microseconds, Cause};
-          Own->second.Output = std::exchange(Output, "");
-        }
+    const Command &Own = Request.Via.Run;
+    return runGoogleTest(Request, unfiltered(Own).value_or(Own),
+                         flagValue(Own, "gtest_filter").value_or("*"));
   }
 };
 

@@ -7,8 +7,6 @@
 
 namespace tia {
 
-using CaseResults = std::map<std::string, CaseResult, std::less<>>;
-
 class XmlFramework : public Framework {
 public:
   ArrayRef<StringRef> harmfulVariables() const override { return {}; }

@@ -66,15 +66,11 @@ static std::string tally(const RunReport &Report) {
 std::string reportRun(const Selection &Chosen, const RunReport &Report,
                       const History &Past, const Workspace &Paths,
                       Format Form) {
-  std::string Text;
   size_t Skipped = 0, Timed = 0;
   double Saved = 0;
   for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results)) {
-    if (Result) {
-      if (Result->isBad())
-        Text += failureLine(Paths, Test, *Result);
+    if (Result)
       continue;
-    }
     ++Skipped;
     if (auto Known = Past.find(Test.id());
         Known != Past.end() && Known->second.Microseconds) {
@@ -92,6 +88,10 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
                                     {"seconds_saved", Saved},
                                     {"notes", jsonTexts(Chosen.Notes)}},
                        Chosen, Report, Paths);
+  std::string Text;
+  for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results))
+    if (Result && Result->isBad())
+      Text += failureLine(Paths, Test, *Result);
   constexpr double Millisecond = 0.001;
   std::string Saving = Skipped == 0       ? ""
                        : Timed == Skipped ? ", saving " + durationText(Saved)

@@ -13,6 +13,8 @@ struct Job {
   std::vector<size_t> Tests;
   /// They are all the tests that it has.
   bool IsComplete = false;
+  /// See Consoles.h.
+  bool TrustsConsole = false;
 };
 
 enum class Scope : uint8_t { Selected, All };

@@ -62,8 +62,13 @@ std::vector<CaseResult> runPart(const Selection &Chosen, const Job &Part,
   const Decision &First = Chosen.Tests[Part.Tests.front()];
   if (First.Test->IsWholeEntry)
     return {runWhole(Via, Launch)};
-  CaseRun Request{
-      Via, {}, std::move(OnProgress), timeoutOf(Via), Launch, Part.IsComplete};
+  CaseRun Request{Via,
+                  {},
+                  std::move(OnProgress),
+                  timeoutOf(Via),
+                  Launch,
+                  Part.IsComplete,
+                  Part.TrustsConsole};
   for (size_t Position : Part.Tests)
     Request.Names.push_back(Chosen.Tests[Position].Test->Name);
   return frameworkNamed(First.Owner->Framework)->run(Request);
