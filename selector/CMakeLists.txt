@@ -90,6 +90,7 @@ add_library(tia_selector STATIC
   settings/Settings.cpp
   settings/Unmatched.cpp
   snapshot/Baseline.cpp
+  snapshot/Snapshot.cpp
   snapshot/SnapshotCodec.cpp
   targets/Forecast.cpp
   targets/RunTimeUses.cpp

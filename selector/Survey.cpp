@@ -7,6 +7,7 @@
 #include "selector/frameworks/Framework.h"
 #include "selector/snapshot/SnapshotCodec.h"
 #include <future>
+#include <thread>
 
 namespace tia {
 
@@ -201,16 +202,16 @@ Error Project::findTestsIfUpToDate() {
 }
 
 void Project::askLoader(ArrayRef<Entry> Entries) {
-  llvm::StringMap<std::vector<const Command *>> Runs;
+  llvm::StringMap<const Command *> FirstRuns;
   for (const Entry &E : Entries)
     if (!E.Run.Words.empty())
-      Runs[E.Run.Words[0]].push_back(&E.Run);
+      FirstRuns.try_emplace(E.Run.Words[0], &E.Run);
   const Command Plain;
   std::vector<Loader::Start> Starts;
   for (const auto &[File, Kind] : Contents.Binaries)
     if (Kind != BinaryKind::Archive)
       Starts.push_back({&Reader.read(File, Kind),
-                        Runs.contains(File) ? Runs[File].front() : &Plain});
+                        FirstRuns.try_emplace(File, &Plain).first->second});
   Reader.Loading.prepare(Starts);
 }
 
@@ -310,18 +311,20 @@ Error Project::survey(llvm::function_ref<void()> OnBinaries) {
   OnBinaries();
   if (Error Failed = checkRoot())
     return Failed;
-  auto Beside = std::async(std::launch::async, [this] {
-    if (Options.Next == Sequel::RunAll)
-      Now.Files = scan();
-    if (Options.Next != Sequel::Other)
+  std::jthread Beside;
+  if (Options.Next != Sequel::Other)
+    Beside = std::jthread([this] {
+      if (Options.Next == Sequel::RunAll)
+        Now.Files = scan();
       EncodedRecords = encodeRecords(Now);
-  });
+    });
   if (Error Failed = findTestsIfUpToDate())
     return Failed;
   for (const std::string &Script : Rules->Scripts)
     if (std::string Path = Paths.portable(Script); !Path.starts_with('/'))
       Now.BuildScripts.push_back(std::move(Path));
-  Beside.wait();
+  if (Beside.joinable())
+    Beside.join();
   // A comparison must see the files that the programs write as they start.
   if (Options.Next != Sequel::RunAll)
     Now.Files = scan();

@@ -34,6 +34,7 @@ if(TIA_BUILD_FUZZER AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     ../indexer/record/Section.cpp
     ../indexer/record/SymbolTable.cpp
     ../indexer/record/Traits.cpp
+    ../selector/snapshot/Snapshot.cpp
     ../selector/snapshot/SnapshotCodec.cpp
     ../selector/trace/TraceMap.cpp)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)

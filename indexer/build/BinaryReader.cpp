@@ -5,15 +5,6 @@
 
 namespace tia {
 
-static Hash hashOfFile(StringRef Path, Cache &Memos) {
-  auto Read = [&] {
-    std::optional<Buffer> Bytes = llvm::expectedToOptional(readFile(Path));
-    return Bytes ? hashOf((*Bytes)->getBuffer()) : 0;
-  };
-  std::optional<FileStatus> Status = statusOf(Path);
-  return Status ? Memos.Files.get(FileFact::Bytes, Path, *Status, Read) : 0;
-}
-
 /// They are read again on use. LLVM's function for this does nothing with
 /// glibc.
 static void releasePages(const llvm::MemoryBuffer &File) {
@@ -79,7 +70,7 @@ void BinaryReader::publish(Draft &Own) {
   if (!Own.Problem.empty()) {
     Result.Units.clear();
     Built.StoodIn.clear();
-    Result.Content = hashOfFile(Built.Path, Memos);
+    Result.Content = Memos.Files.hashOfBytes(Built.Path, statusOf(Built.Path));
     Result.Problem = "the records in " + Paths.display(Result.Path) +
                      " cannot be used: " + Own.Problem +
                      ". Rebuild it from scratch with this tia's plugin; with "
@@ -108,7 +99,8 @@ void BinaryReader::addLinkedCode(Draft &Own) {
     addLinkInputs(File, Built, Result);
     if (!Result.Unexplained.empty() ||
         Result.Linked.Source != LinkSource::Command)
-      Result.Content = hashOfFile(Built.Path, Memos);
+      Result.Content =
+          Memos.Files.hashOfBytes(Built.Path, statusOf(Built.Path));
     // The records keep the file mapped, but few are ever opened.
     releasePages(*File.Owner);
     if (!Result.Units.empty())
@@ -117,7 +109,7 @@ void BinaryReader::addLinkedCode(Draft &Own) {
   }
   ForeignObject &Whole = Result.Foreign.emplace_back(File.asForeign());
   Whole.Name = Result.Path;
-  Whole.Content = hashOfFile(Built.Path, Memos);
+  Whole.Content = Memos.Files.hashOfBytes(Built.Path, statusOf(Built.Path));
   if (Result.Kind == BinaryKind::Executable) {
     Whole.HasInitializers = true;
     for (StringRef Name : File.StrongDefines)

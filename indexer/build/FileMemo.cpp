@@ -29,6 +29,16 @@ Hash FileMemo::get(FileFact What, StringRef Path, const FileStatus &Status,
   return Value;
 }
 
+Hash FileMemo::hashOfBytes(StringRef Path,
+                           const std::optional<FileStatus> &Status) {
+  if (!Status || !Status->IsRegular)
+    return 0;
+  return get(FileFact::Bytes, Path, *Status, [&] {
+    std::optional<Buffer> Bytes = llvm::expectedToOptional(readFile(Path));
+    return Bytes ? hashOf((*Bytes)->getBuffer()) : 0;
+  });
+}
+
 std::optional<std::string> FileMemo::save() {
   if (!std::exchange(HasNew, false))
     return std::nullopt;

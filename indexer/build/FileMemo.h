@@ -24,6 +24,8 @@ public:
   /// Several threads may call it.
   Hash get(FileFact What, StringRef Path, const FileStatus &Status,
            llvm::function_ref<Hash()> WorkOut);
+  /// FileFact::Bytes. 0 unless it is a regular file that can be read.
+  Hash hashOfBytes(StringRef Path, const std::optional<FileStatus> &Status);
   /// A file could change again within the tick of its last change.
   bool isSettled(const FileStatus &Status) const {
     return Status.Touched < Recent;

@@ -110,9 +110,8 @@ private:
     if (IsNew) {
       std::string Path = Paths.absolute(Portable);
       Source &Now = Known->second;
-      if (Now.Status = statusOf(Path); Now.Status && Now.Status->IsRegular)
-        Now.Content = Memos.Files.get(FileFact::Bytes, Path, *Now.Status,
-                                      [&] { return hashOf(readText(Path)); });
+      Now.Status = statusOf(Path);
+      Now.Content = Memos.Files.hashOfBytes(Path, Now.Status);
     }
     return Known->second;
   }

@@ -1,6 +1,7 @@
 #include "indexer/record/SymbolTable.h"
 #include "indexer/record/Fields.h"
 #include "llvm/ADT/STLExtras.h"
+#include <atomic>
 #include <mutex>
 
 namespace tia {
@@ -22,14 +23,15 @@ struct SymbolTable::Packed {
     return Bytes ? decodeOutline(*Bytes, Limits) : std::nullopt;
   }
 
-  std::vector<Symbol> damaged() const {
+  std::vector<Symbol> damaged() {
+    IsDamaged = true;
     return std::vector<Symbol>(Limits.Symbols, {.Name = "a damaged record",
                                                 .Kind = SymbolKind::Assembly,
                                                 .Link = Linkage::Local,
                                                 .Unhashable = true});
   }
 
-  std::vector<Symbol> unpack() const {
+  std::vector<Symbol> unpack() {
     std::optional<Outline> Shape = outline();
     auto Names = llvm::expectedToOptional(unpackFrame(Named, MaxRecordSize));
     if (!Shape || !Names)
@@ -55,6 +57,7 @@ struct SymbolTable::Packed {
   Lifeline Owner;
   std::once_flag IsUnpacked;
   std::vector<Symbol> Kept;
+  std::atomic<bool> IsDamaged;
 };
 
 SymbolTable::SymbolTable(Frame Outlined, Frame Named, Synopsis Summary,
@@ -98,6 +101,8 @@ Synopsis SymbolTable::synopsis() const {
   encodeOutline(all(), Summary);
   return Summary;
 }
+
+bool SymbolTable::provedDamaged() const { return Stored && Stored->IsDamaged; }
 
 Hash SymbolTable::identity() const {
   return Stored ? combine(Stored->Outlined.Key, Stored->Named.Key)

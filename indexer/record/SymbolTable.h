@@ -31,6 +31,8 @@ public:
   /// Decodes no names, and keeps nothing.
   Outline outline() const;
   Synopsis synopsis() const;
+  /// Whether any reading so far has found that the frames make no sense.
+  bool provedDamaged() const;
   /// Equal for tables with equal content.
   Hash identity() const;
   /// The two frames and the synopsis for the constructor.

@@ -3,7 +3,6 @@
 #include "selector/files/FileKinds.h"
 #include "selector/graph/Escapes.h"
 #include "selector/trace/TraceMap.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <future>
@@ -78,22 +77,6 @@ void NamedFiles::addNamesIn(StringRef Text) {
   for (StringRef Word : Words)
     if (Word.rtrim('.').find_first_of("./") != StringRef::npos)
       Add(Word);
-}
-
-static llvm::SetVector<const Binary *> binariesOf(const Snapshot &State) {
-  llvm::SetVector<const Binary *> Binaries;
-  for (const Program &P : State.Programs)
-    for (const auto &B : P.Binaries)
-      Binaries.insert(B.get());
-  return Binaries;
-}
-
-std::vector<const Record *> unitsOf(const Snapshot &State) {
-  llvm::SetVector<const Record *, std::vector<const Record *>> Units;
-  for (const Binary *B : binariesOf(State))
-    for (const auto &Unit : B->Units)
-      Units.insert(Unit.get());
-  return Units.takeVector();
 }
 
 std::vector<Glob> declaredFiles(const Snapshot &State, const Settings &Config) {

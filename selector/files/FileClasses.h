@@ -112,9 +112,6 @@ private:
   std::vector<Glob> Declared;
 };
 
-/// Each record of State once.
-std::vector<const Record *> unitsOf(const Snapshot &State);
-
 /// The globs of all markers and of `depends:`.
 std::vector<Glob> declaredFiles(const Snapshot &State, const Settings &Config);
 

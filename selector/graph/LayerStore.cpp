@@ -1,7 +1,6 @@
 #include "selector/graph/LayerStore.h"
 #include "indexer/build/Files.h"
 #include "selector/graph/LayerCodec.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -15,13 +14,13 @@ static std::string prefixOf(const Binary &Code) {
 
 LayerStore::LayerStore(std::string Folder, Hash Release, const Snapshot &Now)
     : Folder(std::move(Folder)), Release(Release) {
-  llvm::SetVector<const Binary *> Linked;
+  std::vector<const Binary *> Linked = binariesOf(Now);
+  llvm::erase_if(
+      Linked, [](const Binary *B) { return B->Kind == BinaryKind::Archive; });
   llvm::DenseMap<const Record *, unsigned> Holders;
-  for (const Program &P : Now.Programs)
-    for (const auto &B : P.Binaries)
-      if (B->Kind != BinaryKind::Archive && Linked.insert(B.get()))
-        for (const auto &Unit : B->Units)
-          ++Holders[Unit.get()];
+  for (const Binary *B : Linked)
+    for (const auto &Unit : B->Units)
+      ++Holders[Unit.get()];
   // Each program that links a static library has all of it in its layer. So
   // that the folder grows with the code and not with the programs, those that
   // hold little else are left out.
@@ -49,12 +48,11 @@ std::pair<std::string, bool> LayerStore::claim(const Binary &Code, Hash Key) {
 
 Layer LayerStore::make(const Request &Wanted, Hash Key, StringRef File) {
   Layer Made = layerOf(Wanted.Code, Wanted.Around, Wanted.Exports);
-  // A binary that is overwritten while tia reads it gives these
-  // (SymbolTable.h).
-  bool MayBeDamaged = llvm::any_of(Made.Unhashables, [&](PartId Id) {
-    return Made.Parts[Id].Defines == SymbolKind::Assembly;
+  // Its binary may have been overwritten while tia read it.
+  bool IsDamaged = llvm::any_of(Wanted.Code.Units, [](const auto &Unit) {
+    return Unit->Symbols.provedDamaged();
   });
-  if (!MayBeDamaged && !llvm::sys::fs::create_directories(Folder))
+  if (!IsDamaged && !llvm::sys::fs::create_directories(Folder))
     llvm::consumeError(writeAtomically(File, encodeLayer(Made, Key)));
   std::lock_guard Lock(Mutex);
   Renewed.insert(prefixOf(Wanted.Code));

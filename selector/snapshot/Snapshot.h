@@ -72,6 +72,10 @@ struct Snapshot {
   const Program *find(StringRef Path) const;
 };
 
+// Each once, in the order of first mention.
+std::vector<const Binary *> binariesOf(const Snapshot &State);
+std::vector<const Record *> unitsOf(const Snapshot &State);
+
 /// How a stored snapshot is read.
 struct SnapshotReading {
   bool OnlyResults = false;

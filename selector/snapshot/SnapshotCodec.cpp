@@ -3,7 +3,6 @@
 #include "indexer/record/Fields.h"
 #include "indexer/record/RecordCodec.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Parallel.h"
 #include <unordered_map>
@@ -78,18 +77,25 @@ void fields(auto &Visit, T &B) {
   Visit(B.Binaries, B.Programs, B.Files, B.BuildScripts);
 }
 
-template <class T> using Numbering = llvm::MapVector<const T *, uint32_t>;
+template <class T> class Numbering {
+public:
+  explicit Numbering(const std::vector<const T *> &All) {
+    for (auto [Position, Item] : llvm::enumerate(All))
+      Numbers[Item] = Position;
+  }
 
-template <class T>
-std::vector<uint32_t> number(const std::vector<std::shared_ptr<const T>> &Items,
-                             Numbering<T> &Numbers) {
-  std::vector<uint32_t> Positions;
-  Positions.reserve(Items.size());
-  for (const auto &Item : Items)
-    Positions.push_back(
-        Numbers.insert({Item.get(), Numbers.size()}).first->second);
-  return Positions;
-}
+  std::vector<uint32_t>
+  of(const std::vector<std::shared_ptr<const T>> &Items) const {
+    std::vector<uint32_t> Positions;
+    Positions.reserve(Items.size());
+    for (const auto &Item : Items)
+      Positions.push_back(Numbers.at(Item.get()));
+    return Positions;
+  }
+
+private:
+  llvm::DenseMap<const T *, uint32_t> Numbers;
+};
 
 template <class T>
 bool resolve(ArrayRef<uint32_t> Positions,
@@ -197,25 +203,13 @@ Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
 
 } // namespace
 
-const Program *Snapshot::find(StringRef Path) const {
-  auto Found = llvm::partition_point(
-      Programs, [&](const Program &P) { return P.Path < Path; });
-  return Found != Programs.end() && Found->Path == Path ? &*Found : nullptr;
-}
-
 Strings encodeRecords(const Snapshot &State) {
-  Numbering<Binary> Binaries;
-  Numbering<Record> Units;
-  for (const Program &P : State.Programs)
-    number(P.Binaries, Binaries);
-  for (const Binary *B : llvm::make_first_range(Binaries))
-    number(B->Units, Units);
+  std::vector<const Record *> Units = unitsOf(State);
   Strings Records(Units.size());
   llvm::parallelFor(0, Units.size(), [&](size_t I) {
-    Records[I] =
-        llvm::expectedToOptional(encodeRecord(*Units.begin()[I].first,
-                                              RecordParts::WithoutDeclarations))
-            .value_or("");
+    Records[I] = llvm::expectedToOptional(
+                     encodeRecord(*Units[I], RecordParts::WithoutDeclarations))
+                     .value_or("");
   });
   return Records;
 }
@@ -225,13 +219,12 @@ Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
   for (const auto &[Test, Result] : State.Results)
     Head.Results.push_back({Test, Result});
   StoredBuild<Hash> Build{{}, {}, State.Files, State.BuildScripts};
-  Numbering<Binary> Binaries;
-  Numbering<Record> Units;
+  Numbering<Binary> Binaries(binariesOf(State));
+  Numbering<Record> Units(unitsOf(State));
   for (const Program &P : State.Programs)
-    Build.Programs.push_back({P, number(P.Binaries, Binaries)});
-  for (const Binary *B : llvm::make_first_range(Binaries))
-    Build.Binaries.push_back(
-        {*B, number(B->Units, Units), B->Exports.hashes()});
+    Build.Programs.push_back({P, Binaries.of(P.Binaries)});
+  for (const Binary *B : binariesOf(State))
+    Build.Binaries.push_back({*B, Units.of(B->Units), B->Exports.hashes()});
 
   std::string Bytes;
   for (const auto &[Magic, Content] :
