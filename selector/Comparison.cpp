@@ -90,6 +90,34 @@ std::string Comparison::compilersOf(const Program &Subject) {
   return Names.empty() ? "no plugin" : llvm::join(Names, " and ");
 }
 
+static std::set<uint32_t> hashVersionsOf(const Program &Subject) {
+  std::set<uint32_t> Versions;
+  for (const auto &B : Subject.Binaries)
+    for (const auto &Unit : B->Units)
+      Versions.insert(Unit->HashVersion);
+  return Versions;
+}
+
+/// Nearly every function would differ, for a reason that no user could guess.
+static std::optional<Cause> hashVersionCause(const Program &Old,
+                                             const Program &Subject) {
+  std::set<uint32_t> Was = hashVersionsOf(Old), Is = hashVersionsOf(Subject);
+  if (Was == Is)
+    return std::nullopt;
+  auto Spell = [](const std::set<uint32_t> &Versions) {
+    return llvm::join(
+        llvm::map_range(Versions,
+                        [](uint32_t Version) { return llvm::utostr(Version); }),
+        " and ");
+  };
+  return Cause{
+      "the baseline has hash version " + Spell(Was) + ", and this build " +
+          Spell(Is),
+      Is == std::set{CurrentHashVersion}
+          ? "Take a new snapshot."
+          : "Rebuild from scratch; with sccache, set SCCACHE_RECACHE=1."};
+}
+
 /// Whether the same text went into both, as far as tia can see.
 static bool hasSameInputs(const Binary &A, const Binary &B) {
   return llvm::equal(A.Units, B.Units,
@@ -118,6 +146,8 @@ std::optional<Cause> Comparison::wholeProgramCause(const Program &Old,
     return Cause{"the baseline was built with " + compilersOf(Old) +
                      ", and this build with " + compilersOf(Subject),
                  "Take a new snapshot."};
+  if (std::optional<Cause> Versions = hashVersionCause(Old, Subject))
+    return Versions;
   auto Script = changedFile(
       [](const ClassifiedFile &F) { return F.is(FileClass::BuildScript); });
   for (const auto &B : Subject.Binaries) {

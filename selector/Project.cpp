@@ -126,6 +126,15 @@ Strings Project::warnings() const {
   llvm::append_range(Found, Reader.Parsed.notes());
   if (!Traces.Problem.empty())
     Found.push_back(Traces.Problem);
+  if (Traces.HashVersion < CurrentHashVersion &&
+      llvm::any_of(
+          unitsOf(Now),
+          [&](const Record *Unit) {
+            return Unit->HashVersion > Traces.HashVersion;
+          }))
+    Found.push_back("the trace map " + traceMapPath() +
+                    " has an older hash version than this build, so the static "
+                    "graph decides about most tests. Run `tia trace`.");
   if (Options.UsesTraces && !Options.TraceMapPath.empty() &&
       !statusOf(traceMapPath()))
     Found.push_back("the trace map " + traceMapPath() +

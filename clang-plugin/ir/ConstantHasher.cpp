@@ -101,9 +101,13 @@ void ConstantHasher::addOne(Digest &Out, const Constant &C) {
 void ConstantHasher::addExpression(Digest &Out,
                                    const ConstantExpr &Expression) {
   Out.Body.add(Expression.getOpcode(), Expression.getRawSubclassOptionalData());
-  if (const auto *Address = dyn_cast<GEPOperator>(&Expression))
-    Out.Body.add(Shapes.type(Address->getSourceElementType()));
-  else if (Expression.getOpcode() == Instruction::ShuffleVector)
+  if (const auto *Address = dyn_cast<GEPOperator>(&Expression)) {
+    auto Left = Shapes.addAddress(Out.Body, *Address);
+    for (const Value *Operand : reverse(Left))
+      Stack.push_back(cast<Constant>(Operand));
+    return;
+  }
+  if (Expression.getOpcode() == Instruction::ShuffleVector)
     Out.Body.addAll(Expression.getShuffleMask());
 #if LLVM_VERSION_MAJOR < 19
   else if (Expression.isCompare())

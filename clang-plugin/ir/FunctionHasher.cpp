@@ -101,6 +101,9 @@ private:
       addCall(*Call, IsPlainCall);
     else if (const auto *Phi = dyn_cast<PHINode>(&I))
       addPhi(*Phi);
+    else if (const auto *Address = dyn_cast<GEPOperator>(&I))
+      for (const Value *Operand : Shapes.addAddress(Out.Body, *Address))
+        addValue(Operand);
     else
       for (const Use &Operand : I.operands())
         if (!isa<StoreInst, ReturnInst>(I) || !addAsOtherLine(Operand))
@@ -130,8 +133,6 @@ private:
       addAccess(*Store);
       addSlotsStored(*Store, Out.Slots);
       Out.Body.add(Store->getOrdering());
-    } else if (const auto *Address = dyn_cast<GetElementPtrInst>(&I)) {
-      Out.Body.add(Shapes.type(Address->getSourceElementType()));
     } else if (const auto *Compare = dyn_cast<CmpInst>(&I)) {
       Out.Body.add(Compare->getPredicate());
     } else if (const auto *Slot = dyn_cast<AllocaInst>(&I)) {
@@ -157,10 +158,11 @@ private:
     } else if (const auto *Pad = dyn_cast<LandingPadInst>(&I)) {
       Out.Body.add(Pad->isCleanup());
       addValue(Body.getPersonalityFn());
-    } else if (!isa<CallInst, InvokeInst, CallBrInst, PHINode, BinaryOperator,
-                    UnaryOperator, CastInst, SelectInst, FreezeInst, BranchInst,
-                    IndirectBrInst, ReturnInst, ResumeInst, UnreachableInst,
-                    VAArgInst, ExtractElementInst, InsertElementInst>(I)) {
+    } else if (!isa<CallInst, InvokeInst, CallBrInst, PHINode,
+                    GetElementPtrInst, BinaryOperator, UnaryOperator, CastInst,
+                    SelectInst, FreezeInst, BranchInst, IndirectBrInst,
+                    ReturnInst, ResumeInst, UnreachableInst, VAArgInst,
+                    ExtractElementInst, InsertElementInst>(I)) {
       Out.Unhashable = true;
     }
   }

@@ -41,8 +41,8 @@ public:
   ModuleRecorder(const Module &Unit, const SourceFacts &Facts,
                  const Strings &IncludeDirectories, Record &Result)
       : Unit(Unit), Facts(Facts), IncludeDirectories(IncludeDirectories),
-        Result(Result), Symbols(Result.Symbols.edit()),
-        Shapes(Unit.getContext()), Calls(Unit), StartUp(startUpCalls(Unit)),
+        Result(Result), Symbols(Result.Symbols.edit()), Shapes(Unit),
+        Calls(Unit), StartUp(startUpCalls(Unit)),
         Tests(findTests(Unit, StartUp)),
         Names(stableNames(Unit, Shapes, Calls, Facts, labelCounters(Tests))),
         Constants(Shapes, Names) {}

@@ -4,13 +4,14 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DerivedTypes.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 
 using namespace llvm;
 
 namespace tia {
 
-ShapeHasher::ShapeHasher(LLVMContext &Context) {
-  Context.getMDKindNames(KindNames);
+ShapeHasher::ShapeHasher(const Module &Unit) : Layout(Unit.getDataLayout()) {
+  Unit.getMDKindNames(KindNames);
 }
 
 static void addOwnFields(HashStream &Out, Type *T) {
@@ -66,7 +67,11 @@ Hash ShapeHasher::attributes(AttributeList List) {
       // Clang infers it in emission order. ControlFlow.h keeps its effect.
       if (A.hasAttribute(Attribute::NoUnwind))
         continue;
-      if (A.isTypeAttribute())
+      // Its number is the size of whatever a reference refers to.
+      if (A.hasAttribute(Attribute::Dereferenceable) ||
+          A.hasAttribute(Attribute::DereferenceableOrNull))
+        Out.add(Index, A.getKindAsEnum());
+      else if (A.isTypeAttribute())
         Out.add(Index, A.getKindAsEnum(), type(A.getValueAsType()));
       else if (A.isStringAttribute())
         Out.add(Index, A.getKindAsString(), A.getValueAsString());
@@ -74,6 +79,30 @@ Hash ShapeHasher::attributes(AttributeList List) {
         Out.add(Index, A.getKindAsEnum(), A.getAsString());
     }
   return Known->second = Out.finish();
+}
+
+SmallVector<const Value *, 2>
+ShapeHasher::addAddress(HashStream &Out, const GEPOperator &Address) const {
+  SmallVector<const Value *, 2> Left = {Address.getPointerOperand()};
+  for (auto Step = gep_type_begin(Address), End = gep_type_end(Address);
+       Step != End; ++Step) {
+    const auto *Fixed = dyn_cast<Constant>(Step.getOperand());
+    if (Fixed && Fixed->isNullValue())
+      continue;
+    TypeSize Bytes =
+        Step.isStruct()
+            ? Layout.getStructLayout(Step.getStructType())
+                  ->getElementOffset(cast<Constant>(Step.getOperand())
+                                         ->getUniqueInteger()
+                                         .getZExtValue())
+            : Step.getSequentialElementStride(Layout);
+    Out.add(Step.isStruct() ? '+' : '*', Bytes.getKnownMinValue(),
+            Bytes.isScalable());
+    if (!Step.isStruct())
+      Left.push_back(Step.getOperand());
+  }
+  Out.add(';');
+  return Left;
 }
 
 static bool isDebugInformation(const Metadata *Node) {
@@ -136,13 +165,50 @@ Hash ShapeHasher::metadata(const Metadata *Root) {
   return Known->second = Out.finish();
 }
 
+/// A tag is a type, the type of the member that is accessed, and its offset. A
+/// type is a name, and then each member's type and offset. Alias analysis only
+/// follows the path to the accessed member.
+Hash ShapeHasher::accessTag(const MDNode &Tag) {
+  auto [Known, IsNew] = Tags.try_emplace(&Tag);
+  if (!IsNew)
+    return Known->second;
+  auto NumberAt = [](const MDNode &Node, unsigned Position) {
+    return mdconst::extract<ConstantInt>(Node.getOperand(Position))
+        ->getZExtValue();
+  };
+  const auto *Type = dyn_cast<MDNode>(Tag.getOperand(0));
+  // -new-struct-path-tbaa has another form.
+  if (!Type || !isa<MDString>(Type->getOperand(0)))
+    return Known->second = metadata(&Tag);
+  HashStream Out;
+  for (const MDOperand &Operand : drop_begin(Tag.operands()))
+    Out.add(metadata(Operand));
+  for (uint64_t Offset = NumberAt(Tag, 2); Type;) {
+    // Only its members tell an unnamed struct of C from another.
+    const auto *Name = dyn_cast<MDString>(Type->getOperand(0));
+    Out.add(Offset,
+            Name && Name->getLength() ? metadata(Name) : metadata(Type));
+    const MDNode *Member = nullptr;
+    uint64_t Start = 0;
+    for (unsigned I = 2;
+         I < Type->getNumOperands() && NumberAt(*Type, I) <= Offset; I += 2) {
+      Member = cast<MDNode>(Type->getOperand(I - 1));
+      Start = NumberAt(*Type, I);
+    }
+    Type = Member;
+    Offset -= Start;
+  }
+  return Known->second = Out.finish();
+}
+
 void ShapeHasher::addAttachments(
     HashStream &Out, ArrayRef<std::pair<unsigned, MDNode *>> Attached) {
   for (auto [Kind, Node] : Attached) {
     // The offset of an asm statement in its file, for diagnostics.
     if (KindNames[Kind] == "srcloc")
       continue;
-    if (Hash Content = metadata(Node))
+    if (Hash Content =
+            Kind == LLVMContext::MD_tbaa ? accessTag(*Node) : metadata(Node))
       Out.add('!', KindNames[Kind], Content);
   }
 }

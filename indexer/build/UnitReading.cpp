@@ -24,7 +24,7 @@ void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
     Expected<Record> Unit = decodeRecord(Job.Packed, Parts, Job.Owner);
     if (!Unit) {
       Job.Problem = toString(Unit.takeError());
-    } else if (Unit->HashVersion != CurrentHashVersion) {
+    } else if (!isUsableHashVersion(Unit->HashVersion)) {
       Job.Problem = "it has hash version " + llvm::utostr(Unit->HashVersion) +
                     ", and this tia uses " + llvm::utostr(CurrentHashVersion);
     } else {

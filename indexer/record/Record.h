@@ -7,8 +7,15 @@
 namespace tia {
 
 /// Raise this whenever unchanged code may get another hash, name or edge.
-/// Hashes of different versions are never compared.
-constexpr uint32_t CurrentHashVersion = 1;
+/// A program whose baseline has other versions than it has itself runs whole.
+constexpr uint32_t CurrentHashVersion = 2;
+
+/// From these versions, equal hashes mean equal code, so one binary may mix
+/// them. Version 1 differs in that it hashes all members of a type wherever one
+/// is used.
+constexpr bool isUsableHashVersion(int64_t Version) {
+  return 1 <= Version && Version <= CurrentHashVersion;
+}
 
 struct SourceFile {
   /// As the compiler spelled it, so perhaps relative to the working directory.

@@ -13,6 +13,7 @@ void BaseState::extract() {
   extract(Time::Today, [&](const Extracted &Unit) {
     return Unit.Built && Unit.Base &&
            (Unit.Base->Compiler != Unit.Built->Compiler ||
+            Unit.Base->HashVersion != Unit.Built->HashVersion ||
             Unit.Base->Options != Unit.Built->Options ||
             Unit.BaseStep.Words != Unit.TodayStep.Words ||
             (!Unit.StoodIn &&

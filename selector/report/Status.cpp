@@ -17,12 +17,12 @@ static void examinePrograms(const Project &Surveyed, Status &Found) {
     for (const auto &B : P.Binaries) {
       Units += B->Units.size();
       if (llvm::any_of(B->Units, [](const auto &Unit) {
-            return Unit->Format < RecordFormatVersion;
+            return Unit->Format < RecordFormatVersion ||
+                   Unit->HashVersion < CurrentHashVersion;
           }))
         Problems.insert(
             Paths.display(B->Path) +
-            " holds records from an older tia. They are safe, but select more "
-            "and read slower. "
+            " holds records from an older tia. They are safe, but select more. "
             "Rebuild it from scratch; with sccache, set SCCACHE_RECACHE=1.");
       std::string Path = Paths.display(B->Path);
       if (!B->Unexplained.empty())

@@ -263,7 +263,7 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
   Snapshot State;
   for (StoredResult &Stored : Head.Results)
     State.Results[std::move(Stored.Test)] = Stored.Result;
-  if (Head.HashVersion != CurrentHashVersion)
+  if (!isUsableHashVersion(Head.HashVersion))
     State.Problem = ("it has hash version " + Twine(Head.HashVersion) +
                      ", and this tia uses " + Twine(CurrentHashVersion))
                         .str();

@@ -231,7 +231,8 @@ Expected<TraceMap> decodeTraceMap(StringRef Text) {
   Expected<TraceMap> Map = MapReader().run(*Top);
   if (!Map)
     return Damaged(toString(Map.takeError()));
-  if (Top->getInteger("hash_version") == CurrentHashVersion)
+  Map->HashVersion = Top->getInteger("hash_version").value_or(0);
+  if (isUsableHashVersion(Map->HashVersion))
     return Map;
   Unusable.Problem =
       "it has another hash version than this tia. Run `tia trace`";

@@ -53,6 +53,8 @@ struct TraceMap {
   std::set<FunctionSet> Sets;
   /// For people who read the file.
   std::map<std::string, std::map<FunctionId, std::string>> Names;
+  /// Of the tia that wrote the file.
+  int64_t HashVersion = CurrentHashVersion;
   /// Why this tia can use none of the file's entries, with the remedy.
   std::string Problem;
   /// The file is from a later release, and must not be overwritten.

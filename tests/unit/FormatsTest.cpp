@@ -47,7 +47,9 @@ TEST(RecordFormat, SymbolsThatMakeNoSenseSelectEverything) {
   Model M = sample();
   M.symbol("a").Edges = {99};
   Record Unit = must(decode(must(encodeRecord(M.lastUnit()))));
+  EXPECT_FALSE(Unit.Symbols.provedDamaged());
   Outline Shape = Unit.Symbols.outline();
+  EXPECT_TRUE(Unit.Symbols.provedDamaged());
   ASSERT_EQ(Shape.Symbols.size(), 2U);
   EXPECT_TRUE(Shape.Symbols[0].Unhashable &&
               Shape.Symbols[0].Kind == SymbolKind::Assembly);
@@ -94,9 +96,11 @@ TEST(SnapshotFormat, AnotherHashVersionGivesTheReason) {
 
 // Never write these files again: they stand for what users have stored.
 TEST(SnapshotFormat, EachReleasedVersionStillOpens) {
+  std::string Stored = must(encodeSnapshot(sample().hashVersion(1).snapshot()));
   for (StringRef File : {"/version-1.tia", "/version-2.tia"}) {
     Snapshot State = must(loadSnapshot(TIA_TEST_DATA + File.str()));
-    EXPECT_EQ(must(encodeSnapshot(State)), sampleBytes()) << File.str();
+    EXPECT_EQ(State.Problem, "");
+    EXPECT_EQ(must(encodeSnapshot(State)), Stored) << File.str();
   }
 }
 

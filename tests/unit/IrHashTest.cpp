@@ -84,8 +84,19 @@ TEST(IrHash, AtomicOperations) {
   EXPECT_TRUE(bodyDiffers("fence {{syncscope(\"singlethread\")|}} acquire"));
 }
 
-TEST(IrHash, GepSourceTypes) {
-  EXPECT_TRUE(bodyDiffers("getelementptr {{i32|i64}}, ptr %p, i32 1"));
+TEST(IrHash, AddressesByOffsetAndStride) {
+  for (const char *Steps : {
+           "{{i32|i64}}, ptr %p, i32 1", "i32, ptr %p, i32 {{0|1}}", "i32, ptr %p, i32 {{%a|%b}}", "i8, ptr {{%p|@g}}, i32 0",
+           "{i32, i32}, ptr %p, i32 0, i32 {{0|1}}", "{i32, i32, i32}, ptr %p, i32 0, i32 {{1|2}}",
+           "{ {{i32|i64}}, i32}, ptr %p, i32 0, i32 1", "{{{i8, i32}|<{i8, i32}>}}, ptr %p, i32 0, i32 1",
+           "{i32 {{|, i32}} }, ptr %p, i32 %a, i32 0", "[4 x [{{2|3}} x i8]], ptr %p, i32 0, i32 %a, i32 %b",
+           "[4 x i8], ptr %p, {{i32 0, i32 %a|i32 %a, i32 0}}", "<{{|vscale x}} 2 x i8>, ptr %p, i32 1",
+           "{i8, i8}, ptr %p, <2 x i32> %v, <2 x i32> {{zeroinitializer|<i32 1, i32 1>}}"})
+    EXPECT_TRUE(bodyDiffers("getelementptr " + std::string(Steps))) << Steps;
+  for (const char *Steps : {
+           "{i32, i32 {{|, ptr}} }, ptr %p, i32 0, i32 1", "{ {{i32|float}}, i32}, ptr %p, i32 0, i32 1",
+           "{i8, {{i32}, ptr %p, i32 0, i32 1|i8, i32}, ptr %p, i32 0, i32 2}}", "[{{2|3}} x i8], ptr %p, i32 0, i32 %a"})
+    EXPECT_FALSE(bodyDiffers("getelementptr " + std::string(Steps))) << Steps;
 }
 
 TEST(IrHash, BranchesPhiBlocksAndSwitchCases) {
@@ -104,7 +115,10 @@ TEST(IrHash, ConventionsAttributesAndBundles) {
   EXPECT_TRUE(bodyDiffers("call {{fastcc|}} void @g()"));
   EXPECT_TRUE(bodyDiffers("{{notail|}} call void @g()"));
   EXPECT_TRUE(bodyDiffers("call void @g(i32 {{signext|zeroext}} %a)"));
-  EXPECT_TRUE(bodyDiffers("call void @g(ptr dereferenceable({{4|8}}) %p)"));
+  EXPECT_TRUE(bodyDiffers("call void @g(ptr {{dereferenceable(4)|}} %p)"));
+  EXPECT_TRUE(bodyDiffers("call void @g(ptr dereferenceable{{|_or_null}}(4) %p)"));
+  EXPECT_FALSE(bodyDiffers("call void @g(ptr dereferenceable({{4|8}}) %p)"));
+  EXPECT_TRUE(bodyDiffers("call void @g(ptr align {{4|8}} %p)"));
   EXPECT_TRUE(bodyDiffers("call void @g() [\"{{a|b}}\"(i32 1)]"));
   EXPECT_TRUE(bodyDiffers("call void @g() [\"a\"(i32 {{1|2}})]"));
   EXPECT_TRUE(differs("define {{fastcc|}} void @f() { ret void }"));

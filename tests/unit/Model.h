@@ -19,6 +19,8 @@ public:
   Model &marker(StringRef Function, MarkerKind Kind, StringRef Argument = "");
   Model &foreign(ForeignObject Object);
   Model &file(StringRef Path, Hash Content);
+  /// Of all units so far.
+  Model &hashVersion(uint32_t Version);
 
   Record &lastUnit() { return Units.back(); }
   Symbol &symbol(StringRef Name) {

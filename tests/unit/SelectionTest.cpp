@@ -164,6 +164,28 @@ TEST_F(Selecting, AnotherCompilerFallsBack) {
   EXPECT_TRUE(StringRef(Result.Reason).contains("Clang 22.1.0"));
 }
 
+TEST_F(Selecting, OnlyHashesOfOneVersionAreCompared) {
+  Old.hashVersion(1);
+  New.hashVersion(1).define("b", 2);
+  EXPECT_EQ(selected(), "B");
+
+  New.lastUnit().HashVersion = 2;
+  EXPECT_EQ(selected(), "A B Reads");
+  EXPECT_TRUE(Result.RunAll);
+  EXPECT_TRUE(
+      StringRef(Result.Reason)
+          .contains("the baseline has hash version 1, and this build 1 and 2"));
+  EXPECT_TRUE(StringRef(Result.Reason).contains("Rebuild from scratch"));
+
+  commit();
+  New.define("leaf", 2);
+  EXPECT_EQ(selected(), "A");
+
+  New.hashVersion(2);
+  EXPECT_EQ(selected(), "A B Reads");
+  EXPECT_TRUE(StringRef(Result.Reason).contains("Take a new snapshot"));
+}
+
 TEST_F(Selecting, LineNumbersByTheSetting) {
   New.symbol("a").AssertionLines = 5;
   New.symbol("b").OtherLines = 5;

@@ -52,6 +52,29 @@ TEST(SourceHash, MeaningCountsAndSpellingDoesNot) {
   EXPECT_FALSE(closureDiffers("struct {{A|B}} { int n; }; int f(int a) { {{A|B}} x{a}; return x.n; }"));
 }
 
+TEST(SourceHash, OnlyTheMembersThatCodeUsesCount) {
+  std::string Use = "S &get(); extern S Shared; int f(int a) { return get().n + Shared.n + get().twice(); }";
+  auto With = [&](const std::string &Members) { return "struct S { " + Members + " int twice() { return 2 * n; } };" + Use; };
+  for (StringRef Flags : {"-O0", "-O2"}) {
+    EXPECT_FALSE(closureDiffers(With("int m, n; {{|int added[9];}}"), Flags));
+    EXPECT_FALSE(closureDiffers(With("{{int|float}} m; int n;"), Flags));
+    EXPECT_TRUE(closureDiffers(With("{{|int added;}} int m, n;"), Flags));
+    EXPECT_TRUE(closureDiffers(With("int {{m, n|n, m}};"), Flags));
+    for (const char *Whole : {"sizeof(S)", "(new S)->n", "(&get())[a].n", "(get() = (&get())[0]).n", "S(get()).n"})
+      EXPECT_TRUE(closureDiffers("struct S { int n; {{|int added;}} }; S &get(); int f(int a) { return " +
+                                 std::string(Whole) + "; }", Flags)) << Whole;
+  }
+}
+
+TEST(SourceHash, WhatMayAliasCountsWhenOptimising) {
+  // Only the first Outer can hold the A that is written.
+  StringRef Pair = "struct A { int n; }; struct B { int n; }; struct Outer { int k; {{A|B}} in; }; Outer *o(); A *p();"
+                   "int f(int a) { o()->in.n = 1; p()->n = 2; return o()->in.n; }";
+  EXPECT_TRUE(closureDiffers(Pair, "-O2"));
+  EXPECT_TRUE(closureDiffers(Pair, "-O2 -Xclang -new-struct-path-tbaa"));
+  EXPECT_FALSE(closureDiffers(Pair, "-O0"));
+}
+
 TEST(SourceHash, StringsAreNotNumbered) {
   EXPECT_FALSE(closureDiffers("{{|auto g() { return \"first\"; } }} int f(int a) { return \"text\"[a]; }"));
   EXPECT_TRUE(closureDiffers("int f(int a) { return \"{{text|test}}\"[a]; }"));
