@@ -3,6 +3,8 @@
 #include "selector/frameworks/GoogleTestReport.h"
 #include "selector/run/Transcript.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
 #include <chrono>
 
 namespace tia {
@@ -40,14 +42,30 @@ public:
   CaseResults Ended;
   /// The case that has begun and not ended.
   std::string Running;
+  /// The failures listed after the last summary, even if a gap left a case
+  /// running. Nothing without a summary.
+  std::optional<llvm::StringSet<>> ClosingFailures;
   Transcript All;
 
 private:
+  static bool isSummary(StringRef Text) {
+    return Text.split("[==========] ").second.contains(" ran.");
+  }
+  static StringRef failedName(StringRef Text) {
+    return Text.split("[  FAILED  ] ").second.split(", where ").first;
+  }
+
   void addLine(StringRef Text) {
+    if (isSummary(Text))
+      ClosingFailures.emplace();
+    else if (StringRef Name = failedName(Text);
+             ClosingFailures && !Name.empty())
+      ClosingFailures->insert(Name);
     if (StringRef Name = Text.split("[ RUN      ] ").second;
         !Name.empty() && Running.empty()) {
       Running = Name;
       HasSummary = false;
+      ClosingFailures.reset();
       Current = {};
       Began = std::chrono::steady_clock::now();
       return;
@@ -64,9 +82,9 @@ private:
   }
 
   void addBetweenCases(StringRef Text) {
-    HasSummary |= Text.split("[==========] ").second.contains(" ran.");
+    HasSummary |= isSummary(Text);
     // A listener can fail a case after its own line was printed.
-    StringRef Name = Text.split("[  FAILED  ] ").second.split(", where ").first;
+    StringRef Name = failedName(Text);
     HasFailures |= !Name.empty();
     if (auto Case = Ended.find(std::string_view(Name)); Case != Ended.end())
       Case->second.Outcome = Verdict::Failed;
@@ -145,25 +163,37 @@ private:
     return Out.showsAll(Names) && !Out.mayHideOmissions(Exit);
   }
 
-  /// A gap in the console has one of two causes, which only a second run tells
-  /// apart: the process ended early, or it prints in another way or place. Its
-  /// report also says which skips were omissions. What failed the first time
-  /// stays failed.
   Expected<Outcome> runByConsole(const Command &Run,
                                  const std::string &Folder) {
-    Expected<Outcome> Exit = launch(Run);
+    // GoogleTest makes this file when it begins, and removes it when it ends.
+    std::string Unfinished = Folder + "/unfinished";
+    Command Watched = Run;
+    Watched.Environment["TEST_PREMATURE_EXIT_FILE"] = Unfinished;
+    Expected<Outcome> Exit = launch(Watched);
     if (Exit && isConsoleEnough(*Exit))
       Written = Out.Ended;
-    if (!Exit || Written || Exit->Signal)
+    if (!Exit || Written || Exit->Signal || llvm::sys::fs::exists(Unfinished))
       return Exit;
+    return fillGaps(Run, Folder, *Exit);
+  }
+
+  /// The report of a second run has what the program printed in another way or
+  /// place, and says which skips were omissions. It takes back no failure.
+  Outcome fillGaps(const Command &Run, const std::string &Folder,
+                   const Outcome &First) {
     Attempt Again(Request, Names);
     std::optional<Outcome> Second =
         llvm::expectedToOptional(Again.runWithReport(Run, Folder));
-    bool EndedEarly = !Out.showsAll(Names) && Again.Out.showsAll(Names);
+    // A case that starts another GoogleTest program loses the file above.
+    bool EndedEarly = !Out.ClosingFailures && Again.Out.showsAll(Names);
     if (!Second || !Again.Written || EndedEarly)
-      return Exit;
+      return First;
     Written = std::move(Again.Written);
-    return Second->succeeded() ? *Exit : *Second;
+    for (const std::string &Name : Names)
+      if (Out.ClosingFailures && Out.ClosingFailures->contains(Name))
+        (*Written)[Name].Outcome = Verdict::Failed;
+    return Second->Signal || Second->ExitCode > First.ExitCode ? *Second
+                                                               : First;
   }
 
   void judge(const Outcome &Exit, CaseResults &Results) {

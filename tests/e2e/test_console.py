@@ -15,6 +15,7 @@ static bool mishap(std::string name) {
   return getenv("MISHAP") && (std::string(", ") + getenv("MISHAP") + ",").find(", " + name + ",") != std::string::npos;
 }
 static bool isFirstStart;
+static int hiddenOutput = -1;
 struct Q : testing::TestWithParam<int> {
   static void SetUpTestSuite() {
     if (mishap("suite fails")) FAIL();
@@ -24,7 +25,15 @@ struct Q : testing::TestWithParam<int> {
 };
 TEST_P(Q, A) {
   if (GetParam() == 40 && (mishap("another fails") || mishap("late listener"))) FAIL();
+  if (GetParam() == 10 && (mishap("gap") || (mishap("gap once") && isFirstStart))) {
+    hiddenOutput = dup(1);
+    dup2(fileno(fopen("/dev/null", "w")), 1);
+  }
+  if (GetParam() == 11 && hiddenOutput >= 0) dup2(hiddenOutput, 1);
+  if (GetParam() == 20 && mishap("starts another")) system(("/proc/" + std::to_string(getpid()) +
+      "/exe --gtest_list_tests >/dev/null").c_str());
   if (GetParam() != 30) return;
+  if (mishap("dies once") && isFirstStart) _exit(1);
   if (mishap("fails") || (mishap("fails once") && isFirstStart)) FAIL() << "why";
   if (mishap("skips")) GTEST_SKIP();
   if (mishap("aborts")) abort();
@@ -59,7 +68,7 @@ int main(int n, char **v) {
   if (mishap("filters")) testing::GTEST_FLAG(filter) = "-*/30";
   testing::AddGlobalTestEnvironment(new World);
   int status = RUN_ALL_TESTS();
-  return mishap("leaks") ? 23 : mishap("status ignored") ? 0 : status;
+  return mishap("leaks") || (mishap("leaks once") && isFirstStart) ? 23 : mishap("status ignored") ? 0 : status;
 }
 """
 
@@ -95,8 +104,11 @@ def forget(project):
     ("fails, status ignored", 1, "console"), ("leaks", 1, "console"), ("suite skips", 0, "console"),
     ("environment fails", 1, "console"), ("late listener", 1, "console"), ("pretends", 1, "console"),
     ("pretends, status ignored", 1, "console"), ("aborts", 1, "console console"),
-    ("exits", 1, "console report console"), ("exits with 1", 1, "console report console"),
-    ("exits once", 1, "console report console"), ("suite exits", 1, "console report"),
+    ("exits", 1, "console console"), ("exits with 1", 1, "console console"), ("exits once", 1, "console console"),
+    ("starts another", 0, "console"), ("starts another, exits once", 1, "console report console"),
+    ("suite exits", 1, "console"), ("gap", 0, "console report"), ("gap once", 0, "console report"),
+    ("gap, exits once", 1, "console console"), ("gap, dies once, another fails", 1, "console console"),
+    ("gap, fails once, another fails", 1, "console report"), ("gap, leaks once, another fails", 1, "console report"),
     ("environment skips", 1, "console report"), ("filters", 1, "console report"),
     ("suite fails", 1, "console report"), ("suite fails, status ignored", 1, "console report"),
     ("fails, fail fast", 1, "console report"), ("fails, fail fast, status ignored", 1, "console report"),
