@@ -57,7 +57,8 @@ int main(int n, char **v) {
   testing::InitGoogleTest(&n, v);
   if (testing::GTEST_FLAG(list_tests)) return RUN_ALL_TESTS();
   isFirstStart = !std::ifstream(getenv("STARTS"));
-  std::ofstream(getenv("STARTS"), std::ios::app) << (testing::GTEST_FLAG(output).empty() ? "console" : "report") << "\n";
+  std::ofstream(getenv("STARTS"), std::ios::app)
+      << (testing::GTEST_FLAG(output).empty() ? "console" : "report") << "\n";
   auto &listeners = testing::UnitTest::GetInstance()->listeners();
   if (mishap("no printer")) delete listeners.Release(listeners.default_result_printer());
   if (mishap("late listener")) {
