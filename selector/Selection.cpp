@@ -132,6 +132,9 @@ private:
   }
 
   void addPending() {
+    if (llvm::none_of(Base.Results,
+                      [](const auto &Past) { return Past.second.IsPending; }))
+      return;
     for (Decision &Test : Result.Tests)
       if (auto Past = Base.Results.find(Test.id());
           !Test.IsSelected && Past != Base.Results.end() &&

@@ -1,17 +1,8 @@
 #include "indexer/build/BinaryReader.h"
 #include "indexer/build/Files.h"
 #include "indexer/build/Parallel.h"
-#include <sys/mman.h>
 
 namespace tia {
-
-/// They are read again on use. LLVM's function for this does nothing with
-/// glibc.
-static void releasePages(const llvm::MemoryBuffer &File) {
-  if (File.getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
-    madvise(const_cast<char *>(File.getBufferStart()), File.getBufferSize(),
-            MADV_DONTNEED);
-}
 
 const BuiltBinary &BinaryReader::read(StringRef Path, BinaryKind Kind) {
   std::string Real = Binaries.contains(Path) ? Path.str() : realPath(Path);
@@ -41,6 +32,7 @@ void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
     Draft &Own = Drafts[I];
     if (Own.Result->Kind == BinaryKind::Archive)
       return;
+    Own.Status = statusOf(Own.Built->Path);
     Error Failed = readLinkedFile(Own.Built->Path).moveInto(Own.File);
     Own.Problem =
         toString(Failed ? std::move(Failed)
@@ -50,7 +42,7 @@ void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
   for (Draft &Own : Drafts)
     if (Own.File)
       Sections.push_back(
-          {Own.Frames, Own.File->Owner, *Own.Result, Own.Problem});
+          {Own.Frames, Own.File->Owner, *Own.Result, Own.Problem, Own.Status});
   addUnits(Sections, Indexing::Offer);
 
   for (Draft &Own : Drafts)

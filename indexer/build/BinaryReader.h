@@ -85,6 +85,7 @@ private:
     std::shared_ptr<Binary> Result;
     /// Nothing for an archive, or for a file that cannot be read.
     std::optional<LinkedFile> File;
+    std::optional<FileStatus> Status;
     std::vector<Frame> Frames;
     /// Why its records cannot be used.
     std::string Problem;
@@ -103,7 +104,11 @@ private:
     Lifeline Owner;
     Binary &Result;
     std::string &Problem;
+    /// Of the file that has the frames, from before it was read.
+    std::optional<FileStatus> Status;
   };
+  /// Checks a frame's bytes once for each state of its file.
+  Frame checked(Frame Packed, const Section &In);
   void addUnits(ArrayRef<Section> Sections, Indexing Store);
   Error addUnits(StringRef Frames, const Lifeline &Owner, Binary &Result,
                  Indexing Store);

@@ -13,7 +13,9 @@ enum class FileFact : uint8_t {
   /// As in SourceFile.
   Bytes,
   /// The key of an object's only record, or else 0.
-  RecordKey
+  RecordKey,
+  /// 1 if the bytes of one of its frames match their key.
+  IntactFrame
 };
 
 class FileMemo {

@@ -7,6 +7,7 @@
 #include "llvm/Support/raw_ostream.h"
 #include <filesystem>
 #include <fstream>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 namespace tia {
@@ -16,6 +17,13 @@ namespace fs = llvm::sys::fs;
 Expected<Buffer> readFile(const Twine &Path) {
   return llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(
       Path, /*IsText=*/false, /*RequiresNullTerminator=*/false));
+}
+
+void releasePages(const llvm::MemoryBuffer &File) {
+  // LLVM's function for this does nothing with glibc.
+  if (File.getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+    madvise(const_cast<char *>(File.getBufferStart()), File.getBufferSize(),
+            MADV_DONTNEED);
 }
 
 std::string readText(const Twine &Path) {

@@ -14,6 +14,8 @@ using Buffer = std::unique_ptr<llvm::MemoryBuffer>;
 
 /// The error is the system's message alone, without the path.
 Expected<Buffer> readFile(const Twine &Path);
+/// Frees the memory of a mapped file. Its pages are read again on use.
+void releasePages(const llvm::MemoryBuffer &File);
 /// Empty if the file cannot be read.
 std::string readText(const Twine &Path);
 /// By its first bytes. Nothing unless it is a regular file that can be read.

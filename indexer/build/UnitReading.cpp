@@ -6,10 +6,21 @@
 
 namespace tia {
 
+Frame BinaryReader::checked(Frame Packed, const Section &In) {
+  auto Check = [&]() -> Hash {
+    return !llvm::errorToBool(unwrapFrames(Packed).takeError());
+  };
+  Packed.IsIntact =
+      In.Status && Memos.Files.get(FileFact::IntactFrame,
+                                   In.Result.Path + llvm::utohexstr(Packed.Key),
+                                   *In.Status, Check);
+  return Packed;
+}
+
 void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
   struct Decoding {
     const Frame &Packed;
-    const Lifeline &Owner;
+    const Section &In;
     std::shared_ptr<Record> Unit;
     std::string Spelled, Problem;
   };
@@ -19,9 +30,10 @@ void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
     for (const Frame &Packed : In.Frames)
       if (!Records.contains(Packed.Key) &&
           JobOf.try_emplace(Packed.Key, Jobs.size()).second)
-        Jobs.push_back({Packed, In.Owner});
+        Jobs.push_back({Packed, In});
   auto Decode = [&](Decoding &Job) {
-    Expected<Record> Unit = decodeRecord(Job.Packed, Parts, Job.Owner);
+    Expected<Record> Unit =
+        decodeRecord(checked(Job.Packed, Job.In), Parts, Job.In.Owner);
     if (!Unit) {
       Job.Problem = toString(Unit.takeError());
     } else if (!isUsableHashVersion(Unit->HashVersion)) {

@@ -30,6 +30,8 @@ struct Frame {
   uint32_t ContentSize = 0;
   /// The whole frame, header included.
   StringRef Bytes;
+  /// unwrapFrames is known to accept it.
+  bool IsIntact = false;
 };
 
 std::string packFrame(StringRef Magic, uint32_t Version, StringRef Content);
@@ -42,7 +44,7 @@ Expected<std::vector<Frame>> splitFrames(StringRef Bytes);
 /// Refuses content of more than Limit bytes before it allocates any.
 Expected<llvm::SmallString<0>> unpackFrame(const Frame &Packed, size_t Limit);
 
-/// Checks all their bytes, without unpacking any.
+/// Checks all their bytes, unless Outer.IsIntact, without unpacking any.
 Expected<std::vector<Frame>> unwrapFrames(const Frame &Outer);
 
 Error overLimit(size_t Limit);

@@ -57,6 +57,16 @@ Surroundings surroundingsOf(const Snapshot &Now, const Settings &Config,
           }};
 }
 
+void NamedFiles::add(StringRef Name) {
+  Hash Own = hashOf(Name);
+  ByLastByte[Own % ByLastByte.size()].push_back(Own);
+}
+
+bool NamedFiles::contains(StringRef Name) const {
+  Hash Own = hashOf(Name);
+  return llvm::is_contained(ByLastByte[Own % ByLastByte.size()], Own);
+}
+
 void NamedFiles::addNamesIn(StringRef Text) {
   auto Add = [&](StringRef Path) {
     StringRef Name = path::filename(Path.rtrim("/*"));

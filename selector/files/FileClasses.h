@@ -8,6 +8,7 @@
 #include "selector/snapshot/Snapshot.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
+#include <array>
 
 namespace tia {
 
@@ -74,13 +75,12 @@ Surroundings surroundingsOf(const Snapshot &Now, const Settings &Config,
 class NamedFiles {
 public:
   void addNamesIn(StringRef Text);
-  void add(StringRef Name) { Hashes.insert(hashOf(Name) >> 1); }
-  bool contains(StringRef Name) const {
-    return Hashes.contains(hashOf(Name) >> 1);
-  }
+  void add(StringRef Name);
+  bool contains(StringRef Name) const;
 
 private:
-  llvm::DenseSet<Hash> Hashes;
+  /// Far more names are added than asked for, so lists are quicker than a set.
+  std::array<std::vector<Hash>, 256> ByLastByte;
 };
 
 class FileClassifier {

@@ -70,6 +70,8 @@ Stack Stacks::take(ArrayRef<SharedLayer> Wanted) {
     Best = std::move(*Closest);
     Spare.erase(Closest);
   }
+  // Room that stays unused costs nothing, unlike each move to a larger array.
+  Best.ByNumber.reserve(AllKeys + AllKeys / 4);
   size_t Kept = Best.countMatching(Wanted);
   while (Best.Levels.size() > Kept)
     Best.pop();

@@ -296,8 +296,11 @@ Expected<Snapshot> loadSnapshot(StringRef Path, const SnapshotReading &How) {
     return File.takeError();
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
-  StringRef Bytes = (*File)->getBuffer();
-  return decodeSnapshot(Bytes, std::move(*File), How);
+  std::shared_ptr<const llvm::MemoryBuffer> Owner = std::move(*File);
+  Expected<Snapshot> State = decodeSnapshot(Owner->getBuffer(), Owner, How);
+  // Some records keep the file mapped, but few are ever opened.
+  releasePages(*Owner);
+  return State;
 }
 
 } // namespace tia

@@ -187,6 +187,22 @@ def test_damaged_record_and_program(project):
     assert_runs_all(project.affected("build/unit_test"), "build/unit_test")
 
 
+def test_damage_to_a_record_that_was_checked_before(project):
+    program = project.start(SMALL).edit().build / "unit_test"
+    content = program.read_bytes()
+    at = content.index(b"TIAN") + 30
+    for bytes_now in content, content[:at] + bytes(20) + content[at + 20:]:
+        program.write_bytes(bytes_now)
+        # Only what has stood for two seconds is remembered.
+        time.sleep(2.1)
+        for _ in "checked", "remembered":
+            answer = project.affected("build/unit_test")
+            if bytes_now == content:
+                assert names(answer) == BROKEN
+            else:
+                assert_runs_all(answer, "cannot be used: it is damaged")
+
+
 def test_damaged_copy_of_a_record_concerns_its_own_program(project):
     links = "".join(f"link: {name}_test = math.cpp test.cpp\n" for name in "ab")
     program = project.start(links + SMALL).edit().build / "a_test"
