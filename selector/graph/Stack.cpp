@@ -48,7 +48,8 @@ SharedLayer Stacks::adopt(Layer Finished) {
   std::lock_guard Lock(KeysMutex);
   // All threads wait while the table grows, so it skips the largest steps.
   size_t Needed = Keys.size() + Parts.size();
-  Keys.reserve(Needed < AllKeys / 5 ? Needed : std::max(Needed, AllKeys));
+  size_t Step = Needed < AllKeys / 5 ? AllKeys / 5 : AllKeys;
+  Keys.reserve(Needed < AllKeys / 25 ? Needed : std::max(Needed, Step));
   for (size_t I = 0; I < Parts.size(); ++I) {
     Keys.announce(Parts[std::min(I + Ahead, Parts.size() - 1)].Key);
     Finished.Numbers[I] = Keys.add(Parts[I].Key);
@@ -71,7 +72,10 @@ Stack Stacks::take(ArrayRef<SharedLayer> Wanted) {
     Spare.erase(Closest);
   }
   // Room that stays unused costs nothing, unlike each move to a larger array.
-  Best.ByNumber.reserve(AllKeys + AllKeys / 4);
+  size_t Room = AllKeys + AllKeys / 4;
+  Best.ByNumber.reserve(Room);
+  Best.Places.reserve(Room);
+  Best.LevelIndices.reserve(Room);
   size_t Kept = Best.countMatching(Wanted);
   while (Best.Levels.size() > Kept)
     Best.pop();
