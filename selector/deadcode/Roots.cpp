@@ -25,8 +25,10 @@ public:
   }
 
 private:
-  void add(VertexId Target, Reach Level, const Twine &Reason) {
-    Result.All.push_back({Target, Level, Reason.str()});
+  void add(VertexId Target, Reach Level, const Twine &Reason,
+           bool WaitsForParent = false) {
+    Result.All.push_back({Target, Level, WaitsForParent,
+                          Result.Reasons.insert(Reason.str()).first->first()});
   }
 
   void addSymbol(StringRef Name, Reach Level, const Twine &Reason) {
@@ -131,10 +133,9 @@ private:
           continue;
         bool GoesByName =
             !E.isDefined() && E.Parent == NoVertex && E.Word != NoVertex;
-        Result.All.push_back(
-            {GoesByName ? E.Word : static_cast<VertexId>(Id), Reach::Product,
-             "declared in the public header " + show(G.Files[Place.File].Path),
-             /*WaitsForParent=*/true});
+        add(GoesByName ? E.Word : static_cast<VertexId>(Id), Reach::Product,
+            "declared in the public header " + show(G.Files[Place.File].Path),
+            /*WaitsForParent=*/true);
       }
     if (!IsLibrary)
       return;

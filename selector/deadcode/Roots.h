@@ -18,10 +18,10 @@ enum class Reach : uint8_t {
 struct Root {
   VertexId Target = 0;
   Reach Level = Reach::Product;
-  /// For example "the main function of build/app".
-  std::string Reason;
   /// See Vertex::MayNeed.
   bool WaitsForParent = false;
+  /// For example "the main function of build/app".
+  StringRef Reason;
 };
 
 /// Which files the user wants findings in.
@@ -35,6 +35,8 @@ struct PathFilter {
 
 struct Roots {
   std::vector<Root> All;
+  /// What they point into. All exports of a library share one.
+  llvm::StringSet<> Reasons;
   /// False if nothing says what the project is for, so all would seem dead.
   bool HasProduct = false;
   Strings Notes;

@@ -10,10 +10,10 @@ SymbolPlaces::SymbolPlaces(const UseGraph &G) : G(G), ByFile(G.Files.size()) {
 
 const SymbolPlaces::Candidates &SymbolPlaces::candidatesAt(uint32_t File,
                                                            uint32_t Line) {
-  auto [Known, IsNew] = ByLine.try_emplace({File, Line});
-  Candidates &Found = Known->second;
+  auto [Known, IsNew] = ByLine.try_emplace({File, Line}, Answers.size());
   if (!IsNew)
-    return Found;
+    return Answers[Known->second];
+  Candidates &Found = Answers.emplace_back();
   uint32_t Smallest = UINT32_MAX;
   for (const auto &[Lines, Id] : ByFile[File]) {
     if (Line < Lines.FirstLine || Line > Lines.LastLine)

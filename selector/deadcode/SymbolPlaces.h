@@ -3,6 +3,7 @@
 #define TIA_SELECTOR_DEADCODE_SYMBOLPLACES_H
 
 #include "selector/deadcode/UseGraph.h"
+#include <deque>
 
 namespace tia::dead {
 
@@ -31,7 +32,9 @@ private:
 
   const UseGraph &G;
   std::vector<std::vector<Place>> ByFile;
-  llvm::DenseMap<std::pair<uint32_t, uint32_t>, Candidates> ByLine;
+  /// Outside the table, which is mostly empty and moves as it grows.
+  std::deque<Candidates> Answers;
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> ByLine;
 };
 
 } // namespace tia::dead

@@ -47,6 +47,11 @@ public:
       }
     Same.compress();
     G.Entities.resize(Same.getNumClasses());
+    // Room that stays unused costs nothing, unlike each move to a larger array.
+    size_t Room = 2 * size_t{Same.getNumClasses()};
+    for (const Record *Unit : llvm::make_first_range(G.Units))
+      Room += Unit->Symbols.size() / 2;
+    G.Vertices.reserve(Room);
     G.Vertices.resize(Same.getNumClasses());
 
     // Decoding twice keeps one unit in memory, and not all of them.
