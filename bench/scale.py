@@ -13,6 +13,7 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -62,7 +63,7 @@ def middle(costs: list[Cost]) -> Cost:
 
 class Generated:
     def __init__(self, root: Path, units: int, tools: Path, clang: str):
-        self.root, self.build, self.tools = root, root / "build", tools
+        self.root, self.build, self.units, self.tools = root, root / "build", units, tools
         self.build.mkdir(parents=True)
         plans = json.loads(self.records("generate", root, str(units)))
         (root / "lister.c").write_text(LISTER)
@@ -117,30 +118,59 @@ class Generated:
         return cost_of(self.tools / "records", "decode", *self.binaries, cwd=self.build)
 
 
-def measure(project: Generated, repeats: int) -> dict[str, Cost]:
-    print(project.records("shape", *project.binaries), end="")
-    print(f"  the first command after the build: {project.tia('snapshot', '-o', 'build/base.tia')}")
-    costs = {"snapshot": middle([project.tia("snapshot", "-o", "build/base.tia") for _ in range(repeats)]),
-             "dead-code": middle([project.tia("dead-code") for _ in range(repeats)])}
-    layers = sum(file.stat().st_size for file in (project.build / ".tia/layers").iterdir())
-    print(f"  snapshot: {costs['snapshot']}; {(project.build / 'base.tia').stat().st_size / 1e6:.0f} MB, "
-          f"and {layers / 1e6:.0f} MB of layers")
-    print(f"  dead-code: {costs['dead-code']}", flush=True)
+def in_turns(projects: list[Generated], repeats: int, measure: Callable[[Generated], list[Cost]]) -> list[list[Cost]]:
+    """Each project's medians. They take turns, since a machine's speed drifts."""
+    rounds = [[measure(project) for project in projects] for _ in range(repeats)]
+    return [[middle(list(column)) for column in zip(*own)] for own in zip(*rounds)]
+
+
+def report_growth(costs: list[Cost]) -> None:
+    for smaller, larger in zip(costs, costs[1:]):
+        print(f"  growth: {larger.over(smaller)}, {larger.mebibytes / smaller.mebibytes:.1f} times the memory",
+              flush=True)
+
+
+def measure_command(projects: list[Generated], repeats: int, *words: str) -> None:
+    print(words[0])
+    costs = [own[0] for own in in_turns(projects, repeats, lambda project: [project.tia(*words)])]
+    for project, cost in zip(projects, costs):
+        print(f"  {project.units} units: {cost}")
+    report_growth(costs)
+
+
+def measure_edit(projects: list[Generated], repeats: int, unit: int) -> None:
     question = "affected", "--snapshot", "build/base.tia", "--format", "json", "-o", "build/.tia/answer.json"
-    for title, unit in EDITS.items():
+    firsts, costs = [], []
+    for project in projects:
         project.records("edit", project.root, str(unit))
         project.make()
-        first = project.tia(*question)
-        rounds = [(project.tia(*question), project.decode(), project.listing()) for _ in range(repeats)]
-        again, decoding, listing = (middle(list(column)) for column in zip(*rounds))
+        firsts.append(project.tia(*question))
+    medians = in_turns(projects, repeats, lambda each: [each.tia(*question), each.decode(), each.listing()])
+    for project, first, (again, decoding, listing) in zip(projects, firsts, medians):
         first, again, bare = (cost.less(listing) for cost in (first, again, project.without_layers(*question)))
-        costs[f"affected, {title}"] = again
+        costs.append(again)
         answer = json.loads((project.build / ".tia/answer.json").read_text())
-        print(f"  an edit to {title} selects {len(answer['tests'])} of {answer['total']}; decoding takes {decoding}\n"
+        print(f"  {project.units} units: it selects {len(answer['tests'])} of {answer['total']}; "
+              f"decoding takes {decoding}\n"
               f"    first: {first}; {first.over(decoding)}\n    again: {again}; {again.over(decoding)}\n"
-              f"    with no stored layers: {bare}; {bare.over(decoding)}", flush=True)
+              f"    with no stored layers: {bare}; {bare.over(decoding)}")
         project.records("restore", project.root, str(unit))
-    return costs
+    report_growth(costs)
+
+
+def measure_all(projects: list[Generated], repeats: int) -> None:
+    snapshot = "snapshot", "-o", "build/base.tia"
+    for project in projects:
+        print(project.records("shape", *project.binaries), end="")
+        print(f"  the first command after the build: {project.tia(*snapshot)}")
+        layers = sum(file.stat().st_size for file in (project.build / ".tia/layers").iterdir())
+        print(f"  its snapshot has {(project.build / 'base.tia').stat().st_size / 1e6:.0f} MB, "
+              f"and its layers {layers / 1e6:.0f} MB")
+    measure_command(projects, repeats, *snapshot)
+    measure_command(projects, repeats, "dead-code")
+    for title, unit in EDITS.items():
+        print(f"affected, after an edit to {title}")
+        measure_edit(projects, repeats, unit)
 
 
 def main() -> None:
@@ -151,15 +181,10 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="generate into this new folder, and leave it")
     arguments = parser.parse_args()
-    previous: dict[str, Cost] = {}
-    for units in arguments.units:
-        with tempfile.TemporaryDirectory() as scratch:
-            root = (arguments.keep or Path(scratch)).resolve() / str(units)
-            costs = measure(Generated(root, units, arguments.tools.resolve(), arguments.clang), arguments.repeats)
-        for name, cost in previous.items():
-            print(f"growth of {name}: {costs[name].over(cost)}, {costs[name].mebibytes / cost.mebibytes:.1f} times "
-                  "the memory")
-        previous = costs
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (arguments.keep or Path(scratch)).resolve()
+        measure_all([Generated(folder / str(units), units, arguments.tools.resolve(), arguments.clang)
+                     for units in arguments.units], arguments.repeats)
 
 
 if __name__ == "__main__":
