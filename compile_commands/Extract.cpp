@@ -80,7 +80,7 @@ public:
     FrontendActionFactory::runInvocation(Invocation, Files, Containers,
                                          Messages);
     if (Result)
-      Result->Options = std::move(Options);
+      Result->Options = TextList(Options);
     return Result.has_value();
   }
 

@@ -76,32 +76,38 @@ std::optional<std::string> Comparison::changedBinary(Filter Matters) {
   return std::nullopt;
 }
 
-std::string Comparison::compilersOf(const Program &Subject) {
-  std::set<StringRef> Names;
+Comparison::Origins Comparison::originsOf(const Program &Subject) {
+  Origins All;
   for (const auto &B : Subject.Binaries) {
-    const std::set<StringRef> &Own = Compilers.get(B.get(), [&] {
-      std::set<StringRef> All;
-      for (const auto &Unit : B->Units)
-        All.insert(Unit->Compiler);
-      return All;
+    const Origins &Own = KnownOrigins.get(B.get(), [&] {
+      Origins Found;
+      for (const auto &Unit : B->Units) {
+        Found.Compilers.insert(Unit->Compiler);
+        Found.HashVersions.insert(Unit->HashVersion);
+      }
+      return Found;
     });
-    Names.insert(Own.begin(), Own.end());
+    All.Compilers.insert(Own.Compilers.begin(), Own.Compilers.end());
+    All.HashVersions.insert(Own.HashVersions.begin(), Own.HashVersions.end());
   }
-  return Names.empty() ? "no plugin" : llvm::join(Names, " and ");
+  return All;
 }
 
-static std::set<uint32_t> hashVersionsOf(const Program &Subject) {
-  std::set<uint32_t> Versions;
-  for (const auto &B : Subject.Binaries)
-    for (const auto &Unit : B->Units)
-      Versions.insert(Unit->HashVersion);
-  return Versions;
+static std::optional<Cause> compilerCause(const std::set<StringRef> &Was,
+                                          const std::set<StringRef> &Is) {
+  if (Was == Is)
+    return std::nullopt;
+  auto Spell = [](const std::set<StringRef> &Names) {
+    return Names.empty() ? "no plugin" : llvm::join(Names, " and ");
+  };
+  return Cause{"the baseline was built with " + Spell(Was) +
+                   ", and this build with " + Spell(Is),
+               "Take a new snapshot."};
 }
 
 /// Nearly every function would differ, for a reason that no user could guess.
-static std::optional<Cause> hashVersionCause(const Program &Old,
-                                             const Program &Subject) {
-  std::set<uint32_t> Was = hashVersionsOf(Old), Is = hashVersionsOf(Subject);
+static std::optional<Cause> hashVersionCause(const std::set<uint32_t> &Was,
+                                             const std::set<uint32_t> &Is) {
   if (Was == Is)
     return std::nullopt;
   auto Spell = [](const std::set<uint32_t> &Versions) {
@@ -142,12 +148,11 @@ std::optional<Cause> Comparison::wholeProgramCause(const Program &Old,
       Old.Binaries.front()->Units.empty() !=
           Subject.Binaries.front()->Units.empty())
     return Cause{"all of " + Options.Display(Subject.Path) + " is new"};
-  if (compilersOf(Old) != compilersOf(Subject))
-    return Cause{"the baseline was built with " + compilersOf(Old) +
-                     ", and this build with " + compilersOf(Subject),
-                 "Take a new snapshot."};
-  if (std::optional<Cause> Versions = hashVersionCause(Old, Subject))
-    return Versions;
+  Origins Earlier = originsOf(Old), Present = originsOf(Subject);
+  if (auto Why = compilerCause(Earlier.Compilers, Present.Compilers))
+    return Why;
+  if (auto Why = hashVersionCause(Earlier.HashVersions, Present.HashVersions))
+    return Why;
   auto Script = changedFile(
       [](const ClassifiedFile &F) { return F.is(FileClass::BuildScript); });
   for (const auto &B : Subject.Binaries) {
@@ -210,7 +215,7 @@ void Comparison::addCodeCauses(const Program &Subject, Analysis &Of) {
     Found.addNote(
         "Compile options changed, so all code compiled with them counts as "
         "changed: " +
-        describeOptions(Was->Options, Is->Options) + ".");
+        describeOptions(Was->Options.strings(), Is->Options.strings()) + ".");
 
   if (Options.Way == Strategy::File)
     addFileCauses(Code, Result);
@@ -230,8 +235,9 @@ void Comparison::walkBack(Analysis &Of) const {
 std::unique_ptr<Comparison::Analysis>
 Comparison::analyse(const Program &Old, const Program &Subject,
                     StartUpView View) {
+  auto [OldCode, Code] = Maker.of(Old, Before, Subject, Now, View);
   std::unique_ptr<Analysis> Of(
-      new Analysis{Maker.of(Old, Before, View), Maker.of(Subject, Now, View)});
+      new Analysis{std::move(OldCode), std::move(Code)});
   addCodeCauses(Subject, *Of);
   walkBack(*Of);
   return Of;
@@ -418,7 +424,8 @@ std::optional<Cause> Comparison::scriptCause(Decision &Test) {
 void Comparison::decide(const Program &Subject,
                         llvm::MutableArrayRef<Decision> Tests) {
   const Program &Old = *Before.find(Subject.Path);
-  std::map<std::pair<StringRef, bool>, Hash> Invocations;
+  llvm::DenseMap<std::pair<StringRef, char>, Hash> Invocations(
+      Old.Tests.size());
   for (const TestCase &Test : Old.Tests)
     Invocations[{Test.Name, Test.IsWholeEntry}] = Test.Invocation;
   std::optional<Cause> Whole =

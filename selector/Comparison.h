@@ -68,6 +68,11 @@ private:
     std::vector<NodeId> Changes;
     std::optional<Walk> Reach;
   };
+  /// What made some records.
+  struct Origins {
+    std::set<StringRef> Compilers;
+    std::set<uint32_t> HashVersions;
+  };
   /// For each test, why it is about to be selected. A trace may yet clear it.
   using Verdicts = std::vector<std::optional<Cause>>;
 
@@ -81,7 +86,7 @@ private:
   /// was.
   bool isUntouched(const Program &Old, const Program &Subject);
   bool mayUseChangedThings(const Program &Subject);
-  std::string compilersOf(const Program &Subject);
+  Origins originsOf(const Program &Subject);
   std::optional<Cause> wholeProgramCause(const Program &Old,
                                          const Program &Subject);
   void addCodeCauses(const Program &Subject, Analysis &Of);
@@ -156,7 +161,7 @@ private:
   Graphs Maker;
   TraceJudge Then, Today;
   OnceEach<const Program *, bool> Changed;
-  OnceEach<const Binary *, std::set<StringRef>> Compilers;
+  OnceEach<const Binary *, Origins> KnownOrigins;
   std::once_flag HasNamesakes;
   std::map<std::string, Strings> Namesakes;
 };

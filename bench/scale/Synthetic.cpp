@@ -49,7 +49,7 @@ public:
     Unit.Compiler = "Clang 19.1.7";
     Unit.WorkingDirectory = Unit.BuildDirectory = Root + "/build";
     for (unsigned I = 0; I < 30; ++I)
-      Unit.Options.push_back("-foption-" + word(I));
+      Unit.Options.add("-foption-" + word(I));
     auto AddFile = [&](const std::string &Path, bool Edited) {
       Unit.Files.push_back(
           {Root + "/" + Path, hashOf(syntheticText(Path, Edited))});
@@ -65,7 +65,7 @@ public:
     for (const std::string &Path : Headers)
       AddFile(Path, false);
     for (unsigned I = 0; I < 60; ++I)
-      Unit.Literals.push_back(word(Random()) + " " + word(Random()));
+      Unit.Literals.add(word(Random()) + " " + word(Random()));
   }
 
   Record make() && {

@@ -69,7 +69,7 @@ public:
     Sources.insert(FileNames.begin(), FileNames.end());
     for (StringRef Text : Constants.strings())
       if (mightNameFile(Text) && !Sources.contains(Text))
-        Result.Literals.push_back(Text.str());
+        Result.Literals.add(Text);
     return std::move(Defined);
   }
 

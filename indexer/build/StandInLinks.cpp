@@ -24,8 +24,8 @@ std::shared_ptr<const Record> BinaryReader::recordOf(const StandIn &Unit) {
   addRealCommand(*Own, Unit.Step, Parsed, Paths);
   // So that the unit counts as changed once the object catches up.
   if (!Unit.NewerInput.empty())
-    Own->Options.push_back("an object older than its sources #" +
-                           llvm::utohexstr(Unit.Object.Code.Content));
+    Own->Options.add("an object older than its sources #" +
+                     llvm::utohexstr(Unit.Object.Code.Content));
   if (AddsUnseenCode && !Unit.Read.Branches.File.empty())
     addUnseenCode(*Own, Unit, hashOfText(Unit, Paths), Parsed, Paths);
   return Known->second = Own;

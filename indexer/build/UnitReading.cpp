@@ -134,10 +134,13 @@ std::string BinaryReader::makeFilesPortable(Record &Unit) {
 }
 
 void BinaryReader::makeTextsPortable(Record &Unit) {
-  for (Strings *Texts : {&Unit.Paths, &Unit.Literals, &Unit.Options})
-    for (std::string &Text : *Texts)
-      if (StringRef(Text).contains('/'))
-        Text = Paths.portableText(Text);
+  for (std::string &Text : Unit.Paths)
+    Text = Paths.portableText(Text);
+  for (TextList *Texts : {&Unit.Literals, &Unit.Options})
+    if (Texts->mayContain('/'))
+      for (TextList Spelled = std::exchange(*Texts, {});
+           StringRef Text : Spelled)
+        Texts->add(Paths.portableText(Text));
   for (Marker &Declared : Unit.Markers)
     Declared.Argument = Paths.portableText(Declared.Argument);
 }

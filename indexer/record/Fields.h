@@ -10,7 +10,7 @@
 #ifndef TIA_INDEXER_RECORD_FIELDS_H
 #define TIA_INDEXER_RECORD_FIELDS_H
 
-#include "indexer/record/Basics.h"
+#include "indexer/record/TextList.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/LEB128.h"
 #include <type_traits>
@@ -45,6 +45,10 @@ private:
     Bytes += Text;
   }
   void write(const std::string &Text) { write(StringRef(Text)); }
+  void write(const TextList &Texts) {
+    write(Texts.Count);
+    Bytes += Texts.Bytes;
+  }
   template <class T> void write(const std::vector<T> &Values) {
     write(static_cast<uint32_t>(Values.size()));
     for (const T &Value : Values)
@@ -116,6 +120,14 @@ private:
   void read(std::string &Text) { Text = take(number(UINT32_MAX)); }
   /// It points into the bytes.
   void read(StringRef &Text) { Text = take(number(UINT32_MAX)); }
+  void read(TextList &Texts) {
+    uint32_t Count = number(UINT32_MAX);
+    StringRef All = Rest;
+    for (uint32_t I = 0; I < Count && !Failed; ++I)
+      take(number(UINT32_MAX));
+    Texts.Count = Failed ? 0 : Count;
+    Texts.Bytes = Failed ? "" : All.drop_back(Rest.size());
+  }
   // These two make up most of a record, and of a snapshot.
   void read(std::vector<uint64_t> &Values) {
     StringRef Bytes = take(size_t{number(UINT32_MAX)} * 8);

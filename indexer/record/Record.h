@@ -3,6 +3,7 @@
 #define TIA_INDEXER_RECORD_RECORD_H
 
 #include "indexer/record/SymbolTable.h"
+#include "indexer/record/TextList.h"
 
 namespace tia {
 
@@ -97,7 +98,7 @@ struct Record {
   /// record to another build, in which relative paths lead elsewhere.
   std::string BuildDirectory;
   /// The options that can still act once the IR exists.
-  Strings Options;
+  TextList Options;
   /// The main file first. Headers of the toolchain and system are left out.
   std::vector<SourceFile> Files;
   SymbolTable Symbols;
@@ -108,7 +109,7 @@ struct Record {
   /// checkout's own path is known and can be taken out.
   Strings Paths;
   /// Strings that might name a file or a program, `__FILE__` aside.
-  Strings Literals;
+  TextList Literals;
 
   /// What only the search for dead code reads, in an encoding of its own, so
   /// that selection need not decode it. Snapshots leave it out.

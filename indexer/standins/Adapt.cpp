@@ -34,11 +34,12 @@ static Strings optionsThatCount(const CompileStep &Step,
 void addRealCommand(Record &Unit, const CompileStep &Step, StandIns &All,
                     const Workspace &Paths) {
   Unit.Compiler += " for " + All.Compilers.of(Step).Name;
-  llvm::append_range(Unit.Options, optionsThatCount(Step, Paths));
+  for (const std::string &Option : optionsThatCount(Step, Paths))
+    Unit.Options.add(Option);
   // Such a file is not searched for branches, so any edit to it counts.
   for (const SourceFile &File : Unit.Files)
     if (!File.Path.starts_with('/') && isFrameworkText("/" + File.Path))
-      Unit.Options.push_back(File.Path + "#" + llvm::utohexstr(File.Content));
+      Unit.Options.add(File.Path + "#" + llvm::utohexstr(File.Content));
 }
 
 Hash hashOfText(const StandIn &Of, const Workspace &Paths) {

@@ -115,7 +115,7 @@ FileClassifier::FileClassifier(const Snapshot &Before, const Snapshot &Now,
   });
   for (const Record *Unit : unitsOf(Now))
     if (!isFrameworkFile(Unit->mainFile()))
-      for (const std::string &Text : Unit->Literals)
+      for (StringRef Text : Unit->Literals)
         Names.addNamesIn(Text);
   for (const Program &P : Now.Programs)
     for (const Strings &Words : P.EntryWords)

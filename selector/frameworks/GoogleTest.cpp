@@ -63,8 +63,8 @@ public:
       // Each test fails unless it has the fixture of its suite's first test,
       // even when a filter leaves that one out.
       if (R.Kind == Test && !Fixtures.contains(R.Suite))
-        Code.forEachEdge(Root.Node, [&](NodeId Edge, bool) {
-          if (const Part &P = Code.firstPart(Edge); P.Named.has(Trait::TypeId))
+        Code.forEachMention(Root.Node, [&](const Part &P) {
+          if (P.Named.has(Trait::TypeId))
             Fixtures[R.Suite] = P.Key;
         });
     }

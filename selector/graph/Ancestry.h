@@ -8,6 +8,7 @@
 #define TIA_SELECTOR_GRAPH_ANCESTRY_H
 
 #include "selector/graph/Layer.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace tia {
 
@@ -15,7 +16,8 @@ struct Stack;
 
 class Ancestry {
 public:
-  /// Its nodes are numbered from 0.
+  /// Its nodes are numbered from 0. Among those that one level adds, callees
+  /// come first.
   using Vertex = uint32_t;
   struct Member {
     NodeId Id;
@@ -24,16 +26,18 @@ public:
     uint32_t Index;
   };
 
-  /// Covers all levels of Whole. Earlier goals no longer count.
-  void findIn(const Stack &Whole, ArrayRef<NodeId> Goals);
+  /// Covers those of Whole's levels that are set in Levels. Earlier goals no
+  /// longer count.
+  void findIn(const Stack &Whole, const llvm::BitVector &Levels,
+              ArrayRef<NodeId> Goals);
   /// Forgets the goals, and all levels but the lowest Count.
   void keepLevels(size_t Count);
 
   size_t size() const { return Members.size(); }
-  const Member &operator[](Vertex Own) const { return Members[Own]; }
+  ArrayRef<Member> members() const { return Members; }
   /// NoIndex for a node that leads to neither.
   Vertex vertexOf(NodeId Id) const { return Vertices[Id]; }
-  ArrayRef<Vertex> edgesOf(Vertex From) const { return Targets.of(From); }
+  const Lists &edges() const { return Targets; }
 
 private:
   struct Edge {
@@ -42,12 +46,7 @@ private:
   struct Extent {
     size_t Members = 0, Edges = 0;
   };
-
-  void addLevel(const Stack &Whole, size_t Level);
-  Vertex include(const Stack &Whole, NodeId Id);
-  void addUsers(const Stack &Whole, uint32_t Position, Vertex Used);
-  /// For all members from First on, as far as the levels up to Top say.
-  void addAncestors(const Stack &Whole, Vertex First, size_t Top);
+  class Search;
 
   std::vector<Member> Members;
   std::vector<Edge> Edges;
@@ -55,7 +54,9 @@ private:
   Lists Targets;
   /// By NodeId.
   std::vector<Vertex> Vertices;
-  /// After each level that it covers.
+  /// For each level that it has come to, whether that counts, and the extent
+  /// after it.
+  llvm::BitVector Covered;
   std::vector<Extent> Extents;
 };
 

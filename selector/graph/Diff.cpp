@@ -16,10 +16,10 @@ static bool differs(const Node &Before, const Node &Now) {
                               Now.Copies.begin());
 }
 
-/// The numbers of all keys that may differ.
-static std::vector<uint32_t> suspects(const Graph &Before, const Graph &Now,
-                                      Graphs &Maker) {
-  std::vector<uint32_t> Numbers;
+/// All keys that may differ.
+static std::vector<Hash> suspects(const Graph &Before, const Graph &Now,
+                                  Graphs &Maker) {
+  std::vector<Hash> Keys;
   ArrayRef<Graph::Level> Old = Before.levels(), New = Now.levels();
   while (!Old.empty() || !New.empty()) {
     const Layer *Was = Old.empty() ? nullptr : Old.front().Content.get();
@@ -27,19 +27,20 @@ static std::vector<uint32_t> suspects(const Graph &Before, const Graph &Now,
     // Both are binaries, or both were added by the program.
     bool AreAlike = Was && Is && !Was->Fingerprint == !Is->Fingerprint;
     if (AreAlike)
-      llvm::append_range(Numbers, Maker.differences(*Was, *Is));
+      llvm::append_range(Keys, Maker.differences(*Was, *Is));
     for (const Layer *Side : {Was, Is}) {
       if (!Side)
         continue;
       if (!AreAlike)
-        llvm::append_range(Numbers, Side->Numbers);
+        for (const Part &Own : Side->Parts)
+          Keys.push_back(Own.Key);
       for (PartId Id : Side->Unhashables)
-        Numbers.push_back(Side->Numbers[Id]);
+        Keys.push_back(Side->Parts[Id].Key);
     }
     Old = Old.drop_front(Was != nullptr);
     New = New.drop_front(Is != nullptr);
   }
-  return Numbers;
+  return Keys;
 }
 
 /// Also fills in Diff.Recompiled.
@@ -100,12 +101,12 @@ static void judgeNewLocals(const Graph &Before, const Graph &Now,
 GraphDiff diffGraphs(const Graph &Before, const Graph &Now, Graphs &Maker) {
   GraphDiff Diff;
   std::map<NodeId, Difference> Changes = withNewOptions(Before, Now, Diff);
-  std::vector<uint32_t> Numbers = suspects(Before, Now, Maker);
-  llvm::sort(Numbers);
-  Numbers.erase(std::unique(Numbers.begin(), Numbers.end()), Numbers.end());
+  std::vector<Hash> Keys = suspects(Before, Now, Maker);
+  llvm::sort(Keys);
+  Keys.erase(std::unique(Keys.begin(), Keys.end()), Keys.end());
   std::vector<NodeId> NewLocals;
-  for (uint32_t Number : Numbers) {
-    NodeId Id = Now.findNumber(Number), OldId = Before.findNumber(Number);
+  for (Hash Key : Keys) {
+    NodeId Id = Now.find(Key), OldId = Before.find(Key);
     Node Old = OldId == NoIndex ? Node() : Before[OldId];
     if (Id == NoIndex && Old.IsDefined)
       Diff.Removed.push_back(OldId);

@@ -1,26 +1,49 @@
 #include "selector/graph/Graph.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace tia {
 
-Graph::Graph(Stacks &Shared, ArrayRef<SharedLayer> Binaries)
-    : Stack(Shared.take(llvm::to_vector(llvm::reverse(Binaries)))),
-      Shared(Shared) {
-  for (const Level &In : llvm::reverse(Levels))
-    gather(In);
+Graph::Graph(std::shared_ptr<Stack> Whole, ArrayRef<size_t> Own)
+    : Whole(std::move(Whole)) {
+  for (size_t Index : llvm::reverse(Own))
+    gather(Index);
 }
 
-Graph::~Graph() {
-  if (!Levels.empty())
-    Shared.giveBack(std::move(*static_cast<Stack *>(this)));
+Graph::Graph(Stacks &Shared, ArrayRef<SharedLayer> Binaries)
+    : Graph(Shared.take(llvm::to_vector(llvm::reverse(Binaries))),
+            llvm::to_vector(llvm::seq(Binaries.size()))) {}
+
+std::pair<Graph, Graph> Graph::pairOf(Stacks &Shared,
+                                      ArrayRef<SharedLayer> First,
+                                      ArrayRef<SharedLayer> Second) {
+  // Each keeps its order, so a layer is shared only at the same height.
+  std::vector<SharedLayer> All;
+  std::vector<size_t> OfFirst, OfSecond;
+  for (auto [A, B] :
+       llvm::zip_longest(llvm::reverse(First), llvm::reverse(Second))) {
+    if (A) {
+      All.push_back(*A);
+      OfFirst.push_back(All.size() - 1);
+    }
+    if (B) {
+      if (A != B)
+        All.push_back(*B);
+      OfSecond.push_back(All.size() - 1);
+    }
+  }
+  std::shared_ptr<Stack> Whole = Shared.take(All);
+  return {Graph(Whole, OfFirst), Graph(Whole, OfSecond)};
 }
 
 void Graph::add(Layer Next) {
-  push(Shared.adopt(std::move(Next)));
-  gather(Levels.back());
+  Whole->push(std::make_shared<Layer>(std::move(Next)));
+  gather(Whole->Levels.size() - 1);
 }
 
-void Graph::gather(const Level &In) {
-  Ordered.push_back(In);
+void Graph::gather(size_t Index) {
+  const Level &In = Ordered.emplace_back(Whole->Levels[Index]);
+  IsOwn.resize(std::max<size_t>(IsOwn.size(), Index + 1));
+  IsOwn.set(Index);
   for (const auto &[Id, Files] : In.Content->FileDeclarations)
     FileDeclarations.emplace_back(idOf(In, Id), &Files);
   for (PartId Id : In.Content->CompositionRoots)
@@ -29,12 +52,12 @@ void Graph::gather(const Level &In) {
 
 std::vector<NodeId> Graph::idsOf(const Layer::UnitScope &In,
                                  const Outline &Shape) const {
-  std::vector<NodeId> Ids;
-  Ids.reserve(Shape.Symbols.size());
+  std::vector<NodeId> Found;
+  Found.reserve(Shape.Symbols.size());
   for (const SymbolOutline &S : Shape.Symbols)
-    Ids.push_back(find(nodeKey(NodeKind::Symbol, S.Name,
-                               S.Link == Linkage::Local ? In.Key : 0)));
-  return Ids;
+    Found.push_back(find(nodeKey(NodeKind::Symbol, S.Name,
+                                 S.Link == Linkage::Local ? In.Key : 0)));
+  return Found;
 }
 
 static void addPart(const Layer &In, PartId Id, Node &N) {
@@ -76,7 +99,6 @@ Node Graph::operator[](NodeId Id) const {
     Parts.emplace_back(In.Content.get(), Own);
   });
   // From the top down, the binaries are in link order, after the added layers.
-  std::rotate(Parts.begin(), Parts.begin() + 1, Parts.end());
   auto Binaries =
       llvm::find_if(Parts, [](auto Each) { return Each.first->Fingerprint; });
   std::reverse(std::rotate(Parts.begin(), Binaries, Parts.end()), Parts.end());

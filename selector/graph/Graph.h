@@ -4,11 +4,13 @@
 // program. An edge is any mention. A few more nodes stand for what is not a
 // symbol, such as start-up, a test, or the ability to open files.
 //
-// A graph copies nothing. It is a stack of layers.
+// A graph copies nothing. It is some of the layers of a stack, and the others
+// show in nothing but its ids.
 #ifndef TIA_SELECTOR_GRAPH_GRAPH_H
 #define TIA_SELECTOR_GRAPH_GRAPH_H
 
 #include "selector/graph/Stack.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace tia {
@@ -45,28 +47,32 @@ struct Node {
   bool ForeignDefines = false;
 };
 
-class Graph : Stack {
+class Graph {
 public:
-  using Stack::Level;
+  using Level = Stack::Level;
 
   /// Binaries are in link order.
   Graph(Stacks &Shared, ArrayRef<SharedLayer> Binaries);
+  /// Two graphs that stack their common layers once. Only one thread at a time
+  /// may use them.
+  static std::pair<Graph, Graph> pairOf(Stacks &Shared,
+                                        ArrayRef<SharedLayer> First,
+                                        ArrayRef<SharedLayer> Second);
   Graph(Graph &&) = default;
-  ~Graph();
   /// Adds a layer of the program's own.
   void add(Layer Next);
 
   /// All ids are below it, but not each number below it is an id.
-  size_t size() const { return Places.size(); }
+  size_t size() const { return Whole->Places.size(); }
   /// The binaries in link order, and then what was added.
   ArrayRef<Level> levels() const { return Ordered; }
   NodeId idOf(const Level &In, PartId Id) const {
-    return Places[In.First + Id].Id;
+    return Whole->Places[In.First + Id].Id;
   }
-  /// These give NoIndex if there is no such node.
-  NodeId find(Hash Key) const { return findNumber(Shared.numberOf(Key)); }
-  NodeId findNumber(uint32_t Number) const {
-    return Number < ByNumber.size() ? ByNumber[Number] : NoIndex;
+  /// NoIndex if there is no such node.
+  NodeId find(Hash Key) const {
+    NodeId Id = Whole->Ids.find(Key);
+    return Id == NoIndex || lowestOwn(Id) == NoIndex ? NoIndex : Id;
   }
   /// For each symbol of the unit, in order.
   std::vector<NodeId> idsOf(const Layer::UnitScope &In,
@@ -74,11 +80,13 @@ public:
 
   Node operator[](NodeId Id) const;
   /// It is enough for the kind, the key and a slot's code.
-  const Part &firstPart(NodeId Id) const { return partAt(Id); }
+  const Part &firstPart(NodeId Id) const {
+    return Whole->partAt(lowestOwn(Id));
+  }
 
   void forEachNode(auto Visit) const {
-    for (NodeId Id = 0; Id < Places.size(); ++Id)
-      if (Places[Id].Id == Id)
+    for (uint32_t At = 0; At < size(); ++At)
+      if (NodeId Id = Whole->Places[At].Id; isOwn(At) && lowestOwn(Id) == At)
         Visit(Id);
   }
   /// Visit also gets whether the edge only takes an address. Both may repeat.
@@ -87,6 +95,14 @@ public:
       for (uint32_t To : In.Content->Edges.of(Own))
         Visit(idOf(In, To & ~Layer::AddressOnly),
               (To & Layer::AddressOnly) != 0);
+    });
+  }
+  /// Where the edges lead, as their own layers describe it. That is quicker to
+  /// reach than a first part.
+  void forEachMention(NodeId Id, auto Visit) const {
+    forEachPart(Id, [&](const Level &In, PartId Own) {
+      for (uint32_t To : In.Content->Edges.of(Own))
+        Visit(In.Content->Parts[To & ~Layer::AddressOnly]);
     });
   }
   void forEachUser(NodeId Id, auto Visit) const {
@@ -98,10 +114,10 @@ public:
   /// Adds to Seen, which has an entry for each id, all that From leads to.
   /// Gives the nodes that are new in it.
   std::vector<NodeId> extend(NodeId From, std::vector<bool> &Seen) const;
-  /// It holds until the next call.
+  /// It holds until the next call, to either graph of a pair.
   const Ancestry &ancestryOf(ArrayRef<NodeId> Goals) const {
-    Ancestors.findIn(*this, Goals);
-    return Ancestors;
+    Whole->Ancestors.findIn(*Whole, IsOwn, Goals);
+    return Whole->Ancestors;
   }
 
   NodeId escape(Escape Kind) const { return Escapes[static_cast<int>(Kind)]; }
@@ -117,16 +133,34 @@ public:
   std::vector<NodeId> CompositionRoots;
 
 private:
-  void gather(const Level &In);
-
+  /// Own are its levels of Whole, from the bottom.
+  Graph(std::shared_ptr<Stack> Whole, ArrayRef<size_t> Own);
+  void gather(size_t Index);
+  bool isOwn(uint32_t Position) const {
+    uint16_t Index = Whole->LevelIndices[Position];
+    return Index < IsOwn.size() && IsOwn[Index];
+  }
+  /// The position of the node's lowest part in this graph, or NoIndex.
+  uint32_t lowestOwn(NodeId Id) const {
+    uint32_t Lowest = isOwn(Id) ? Id : NoIndex;
+    if (Lowest == NoIndex)
+      forEachPart(
+          Id, [&](const Level &In, PartId Own) { Lowest = In.First + Own; });
+    return Lowest;
+  }
+  /// From the top down.
   void forEachPart(NodeId Id, auto Visit) const {
-    for (uint32_t At = Id; At != NoIndex; At = Places[At].Next) {
-      const Level &In = levelOf(At);
-      Visit(In, At - In.First);
-    }
+    uint32_t At = Id;
+    do {
+      At = Whole->Places[At].Next;
+      if (const Level &In = Whole->levelOf(At); isOwn(At))
+        Visit(In, At - In.First);
+    } while (At != Id);
   }
 
-  Stacks &Shared;
+  std::shared_ptr<Stack> Whole;
+  /// By the stack's levels, up to the highest of this graph.
+  llvm::BitVector IsOwn;
   std::vector<Level> Ordered;
 };
 

@@ -47,7 +47,7 @@ SharedLayer Graphs::layer(const Binary &Code, ExportView Exports, IfBusy Busy) {
   Layer Made = Store ? Store->get({Code, Around, Exports, Fingerprint})
                      : layerOf(Code, Around, Exports);
   Made.Fingerprint = Fingerprint;
-  Known.Made = Result = Shared.adopt(std::move(Made));
+  Known.Made = Result = std::make_shared<Layer>(std::move(Made));
   Tables.lock();
   if (Code.Kind == BinaryKind::SharedLibrary)
     Libraries[Code.Path].push_back(Result);
@@ -66,17 +66,7 @@ void Graphs::release(StringRef Path) {
   Libraries.erase(Path);
 }
 
-static size_t estimateKeys(const Snapshot &State) {
-  size_t Symbols = 0;
-  for (const Record *Unit : unitsOf(State))
-    Symbols += Unit->Symbols.size();
-  // Most are inline copies, or mention what another unit defines.
-  return Symbols / 3;
-}
-
-Graph Graphs::of(const Program &Subject, const Snapshot &State,
-                 StartUpView View) {
-  std::call_once(HasSize, [&] { Shared.expect(estimateKeys(State)); });
+std::vector<SharedLayer> Graphs::layersOf(const Program &Subject) {
   ExportView Exports = exportsFor(Subject);
   // Threads that need the same libraries each make some of them.
   std::vector<SharedLayer> Binaries(Subject.Binaries.size());
@@ -84,9 +74,25 @@ Graph Graphs::of(const Program &Subject, const Snapshot &State,
     for (auto [B, Made] : llvm::zip(Subject.Binaries, Binaries))
       if (!Made)
         Made = layer(*B, Exports, Busy);
-  Graph Code(Shared, Binaries);
+  return Binaries;
+}
+
+Graph Graphs::of(const Program &Subject, const Snapshot &State,
+                 StartUpView View) {
+  Graph Code(Shared, layersOf(Subject));
   addProgramLayers(Code, Subject, State, Around.Config, View);
   return Code;
+}
+
+std::pair<Graph, Graph> Graphs::of(const Program &Old, const Snapshot &Before,
+                                   const Program &Subject, const Snapshot &Now,
+                                   StartUpView View) {
+  // The present one is walked, which is quicker with its parts lowest.
+  std::vector<SharedLayer> Binaries = layersOf(Subject);
+  auto [Code, OldCode] = Graph::pairOf(Shared, Binaries, layersOf(Old));
+  addProgramLayers(Code, Subject, Now, Around.Config, View);
+  addProgramLayers(OldCode, Old, Before, Around.Config, View);
+  return {std::move(OldCode), std::move(Code)};
 }
 
 bool Graphs::haveSameCode(const Program &A, const Program &B) {
@@ -97,30 +103,28 @@ bool Graphs::haveSameCode(const Program &A, const Program &B) {
          });
 }
 
-static std::vector<uint32_t> compareParts(const Layer &Before,
-                                          const Layer &Now) {
-  std::vector<uint32_t> Numbers;
-  llvm::DenseMap<uint32_t, PartId> Unmatched(Before.Numbers.size());
-  for (auto [Id, Number] : llvm::enumerate(Before.Numbers))
-    Unmatched[Number] = Id;
+static std::vector<Hash> compareParts(const Layer &Before, const Layer &Now) {
+  std::vector<Hash> Keys;
+  llvm::DenseMap<Hash, PartId> Unmatched(Before.Parts.size());
+  for (auto [Id, Own] : llvm::enumerate(Before.Parts))
+    Unmatched[Own.Key] = Id;
   auto Content = [](const Layer &In, PartId Id) {
     const Part &P = In.Parts[Id];
     return std::tuple(P.Definitions, P.Detail, bool{P.IsDefined},
                       bool{P.ForeignDefines}, In.MoreCopies.lookup(Id));
   };
-  for (auto [Id, Number] : llvm::enumerate(Now.Numbers))
-    if (auto Old = Unmatched.find(Number);
+  for (auto [Id, Own] : llvm::enumerate(Now.Parts))
+    if (auto Old = Unmatched.find(Own.Key);
         Old != Unmatched.end() &&
         Content(Before, Old->second) == Content(Now, Id))
       Unmatched.erase(Old);
     else
-      Numbers.push_back(Number);
-  llvm::append_range(Numbers, llvm::make_first_range(Unmatched));
-  return Numbers;
+      Keys.push_back(Own.Key);
+  llvm::append_range(Keys, llvm::make_first_range(Unmatched));
+  return Keys;
 }
 
-std::vector<uint32_t> Graphs::differences(const Layer &Before,
-                                          const Layer &Now) {
+std::vector<Hash> Graphs::differences(const Layer &Before, const Layer &Now) {
   if (&Before == &Now)
     return {};
   auto Compare = [&] { return compareParts(Before, Now); };

@@ -32,6 +32,10 @@ public:
   /// Subject is in State, and is not a script. The graph points into both, and
   /// must not outlive this object.
   Graph of(const Program &Subject, const Snapshot &State, StartUpView View);
+  /// The same for two states of a program, at little more than the cost of one.
+  std::pair<Graph, Graph> of(const Program &Old, const Snapshot &Before,
+                             const Program &Subject, const Snapshot &Now,
+                             StartUpView View);
 
   /// Whether their graphs would be equal, judged without making them.
   bool haveSameCode(const Program &A, const Program &B);
@@ -39,8 +43,8 @@ public:
   /// All that Subject may use, judged without making its graph.
   EscapeSet escapesOf(const Program &Subject);
 
-  /// The numbers of the keys about which two layers disagree.
-  std::vector<uint32_t> differences(const Layer &Before, const Layer &Now);
+  /// The keys about which two layers disagree.
+  std::vector<Hash> differences(const Layer &Before, const Layer &Now);
 
   /// Leaves the layers of Subject's binaries in the store.
   void prepare(const Program &Subject);
@@ -62,15 +66,16 @@ private:
   Hash fingerprint(const Binary &Code, ExportView Exports);
   /// Null if another thread is making it, and Busy says not to wait.
   SharedLayer layer(const Binary &Code, ExportView Exports, IfBusy Busy);
+  /// In link order.
+  std::vector<SharedLayer> layersOf(const Program &Subject);
   ExportView exportsFor(const Program &Subject);
 
   LayerStore *Store;
   Stacks Shared;
-  std::once_flag HasSize;
   OnceEach<const Binary *, Hash> Fingerprints;
   OnceEach<const Binary *, EscapeSet> Escapes;
   /// By Layer::Fingerprint.
-  OnceEach<std::pair<Hash, Hash>, std::vector<uint32_t>> Differences;
+  OnceEach<std::pair<Hash, Hash>, std::vector<Hash>> Differences;
   /// For these two, by fingerprint and by path.
   std::mutex Mutex;
   std::map<Hash, KnownLayer> Layers;

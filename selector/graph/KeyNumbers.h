@@ -1,7 +1,8 @@
-// Numbers keys from 0, in the order in which they come.
+// Keeps the first number that each key was given.
 //
 // A large build has millions. So a caller can announce a key before it asks,
-// which DenseMap does not allow, and the waits for memory overlap.
+// which DenseMap does not allow, and the waits for memory overlap. Keys leave
+// in the reverse of their order, which needs neither a search nor a tombstone.
 #ifndef TIA_SELECTOR_GRAPH_KEYNUMBERS_H
 #define TIA_SELECTOR_GRAPH_KEYNUMBERS_H
 
@@ -13,22 +14,26 @@ constexpr uint32_t NoIndex = ~uint32_t{0};
 
 class KeyNumbers {
 public:
-  uint32_t size() const { return Count; }
+  size_t size() const { return Count; }
   /// Makes room for this many keys in all.
   void reserve(size_t Keys);
   void announce(Hash Key) const {
     __builtin_prefetch(&Slots[Key & (Slots.size() - 1)]);
   }
 
-  /// A new key gets size().
-  uint32_t add(Hash Key) {
-    if (isFull(Count + 1))
-      reserve(Count + 1);
-    Slot &Own = Slots[placeOf(Key)];
-    if (Own.Number == NoIndex)
-      Own = {Key, Count++};
+  /// Gives the key's number, which is IfNew for a new one. IfNew is never below
+  /// a number that is in use.
+  uint32_t add(Hash Key, uint32_t IfNew) {
+    if (isFull(size() + 1))
+      reserve(size() + 1);
+    // Whether a key is new is too random for a branch.
+    Slot &Own = Slots[Filled[Count] = placeOf(Key)];
+    Count += Own.Number == NoIndex;
+    Own = {Key, std::min(Own.Number, IfNew)};
     return Own.Number;
   }
+  /// Forgets all keys but the first Kept.
+  void keepFirst(size_t Kept);
   /// NoIndex for a key that was never added.
   uint32_t find(Hash Key) const { return Slots[placeOf(Key)].Number; }
 
@@ -38,17 +43,19 @@ private:
     uint32_t Number = NoIndex;
   };
 
-  bool isFull(size_t Keys) const { return 3 * Keys > 2 * Slots.size(); }
+  bool isFull(size_t Keys) const { return Keys > Filled.size(); }
   size_t placeOf(Hash Key) const {
     size_t Last = Slots.size() - 1, At = Key & Last;
-    while (Slots[At].Key != Key && Slots[At].Number != NoIndex)
+    while (std::min<Hash>(Slots[At].Key ^ Key, ~Slots[At].Number))
       At = (At + 1) & Last;
     return At;
   }
 
   /// Their number is a power of two.
   std::vector<Slot> Slots{16};
-  uint32_t Count = 0;
+  /// The first Count are positions in Slots, in the order of their keys.
+  std::vector<uint32_t> Filled;
+  size_t Count = 0;
 };
 
 } // namespace tia

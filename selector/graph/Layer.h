@@ -137,10 +137,6 @@ struct Layer {
   /// Of its binary. 0 for the layers that a program adds.
   Hash Fingerprint = 0;
   SharedArray<Part> Parts;
-  /// For each part, the number that all layers give its key.
-  std::vector<uint32_t> Numbers;
-  /// Above all of those.
-  uint32_t NumberLimit = 0;
   Lists Edges, Users;
   /// The distinct inline copies after the first.
   llvm::DenseMap<PartId, llvm::SmallVector<Hash, 1>> MoreCopies;
@@ -164,7 +160,7 @@ struct Layer {
 class LayerBuilder {
 public:
   PartId part(NodeKind Kind, Hash Key) {
-    PartId Id = ByKey.add(Key);
+    PartId Id = ByKey.add(Key, Parts.size());
     if (Id == Parts.size())
       Parts.push_back({.Key = Key, .Kind = Kind});
     return Id;
@@ -193,7 +189,6 @@ public:
   /// Adds an edge whose presence and position are part of From's hash.
   void addMember(PartId From, PartId To, Hash Detail = 0);
 
-  /// Leaves Numbers empty.
   Layer finish() &&;
 
   void reserve(size_t Count);

@@ -2,45 +2,68 @@
 
 namespace tia {
 
+class Spread::RankSet {
+public:
+  explicit RankSet(size_t Ranks) : Words(llvm::divideCeil(Ranks, Width)) {}
+
+  void addIf(Rank Own, bool Holds) {
+    Words[Own / Width] |= Mask{Holds} << Own % Width;
+  }
+  /// Sweeps from the highest rank down until none is left. Visit may add any.
+  void drain(auto Visit) {
+    for (bool HadAny = true; std::exchange(HadAny, false);)
+      for (size_t At = Words.size(); At-- > 0;)
+        for (; Words[At]; HadAny = true) {
+          unsigned Highest = llvm::Log2_64(Words[At]);
+          Words[At] ^= bit(Highest);
+          Visit(At * Width + Highest);
+        }
+  }
+
+private:
+  std::vector<Mask> Words;
+};
+
 Spread::Spread(const Graph &Code, ArrayRef<NodeId> Goals)
-    : Code(Code), Only(&Code.ancestryOf(Goals)), Ranks(Only->size(), Unranked) {
-  for (std::vector<uint32_t> *ByRank : {&Ids, &Starts, &Gates, &Edges})
-    ByRank->reserve(Only->size());
+    : Code(Code), Only(&Code.ancestryOf(Goals)), Ids(Only->size()),
+      Starts(Only->edges().Starts.vec()), Masks(Only->size()),
+      Gates(Only->size()), Edges(Only->edges().Items.vec()) {
+  for (auto [Own, Member] : llvm::enumerate(Only->members()))
+    describe(Own, Member);
 }
 
-void Spread::addRank(Vertex Own) {
-  auto [Id, Kind, Index] = Only
-                               ? (*Only)[Own]
-                               : Ancestry::Member{Own, Code.firstPart(Own).Kind,
-                                                  Code.firstPart(Own).Index};
-  if (Kind == NodeKind::Slot)
-    Slots[Index] = Ids.size();
-  Gates.push_back(Kind == NodeKind::Gate ? Index : NoIndex);
-  Ranks[Own] = Ids.size();
-  Ids.push_back(Id);
+void Spread::describe(Rank Own, Ancestry::Member As) {
+  Ids[Own] = As.Id;
+  Gates[Own] = As.Kind == NodeKind::Gate ? As.Index : NoIndex;
+  if (As.Kind == NodeKind::Slot)
+    Slots[As.Index] = Own;
 }
 
-void Spread::rankFrom(Vertex Root) {
+void Spread::addRank(NodeId Id) {
+  Ranks[Id] = Ids.size();
+  Ids.emplace_back();
+  Gates.emplace_back();
+  const Part &First = Code.firstPart(Id);
+  describe(Ranks[Id], {Id, First.Kind, First.Index});
+}
+
+void Spread::rankFrom(NodeId Root) {
   struct Visit {
-    Vertex Own;
+    NodeId Own;
     /// Positions in Targets.
     size_t First, Next;
   };
   llvm::SmallVector<Visit, 64> Path;
-  llvm::SmallVector<Vertex, 256> Targets;
-  auto Enter = [&](Vertex Own) {
+  llvm::SmallVector<NodeId, 256> Targets;
+  auto Enter = [&](NodeId Own) {
     Ranks[Own] = Entered;
     Path.push_back({Own, Targets.size(), Targets.size()});
-    if (Only)
-      for (Vertex To : Only->edgesOf(Own))
-        Targets.push_back(To);
-    else
-      Code.forEachEdge(Own, [&](NodeId To, bool) { Targets.push_back(To); });
+    Code.forEachEdge(Own, [&](NodeId To, bool) { Targets.push_back(To); });
   };
   size_t Known = Edges.size();
   for (Enter(Root); !Path.empty();) {
     if (Visit &Top = Path.back(); Top.Next < Targets.size()) {
-      if (Vertex To = Targets[Top.Next++]; Ranks[To] == Unranked)
+      if (NodeId To = Targets[Top.Next++]; Ranks[To] == Unranked)
         Enter(To);
       continue;
     }
@@ -53,16 +76,13 @@ void Spread::rankFrom(Vertex Root) {
   for (Rank &To : llvm::drop_begin(Edges, Known))
     To = Ranks[To];
   Masks.resize(Ids.size());
-  Sent.resize(Ids.size());
 }
 
 void Spread::add(NodeId Id, Mask Tests) {
-  Vertex Own = vertexOf(Id);
-  if (Own == NoIndex)
-    return;
-  if (Ranks[Own] == Unranked)
-    rankFrom(Own);
-  Masks[Ranks[Own]] |= Tests;
+  if (!Only && Ranks[Id] == Unranked)
+    rankFrom(Id);
+  if (Rank Own = rankOf(Id); Own != Unranked)
+    Masks[Own] |= Tests;
 }
 
 Spread::Mask Spread::callersOf(SlotCode Slot) const {
@@ -78,24 +98,35 @@ Spread::Mask Spread::leaving(Rank Own) const {
                        callersOf(AnySlot));
 }
 
+void Spread::send(Rank From, Mask Tests, Filter Admits, RankSet &Gainers) {
+  for (uint32_t I = Starts[From]; I < Starts[From + 1]; ++I) {
+    Rank To = Edges[I];
+    Mask Admitted = Admits ? Tests & Admits(Ids[To]) : Tests;
+    Gainers.addIf(To, Admitted & ~Masks[To]);
+    Masks[To] |= Admitted;
+    if (Admitted != Tests)
+      Refused[To] |= Tests & ~Admitted;
+  }
+}
+
 void Spread::run(Filter Admits) {
-  std::ranges::fill(Sent, 0);
   Refused.assign(Admits ? Ids.size() : 0, 0);
-  for (bool HasMoved = true; std::exchange(HasMoved, false);)
-    for (auto Own = static_cast<Rank>(Ids.size()); Own-- > 0;) {
-      Mask Tests = Masks[Own] == Sent[Own] ? Sent[Own] : leaving(Own);
-      if (Tests == Sent[Own])
-        continue;
-      Sent[Own] = Tests;
+  // By rank, the tests that have been passed along its edges.
+  std::vector<Mask> Sent(Ids.size());
+  RankSet Due(Ids.size()), Closed(Ids.size());
+  for (auto [Own, Tests] : llvm::enumerate(Masks))
+    Due.addIf(Own, Tests);
+  for (bool HasMoved = true; std::exchange(HasMoved, false);
+       std::swap(Due, Closed))
+    Due.drain([&](Rank Own) {
+      Mask Tests = leaving(Own);
+      if (Tests != Masks[Own])
+        Closed.addIf(Own, true);
+      if (std::exchange(Sent[Own], Tests) == Tests)
+        return;
       HasMoved = true;
-      for (uint32_t I = Starts[Own]; I < Starts[Own + 1]; ++I) {
-        Rank To = Edges[I];
-        Mask Admitted = Admits ? Tests & Admits(Ids[To]) : Tests;
-        Masks[To] |= Admitted;
-        if (Admitted != Tests)
-          Refused[To] |= Tests & ~Admitted;
-      }
-    }
+      send(Own, Tests, Admits, Due);
+    });
 }
 
 void Spread::runFrom(ArrayRef<NodeId> Tests) {

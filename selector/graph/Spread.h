@@ -49,7 +49,7 @@ public:
   Mask through(NodeId Id) const { return at(Id) ? leaving(rankOf(Id)) : 0; }
   /// The nodes at which the last run's filter stopped some tests, with those.
   std::vector<std::pair<NodeId, Mask>> refused() const;
-  /// Callers come before their callees.
+  /// Callers come before their callees, unless it keeps to an ancestry.
   std::vector<NodeId> reached() const;
 
   /// The shortest chain that Test has taken from From to a goal, or nothing.
@@ -60,29 +60,25 @@ private:
   /// Callees have the lower ones.
   using Rank = uint32_t;
   static constexpr Rank Unranked = NoIndex, Entered = NoIndex - 1;
-  /// One of Only if there is that, and else a NodeId.
-  using Vertex = uint32_t;
+  class RankSet;
 
-  Vertex vertexOf(NodeId Id) const { return Only ? Only->vertexOf(Id) : Id; }
-  Rank rankOf(NodeId Id) const {
-    Vertex Own = vertexOf(Id);
-    return Own == NoIndex ? Unranked : Ranks[Own];
-  }
-  void rankFrom(Vertex Root);
-  void addRank(Vertex Own);
+  Rank rankOf(NodeId Id) const { return Only ? Only->vertexOf(Id) : Ranks[Id]; }
+  void rankFrom(NodeId Root);
+  void addRank(NodeId Id);
+  void describe(Rank Own, Ancestry::Member As);
+  void send(Rank From, Mask Tests, Filter Admits, RankSet &Gainers);
   Mask leaving(Rank Own) const;
   Mask callersOf(SlotCode Slot) const;
 
   const Graph &Code;
+  /// Its vertices serve as ranks.
   const Ancestry *Only = nullptr;
-  /// By Vertex.
+  /// By NodeId. Empty if there is Only.
   std::vector<Rank> Ranks;
   /// All by rank. The edges of R are Edges[Starts[R] .. Starts[R + 1]).
   std::vector<NodeId> Ids;
   std::vector<uint32_t> Starts = {0};
   std::vector<Mask> Masks;
-  /// The tests that have been passed along its edges.
-  std::vector<Mask> Sent;
   std::vector<Mask> Refused;
   /// A gate's slot, or else NoIndex.
   std::vector<SlotCode> Gates;

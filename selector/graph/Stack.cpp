@@ -1,35 +1,34 @@
 #include "selector/graph/Stack.h"
 #include "llvm/ADT/STLExtras.h"
+#include <bit>
 
 namespace tia {
 
 void Stack::push(SharedLayer Next) {
-  if (ByNumber.size() < Next->NumberLimit)
-    ByNumber.resize(Next->NumberLimit, NoIndex);
-  auto At = static_cast<uint32_t>(Places.size());
-  LevelIndices.resize(At + Next->Parts.size(), Levels.size());
-  Places.resize(At + Next->Parts.size());
-  for (uint32_t Number :
-       Levels.emplace_back(Level{At, std::move(Next)}).Content->Numbers) {
-    NodeId &Id = ByNumber[Number];
-    if (Id == NoIndex)
-      Places[At] = {Id = At, NoIndex};
-    else
-      Places[At] = {Id, std::exchange(Places[Id].Next, At)};
-    ++At;
+  constexpr size_t Ahead = 16;
+  ArrayRef<Part> Parts = Next->Parts;
+  auto First = static_cast<uint32_t>(Places.size());
+  LevelIndices.resize(First + Parts.size(), Levels.size());
+  Places.resize(First + Parts.size());
+  Levels.push_back({First, std::move(Next)});
+  for (uint32_t I = 0; I < Parts.size(); ++I) {
+    Ids.announce(Parts[std::min(I + Ahead, Parts.size() - 1)].Key);
+    Places[First + I] = {Ids.add(Parts[I].Key, First + I), First + I};
   }
+  // Apart from the search, and with no branch, the waits for memory overlap.
+  for (uint32_t At = First; At < Places.size(); ++At)
+    std::swap(Places[At].Next, Places[Places[At].Id].Next);
 }
 
 void Stack::pop() {
   const Level &Top = Levels.back();
-  uint32_t At = Top.First;
-  for (uint32_t Number : Top.Content->Numbers) {
-    if (Place Own = Places[At]; Own.Id == At)
-      ByNumber[Number] = NoIndex;
-    else
-      Places[Own.Id].Next = Own.Next;
-    ++At;
+  size_t Nodes = Ids.size();
+  for (uint32_t At = Top.First; At < Places.size(); ++At) {
+    Place Own = Places[At];
+    Places[Own.Id].Next = Own.Next;
+    Nodes -= Own.Id == At;
   }
+  Ids.keepFirst(Nodes);
   LevelIndices.resize(Top.First);
   Places.resize(Top.First);
   Levels.pop_back();
@@ -41,52 +40,31 @@ size_t Stack::countMatching(ArrayRef<SharedLayer> Wanted) const {
          Levels.begin();
 }
 
-SharedLayer Stacks::adopt(Layer Finished) {
-  constexpr size_t Ahead = 16;
-  ArrayRef<Part> Parts = Finished.Parts;
-  Finished.Numbers.resize(Parts.size());
-  std::lock_guard Lock(KeysMutex);
-  // All threads wait while the table grows, so it skips the largest steps.
-  size_t Needed = Keys.size() + Parts.size();
-  size_t Step = Needed < AllKeys / 5 ? AllKeys / 5 : AllKeys;
-  Keys.reserve(Needed < AllKeys / 25 ? Needed : std::max(Needed, Step));
-  for (size_t I = 0; I < Parts.size(); ++I) {
-    Keys.announce(Parts[std::min(I + Ahead, Parts.size() - 1)].Key);
-    Finished.Numbers[I] = Keys.add(Parts[I].Key);
-  }
-  Finished.NumberLimit = Keys.size();
-  return std::make_shared<Layer>(std::move(Finished));
-}
-
-uint32_t Stacks::numberOf(Hash Key) {
-  std::lock_guard Lock(KeysMutex);
-  return Keys.find(Key);
-}
-
-Stack Stacks::take(ArrayRef<SharedLayer> Wanted) {
+std::shared_ptr<Stack> Stacks::take(ArrayRef<SharedLayer> Wanted) {
   Stack Best;
-  if (std::lock_guard Lock(SpareMutex); !Spare.empty()) {
+  if (std::lock_guard Lock(Mutex); !Spare.empty()) {
     auto Closest = std::ranges::max_element(
         Spare, {}, [&](const Stack &S) { return S.countMatching(Wanted); });
     Best = std::move(*Closest);
     Spare.erase(Closest);
   }
-  // Room that stays unused costs nothing, unlike each move to a larger array.
-  size_t Room = AllKeys + AllKeys / 4;
-  Best.ByNumber.reserve(Room);
-  Best.Places.reserve(Room);
-  Best.LevelIndices.reserve(Room);
+  // Each move to a larger array would touch fresh memory.
+  size_t Parts = 0;
+  for (const SharedLayer &Next : Wanted)
+    Parts += Next->Parts.size();
+  Best.Ids.reserve(Parts / 2);
+  Best.Places.reserve(std::bit_ceil(Parts));
+  Best.LevelIndices.reserve(std::bit_ceil(Parts));
   size_t Kept = Best.countMatching(Wanted);
   while (Best.Levels.size() > Kept)
     Best.pop();
   for (const SharedLayer &Next : Wanted.drop_front(Kept))
     Best.push(Next);
-  return Best;
-}
-
-void Stacks::giveBack(Stack Used) {
-  std::lock_guard Lock(SpareMutex);
-  Spare.push_back(std::move(Used));
+  return {new Stack(std::move(Best)), [this](Stack *Used) {
+            std::unique_ptr<Stack> Own(Used);
+            std::lock_guard Lock(Mutex);
+            Spare.push_back(std::move(*Own));
+          }};
 }
 
 } // namespace tia

@@ -2,6 +2,7 @@
 //
 // Programs load much the same libraries. So those go to the bottom, and a stack
 // that has served one program is taken apart only as far as the next one needs.
+// Two states of a program differ in few layers, so one stack serves them both.
 #ifndef TIA_SELECTOR_GRAPH_STACK_H
 #define TIA_SELECTOR_GRAPH_STACK_H
 
@@ -20,7 +21,7 @@ struct Stack {
   };
   struct Place {
     NodeId Id;
-    /// The position of the node's next part, or NoIndex. The lowest part leads
+    /// The position of the node's next part. They form a ring: the lowest leads
     /// to the highest, and the others lead down.
     uint32_t Next;
   };
@@ -42,29 +43,19 @@ struct Stack {
   /// Both by position.
   std::vector<uint16_t> LevelIndices;
   std::vector<Place> Places;
-  /// By the number of a key. NoIndex if no layer has it.
-  std::vector<NodeId> ByNumber;
+  KeyNumbers Ids;
   /// Brought up to date on use.
-  mutable Ancestry Ancestors;
+  Ancestry Ancestors;
 };
 
 /// What the graphs of one build share, also across threads.
 class Stacks {
 public:
-  /// About how many keys the whole build has. Call it before adopt, or never.
-  void expect(size_t Count) { AllKeys = Count; }
-  /// Numbers its keys, so that stacking needs no hash table.
-  SharedLayer adopt(Layer Finished);
-  /// NoIndex for a key that no layer has had.
-  uint32_t numberOf(Hash Key);
-  /// Wanted starts at the bottom.
-  Stack take(ArrayRef<SharedLayer> Wanted);
-  void giveBack(Stack Used);
+  /// Wanted starts at the bottom. The stack comes back with its last user.
+  std::shared_ptr<Stack> take(ArrayRef<SharedLayer> Wanted);
 
 private:
-  std::mutex KeysMutex, SpareMutex;
-  KeyNumbers Keys;
-  size_t AllKeys = 0;
+  std::mutex Mutex;
   std::vector<Stack> Spare;
 };
 

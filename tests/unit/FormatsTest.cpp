@@ -1,5 +1,6 @@
 // Records, snapshots, settings and globs.
 #include "indexer/build/Files.h"
+#include "indexer/record/Fields.h"
 #include "indexer/record/RecordCodec.h"
 #include "indexer/record/Section.h"
 #include "selector/report/Text.h"
@@ -64,6 +65,20 @@ TEST(RecordFormat, RefusesAnotherVersionAndAHugeSize) {
   EXPECT_EQ(errorOf(decode(wrapFrames(RecordMagic, RecordFormatVersion,
                                       Head + Head + Head))),
             "it is larger than the limit of 256 MiB");
+}
+
+TEST(TextList, IsStoredAndHashedAsItsStrings) {
+  const Strings Texts = {"", "-O2", std::string(300, '\x80'), {'\0'}};
+  std::string Bytes = toBytes(Texts);
+  EXPECT_EQ(toBytes(TextList(Texts)), Bytes);
+  TextList Read;
+  ASSERT_TRUE(fromBytes(Bytes, Read));
+  EXPECT_EQ(Read.strings(), Texts);
+  EXPECT_EQ(hashOf(Read), hashOf(Texts));
+  for (size_t Size = 0; Size < Bytes.size(); ++Size) {
+    EXPECT_FALSE(fromBytes(Bytes.substr(0, Size), Read));
+    EXPECT_EQ(Read, TextList());
+  }
 }
 
 TEST(SnapshotFormat, SurvivesEncoding) {

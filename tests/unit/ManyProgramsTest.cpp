@@ -111,15 +111,19 @@ TEST(ManyPrograms, AncestryOfAGoalLosesNoWayToIt) {
   for (unsigned Seed = 0; Seed < 5; ++Seed) {
     Snapshot State = RandomBuild(Seed).snapshot();
     Graphs Maker({Config});
-    for (const Program &Subject : State.Programs) {
-      Graph Code = Maker.of(Subject, State, StartUpView::Whole);
-      Spread Everywhere(Code);
-      Everywhere.runFrom(Code.Tests);
-      Code.forEachNode([&](NodeId Goal) {
-        Spread Narrow(Code, Goal);
-        Narrow.runFrom(Code.Tests);
-        ASSERT_EQ(Narrow.at(Goal), Everywhere.at(Goal)) << "seed " << Seed;
-      });
+    // Any two programs can share a stack, and must not see each other there.
+    for (auto [A, B] :
+         llvm::zip(State.Programs, llvm::drop_begin(State.Programs))) {
+      auto [First, Second] = Maker.of(A, State, B, State, StartUpView::Whole);
+      for (const Graph *Code : {&First, &Second}) {
+        Spread Everywhere(*Code);
+        Everywhere.runFrom(Code->Tests);
+        Code->forEachNode([&](NodeId Goal) {
+          Spread Narrow(*Code, Goal);
+          Narrow.runFrom(Code->Tests);
+          ASSERT_EQ(Narrow.at(Goal), Everywhere.at(Goal)) << "seed " << Seed;
+        });
+      }
     }
   }
 }

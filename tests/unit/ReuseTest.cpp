@@ -19,8 +19,14 @@ TEST(KeyNumbers, AgreeWithAMap) {
     // Few low bits, so that keys collide. 0 is a key too.
     Hash Key = Hash{Random() % 100} << 40 | Random() % 8;
     EXPECT_EQ(Numbers.find(Key), Plain.contains(Key) ? Plain[Key] : NoIndex);
-    EXPECT_EQ(Numbers.add(Key),
-              Plain.try_emplace(Key, Plain.size()).first->second);
+    auto Next = static_cast<uint32_t>(Plain.size());
+    EXPECT_EQ(Numbers.add(Key, Next),
+              Plain.try_emplace(Key, Next).first->second);
+    if (Random() % 100)
+      continue;
+    size_t Kept = Random() % Plain.size();
+    Numbers.keepFirst(Kept);
+    std::erase_if(Plain, [&](auto Entry) { return Entry.second >= Kept; });
   }
 }
 
@@ -37,11 +43,11 @@ Layer randomLayer(std::mt19937 &Random) {
 }
 
 /// Layers are in link order.
-void expectSumOf(ArrayRef<const Layer *> Layers, const Graph &Code, Hash Key) {
+void expectSumOf(ArrayRef<SharedLayer> Layers, const Graph &Code, Hash Key) {
   Hash Definitions = 0;
   std::multiset<Hash> Wanted, Edges;
   bool Exists = false;
-  for (const Layer *In : Layers)
+  for (const SharedLayer &In : Layers)
     for (auto [Id, Own] : llvm::enumerate(In->Parts)) {
       Exists |= Own.Key == Key;
       if (Own.Key != Key || !Own.Definitions)
@@ -59,6 +65,12 @@ void expectSumOf(ArrayRef<const Layer *> Layers, const Graph &Code, Hash Key) {
   EXPECT_EQ(Code[Id].Definitions, Definitions);
 }
 
+std::vector<Hash> keysOf(const Graph &Code) {
+  std::vector<Hash> InOrder;
+  Code.forEachNode([&](NodeId Id) { InOrder.push_back(Code[Id].Key); });
+  return InOrder;
+}
+
 TEST(Stacks, EachGraphIsTheSumOfItsOwnLayers) {
   std::mt19937 Random(1);
   Stacks Shared;
@@ -66,22 +78,32 @@ TEST(Stacks, EachGraphIsTheSumOfItsOwnLayers) {
   for (Hash Fingerprint = 1; Fingerprint <= 5; ++Fingerprint) {
     Layer Made = randomLayer(Random);
     Made.Fingerprint = Fingerprint;
-    Binaries.push_back(Shared.adopt(std::move(Made)));
+    Binaries.push_back(std::make_shared<Layer>(std::move(Made)));
   }
-  for (int Round = 0; Round < 200; ++Round) {
+  auto Choose = [&] {
+    std::swap(Binaries[Random() % 5], Binaries[Random() % 5]);
     std::vector<SharedLayer> Loaded;
     llvm::copy_if(Binaries, std::back_inserter(Loaded),
                   [&](auto &) { return Random() % 4; });
-    Graph Code(Shared, Loaded);
-    const Layer Added[] = {randomLayer(Random), randomLayer(Random)};
-    auto All = llvm::to_vector(
-        llvm::map_range(Loaded, [](auto &In) { return In.get(); }));
-    for (const Layer &Own : Added) {
-      Code.add(Own);
-      All.push_back(&Own);
+    return Loaded;
+  };
+  for (int Round = 0; Round < 200; ++Round) {
+    std::array Loaded = {Choose(), Choose()};
+    auto [First, Second] = Graph::pairOf(Shared, Loaded[0], Loaded[1]);
+    std::array Paired = {&First, &Second};
+    std::array Alone = {Graph(Shared, Loaded[0]), Graph(Shared, Loaded[1])};
+    for (int Side : {0, 1, 1, 0}) {
+      Loaded[Side].push_back(std::make_shared<Layer>(randomLayer(Random)));
+      Paired[Side]->add(*Loaded[Side].back());
+      Alone[Side].add(*Loaded[Side].back());
     }
-    for (Hash Key = 0; Key < Keys; ++Key)
-      expectSumOf(All, Code, Key);
+    for (int Side : {0, 1}) {
+      EXPECT_EQ(keysOf(*Paired[Side]), keysOf(Alone[Side]));
+      for (Hash Key = 0; Key < Keys; ++Key) {
+        expectSumOf(Loaded[Side], *Paired[Side], Key);
+        expectSumOf(Loaded[Side], Alone[Side], Key);
+      }
+    }
   }
 }
 
@@ -110,7 +132,7 @@ TEST(Baseline, SharesOnlyEqualRecordsAndStillSeesDamage) {
   New.define("a", 2);
   for (Model *Each : {&Old, &New})
     Each->unit("options.cpp").define("b", 1);
-  New.lastUnit().Options = {"-O2"};
+  New.lastUnit().Options.add("-O2");
   Snapshot Now = must(decodeSnapshot(must(encodeSnapshot(New.snapshot()))));
   std::string Bytes = must(encodeSnapshot(Old.snapshot()));
 
