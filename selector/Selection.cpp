@@ -3,6 +3,7 @@
 #include "selector/Comparison.h"
 #include "llvm/ADT/StringExtras.h"
 #include <list>
+#include <set>
 
 namespace tia {
 namespace {
@@ -132,13 +133,12 @@ private:
   }
 
   void addPending() {
-    if (llvm::none_of(Base.Results,
-                      [](const auto &Past) { return Past.second.IsPending; }))
-      return;
+    std::set<std::pair<StringRef, StringRef>> Due;
+    for (const auto &[Test, Past] : Base.Results)
+      if (Past.IsPending)
+        Due.emplace(Test.Program, Test.Name);
     for (Decision &Test : Result.Tests)
-      if (auto Past = Base.Results.find(Test.id());
-          !Test.IsSelected && Past != Base.Results.end() &&
-          Past->second.IsPending)
+      if (!Test.IsSelected && Due.contains({Test.Owner->Path, Test.Test->Name}))
         select(Test, Pending);
   }
 

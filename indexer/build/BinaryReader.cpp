@@ -30,9 +30,9 @@ void BinaryReader::readAll(ArrayRef<std::pair<std::string, BinaryKind>> Files) {
 void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
   inParallel(Drafts.size(), Drafts.size(), [&](size_t I) {
     Draft &Own = Drafts[I];
+    Own.Status = statusOf(Own.Built->Path);
     if (Own.Result->Kind == BinaryKind::Archive)
       return;
-    Own.Status = statusOf(Own.Built->Path);
     Error Failed = readLinkedFile(Own.Built->Path).moveInto(Own.File);
     Own.Problem =
         toString(Failed ? std::move(Failed)
@@ -62,7 +62,7 @@ void BinaryReader::publish(Draft &Own) {
   if (!Own.Problem.empty()) {
     Result.Units.clear();
     Built.StoodIn.clear();
-    Result.Content = Memos.Files.hashOfBytes(Built.Path, statusOf(Built.Path));
+    Result.Content = Memos.Files.hashOfBytes(Built.Path, Own.Status);
     Result.Problem = "the records in " + Paths.display(Result.Path) +
                      " cannot be used: " + Own.Problem +
                      ". Rebuild it from scratch with this tia's plugin; with "
@@ -91,8 +91,7 @@ void BinaryReader::addLinkedCode(Draft &Own) {
     addLinkInputs(File, Built, Result);
     if (!Result.Unexplained.empty() ||
         Result.Linked.Source != LinkSource::Command)
-      Result.Content =
-          Memos.Files.hashOfBytes(Built.Path, statusOf(Built.Path));
+      Result.Content = Memos.Files.hashOfBytes(Built.Path, Own.Status);
     // The records keep the file mapped, but few are ever opened.
     releasePages(*File.Owner);
     if (!Result.Units.empty())
@@ -101,7 +100,7 @@ void BinaryReader::addLinkedCode(Draft &Own) {
   }
   ForeignObject &Whole = Result.Foreign.emplace_back(File.asForeign());
   Whole.Name = Result.Path;
-  Whole.Content = Memos.Files.hashOfBytes(Built.Path, statusOf(Built.Path));
+  Whole.Content = Memos.Files.hashOfBytes(Built.Path, Own.Status);
   if (Result.Kind == BinaryKind::Executable) {
     Whole.HasInitializers = true;
     for (StringRef Name : File.StrongDefines)

@@ -85,6 +85,7 @@ private:
     std::shared_ptr<Binary> Result;
     /// Nothing for an archive, or for a file that cannot be read.
     std::optional<LinkedFile> File;
+    /// From before it was read.
     std::optional<FileStatus> Status;
     std::vector<Frame> Frames;
     /// Why its records cannot be used.

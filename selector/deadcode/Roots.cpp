@@ -28,7 +28,7 @@ private:
   void add(VertexId Target, Reach Level, const Twine &Reason,
            bool WaitsForParent = false) {
     Result.All.push_back({Target, Level, WaitsForParent,
-                          Result.Reasons.insert(Reason.str()).first->first()});
+                          Result.Reasons->insert(Reason.str()).first->first()});
   }
 
   void addSymbol(StringRef Name, Reach Level, const Twine &Reason) {

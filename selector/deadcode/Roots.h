@@ -35,8 +35,10 @@ struct PathFilter {
 
 struct Roots {
   std::vector<Root> All;
-  /// What they point into. All exports of a library share one.
-  llvm::StringSet<> Reasons;
+  /// What they point into, so a copy would not do. All exports of a library
+  /// share one.
+  std::unique_ptr<llvm::StringSet<>> Reasons =
+      std::make_unique<llvm::StringSet<>>();
   /// False if nothing says what the project is for, so all would seem dead.
   bool HasProduct = false;
   Strings Notes;

@@ -48,19 +48,15 @@ public:
   Transcript All;
 
 private:
-  static bool isSummary(StringRef Text) {
-    return Text.split("[==========] ").second.contains(" ran.");
-  }
-  static StringRef failedName(StringRef Text) {
-    return Text.split("[  FAILED  ] ").second.split(", where ").first;
-  }
-
   void addLine(StringRef Text) {
-    if (isSummary(Text))
+    StringRef Failed =
+        Text.split("[  FAILED  ] ").second.split(", where ").first;
+    if (Text.split("[==========] ").second.contains(" ran.")) {
       ClosingFailures.emplace();
-    else if (StringRef Name = failedName(Text);
-             ClosingFailures && !Name.empty())
-      ClosingFailures->insert(Name);
+      HasSummary = Running.empty();
+    } else if (ClosingFailures && !Failed.empty()) {
+      ClosingFailures->insert(Failed);
+    }
     if (StringRef Name = Text.split("[ RUN      ] ").second;
         !Name.empty() && Running.empty()) {
       Running = Name;
@@ -71,7 +67,7 @@ private:
       return;
     }
     if (Running.empty())
-      return addBetweenCases(Text);
+      return addLateFailure(Failed);
     for (auto [Mark, Outcome] : {std::pair("[       OK ] ", Verdict::Passed),
                                  std::pair("[  SKIPPED ] ", Verdict::Skipped),
                                  std::pair("[  FAILED  ] ", Verdict::Failed)})
@@ -81,10 +77,8 @@ private:
     Current.add("\n");
   }
 
-  void addBetweenCases(StringRef Text) {
-    HasSummary |= isSummary(Text);
-    // A listener can fail a case after its own line was printed.
-    StringRef Name = failedName(Text);
+  /// A listener can fail a case after its own line was printed.
+  void addLateFailure(StringRef Name) {
     HasFailures |= !Name.empty();
     if (auto Case = Ended.find(std::string_view(Name)); Case != Ended.end())
       Case->second.Outcome = Verdict::Failed;
@@ -108,7 +102,9 @@ private:
   const CaseRun &Request;
   std::string Line;
   Transcript Current;
-  bool HasSummary = false, HasSkips = false, HasFailures = false;
+  /// It came after the last case had ended.
+  bool HasSummary = false;
+  bool HasSkips = false, HasFailures = false;
   std::chrono::steady_clock::time_point Began;
 };
 

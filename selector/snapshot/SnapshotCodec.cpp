@@ -219,11 +219,12 @@ Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
   for (const auto &[Test, Result] : State.Results)
     Head.Results.push_back({Test, Result});
   StoredBuild<Hash> Build{{}, {}, State.Files, State.BuildScripts};
-  Numbering<Binary> Binaries(binariesOf(State));
+  std::vector<const Binary *> All = binariesOf(State);
+  Numbering<Binary> Binaries(All);
   Numbering<Record> Units(unitsOf(State));
   for (const Program &P : State.Programs)
     Build.Programs.push_back({P, Binaries.of(P.Binaries)});
-  for (const Binary *B : binariesOf(State))
+  for (const Binary *B : All)
     Build.Binaries.push_back({*B, Units.of(B->Units), B->Exports.hashes()});
 
   std::string Bytes;

@@ -299,7 +299,8 @@ def test_map_that_cannot_be_used(project):
     assert len(project.selected("--no-trace")) == 2
 
     for old, new, note in [('"schema": 1', '"schema": 2', "Upgrade tia"),
-                           ('"hash_version": 2', '"hash_version": 3', "another hash version")]:
+                           ('"hash_version": 2', '"hash_version": 3', "another hash version"),
+                           ('"hash_version": 2', '"hash_version": 0', "another hash version")]:
         project.put(MAP, good.replace(old, new))
         answer = project.affected()
         assert len(answer["tests"]) == 2 and note in answer["notes"][0]
