@@ -32,6 +32,7 @@ public:
     std::ranges::reverse(New);
     for (auto [Position, Own] : llvm::enumerate(New)) {
       Found.Vertices[Own.Id] = Known.Members + Position;
+      // Any layer will do, since a key fixes the kind and the slot.
       Own = {Own.Id, Whole.partAt(Own.Id).Kind, Whole.partAt(Own.Id).Index};
     }
     for (Edge &Own : llvm::drop_begin(Found.Edges, Known.Edges))

@@ -21,7 +21,7 @@ public:
   using Vertex = uint32_t;
   struct Member {
     NodeId Id;
-    /// As in Part.
+    /// As in Part. Index holds only for a gate or a slot.
     NodeKind Kind;
     uint32_t Index;
   };

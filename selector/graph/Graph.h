@@ -5,7 +5,7 @@
 // symbol, such as start-up, a test, or the ability to open files.
 //
 // A graph copies nothing. It is some of the layers of a stack, and the others
-// show in nothing but its ids.
+// show in nothing but its ids and their limit.
 #ifndef TIA_SELECTOR_GRAPH_GRAPH_H
 #define TIA_SELECTOR_GRAPH_GRAPH_H
 

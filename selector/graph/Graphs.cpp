@@ -87,7 +87,8 @@ Graph Graphs::of(const Program &Subject, const Snapshot &State,
 std::pair<Graph, Graph> Graphs::of(const Program &Old, const Snapshot &Before,
                                    const Program &Subject, const Snapshot &Now,
                                    StartUpView View) {
-  // The present one is walked, which is quicker with its parts lowest.
+  // The present one is walked, which is quicker if its layers are the lower
+  // ones.
   std::vector<SharedLayer> Binaries = layersOf(Subject);
   auto [Code, OldCode] = Graph::pairOf(Shared, Binaries, layersOf(Old));
   addProgramLayers(Code, Subject, Now, Around.Config, View);

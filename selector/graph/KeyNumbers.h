@@ -34,7 +34,7 @@ public:
   }
   /// Forgets all keys but the first Kept.
   void keepFirst(size_t Kept);
-  /// NoIndex for a key that was never added.
+  /// NoIndex for a key that it does not have.
   uint32_t find(Hash Key) const { return Slots[placeOf(Key)].Number; }
 
 private:

@@ -2,8 +2,9 @@
 // back from a change, it can tell whether one and the same test reaches both a
 // vtable and a call of its slot.
 //
-// It first ranks the nodes so that callers come before callees. One sweep then
-// carries all bits everywhere, and only cycles and gates need more.
+// It ranks the nodes so that callers come before callees, and sweeps over them
+// until no bit moves. Cycles, gates and the seams between an ancestry's levels
+// take more than one sweep.
 #ifndef TIA_SELECTOR_GRAPH_SPREAD_H
 #define TIA_SELECTOR_GRAPH_SPREAD_H
 
@@ -31,7 +32,7 @@ public:
 
   explicit Spread(const Graph &Code)
       : Code(Code), Ranks(Code.size(), Unranked) {}
-  /// Keeps to the ancestry of Goals. A graph has one of those at a time.
+  /// Keeps to the ancestry of Goals, and holds as long as Graph::ancestryOf.
   Spread(const Graph &Code, ArrayRef<NodeId> Goals);
 
   void add(NodeId Id, Mask Tests);
@@ -57,7 +58,7 @@ public:
                             llvm::function_ref<bool(NodeId)> IsGoal) const;
 
 private:
-  /// Callees have the lower ones.
+  /// A sweep starts at the highest.
   using Rank = uint32_t;
   static constexpr Rank Unranked = NoIndex, Entered = NoIndex - 1;
   class RankSet;
