@@ -58,13 +58,13 @@ BaseRequest Project::revisionOf(const BaselineChoice &Choice) const {
   return Request;
 }
 
-Baseline
-Project::storedBaseline(const BaselineChoice &Choice,
-                        llvm::function_ref<void()> AwaitBinaries) const {
+Baseline Project::storedBaseline(const BaselineChoice &Choice,
+                                 llvm::function_ref<void()> AwaitBinaries) {
   SnapshotReading How{Choice.OnlyResults, [&]() -> const Snapshot & {
                         AwaitBinaries();
                         return Now;
                       }};
+  How.Checked = &Memos.Files;
   if (Choice.IsLastRun || Choice.SnapshotFile.empty())
     return Choice.UsesLocalResults
                ? lastRunBaseline(Paths.BuildDirectory, How)
@@ -87,10 +87,13 @@ Expected<Baseline> Project::surveyAgainst(const BaselineChoice &Choice) {
     Stored = std::async(std::launch::async, [&] {
       return storedBaseline(Choice, [&] { HasBinaries.wait(false); });
     });
-  Error Failed = survey(Announce);
+  Error Failed = readBuild(Announce);
   Announce();
   if (Failed)
     return Failed;
+  if (Stored.valid())
+    Stored.wait();
+  saveMemos();
   return Stored.valid() ? Stored.get() : baseline(Choice);
 }
 

@@ -65,8 +65,7 @@ public:
 
   /// Fills in Now. Fails if there are no tests, or a program is unbuilt or
   /// stale, since no answer about it would be safe to act on.
-  /// After OnBinaries, other threads may read the binaries of Now.
-  Error survey(llvm::function_ref<void()> OnBinaries = [] {});
+  Error survey();
   /// Fills in only the programs and their tests, which is enough to run them.
   Error surveyTests();
 
@@ -114,9 +113,12 @@ public:
 private:
   Baseline storedBaseline(
       const BaselineChoice &Choice,
-      llvm::function_ref<void()> AwaitBinaries = [] {}) const;
+      llvm::function_ref<void()> AwaitBinaries = [] {});
 
   // In Survey.cpp.
+  /// After OnBinaries, other threads may read the binaries of Now.
+  Error readBuild(llvm::function_ref<void()> OnBinaries);
+  void saveMemos();
   Expected<std::vector<Entry>> findEntries(Expected<std::vector<Entry>> Known);
   Error addEntry(Entry Added, std::map<std::string, Program> &Programs);
   void loadBinaries(Program &Subject, BinaryKind Kind,

@@ -297,7 +297,19 @@ bool Project::wasRebuilt() const {
   return stampOf(UnderTest) != UnderTestStamp;
 }
 
-Error Project::survey(llvm::function_ref<void()> OnBinaries) {
+Error Project::survey() {
+  if (Error Failed = readBuild([] {}))
+    return Failed;
+  saveMemos();
+  return Error::success();
+}
+
+void Project::saveMemos() {
+  Memos.flush();
+  Memos.prune(Rules->Outputs);
+}
+
+Error Project::readBuild(llvm::function_ref<void()> OnBinaries) {
   if (Options.UsesTraces)
     if (Error Failed = loadTraceMap(traceMapPath()).moveInto(Traces))
       return Failed;
@@ -332,8 +344,6 @@ Error Project::survey(llvm::function_ref<void()> OnBinaries) {
       Self && Options.StoresLayers && needsRecords(Options.Way))
     Layers = std::make_unique<LayerStore>(Paths.BuildDirectory + "/.tia/layers",
                                           Self->Stamp, Now);
-  Memos.flush();
-  Memos.prune(Rules->Outputs);
   return Error::success();
 }
 

@@ -15,7 +15,9 @@ enum class FileFact : uint8_t {
   /// The key of an object's only record, or else 0.
   RecordKey,
   /// 1 if the bytes of one of its frames match their key.
-  IntactFrame
+  IntactFrame,
+  /// 1 if that holds for all the records of a snapshot.
+  IntactRecords
 };
 
 class FileMemo {

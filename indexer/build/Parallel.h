@@ -20,6 +20,12 @@ void inParallel(size_t Count, size_t Threads, auto Visit) {
     Work(0);
 }
 
+/// On all cores. For short steps it is quicker than llvm::parallelFor, which
+/// wakes a thread for each.
+void inParallel(size_t Count, auto Visit) {
+  inParallel(Count, llvm::parallel::strategy.compute_thread_count(), Visit);
+}
+
 /// The same, but each thread has a stretch of the numbers to itself, and helps
 /// the others only when that is done.
 void inStretches(size_t Count, size_t Threads, auto Visit) {

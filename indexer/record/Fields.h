@@ -20,6 +20,9 @@ namespace tia {
 template <class T, class Plain>
 concept Is = std::is_same_v<std::remove_const_t<T>, Plain>;
 
+/// A vector of 64-bit numbers that is left in the bytes that were read.
+using StoredHashes = ArrayRef<llvm::support::ulittle64_t>;
+
 class FieldWriter {
 public:
   template <class... Ts> void operator()(const Ts &...Values) {
@@ -128,12 +131,16 @@ private:
     Texts.Count = Failed ? 0 : Count;
     Texts.Bytes = Failed ? "" : All.drop_back(Rest.size());
   }
-  // These two make up most of a record, and of a snapshot.
-  void read(std::vector<uint64_t> &Values) {
+  void read(StoredHashes &Values) {
     StringRef Bytes = take(size_t{number(UINT32_MAX)} * 8);
-    Values.resize(Failed ? 0 : Bytes.size() / 8);
-    for (size_t I = 0; I < Values.size(); ++I)
-      Values[I] = llvm::support::endian::read64le(Bytes.data() + 8 * I);
+    Values = {reinterpret_cast<StoredHashes::iterator>(Bytes.data()),
+              Bytes.size() / 8};
+  }
+  // These two make up most of a record.
+  void read(std::vector<uint64_t> &Values) {
+    StoredHashes Stored;
+    read(Stored);
+    Values.assign(Stored.begin(), Stored.end());
   }
   void read(std::vector<uint32_t> &Values) {
     uint32_t Count = number(UINT32_MAX);

@@ -64,6 +64,7 @@ Expected<std::string> encodeRecord(const Record &Unit, RecordParts Parts) {
 Hash contentKey(const Record &Unit) {
   const Synopsis Summary = Unit.Symbols.synopsis();
   FieldWriter Head;
+  Head.Bytes.reserve(1 << 13);
   headFields(Head, Unit, Summary);
   return combine(hashOf(Head.Bytes), Unit.Symbols.identity());
 }

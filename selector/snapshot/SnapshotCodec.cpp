@@ -1,10 +1,10 @@
 #include "selector/snapshot/SnapshotCodec.h"
-#include "indexer/build/Files.h"
+#include "indexer/build/FileMemo.h"
+#include "indexer/build/Parallel.h"
 #include "indexer/record/Fields.h"
 #include "indexer/record/RecordCodec.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Parallel.h"
 #include <unordered_map>
 
 namespace tia {
@@ -39,13 +39,15 @@ void fields(auto &Visit, Is<Summary> auto &S) {
 }
 
 // Shared pointers are stored as positions.
-template <class Export> struct StoredBinary {
+template <class List> struct StoredBinary {
   Binary Own;
   std::vector<uint32_t> Units;
-  std::vector<Export> Exports;
+  List Exports;
 };
+/// Exports as they are written, as they are read, and as format 1 has them.
 template <template <class> class Form, class T>
-concept IsAny = Is<T, Form<Hash>> || Is<T, Form<std::string>>;
+concept IsAny = Is<T, Form<std::vector<Hash>>> || Is<T, Form<StoredHashes>> ||
+                Is<T, Form<Strings>>;
 template <class T>
   requires IsAny<StoredBinary, T>
 void fields(auto &Visit, T &Stored) {
@@ -65,8 +67,8 @@ void fields(auto &Visit, Is<StoredProgram> auto &Stored) {
         P.Problem);
 }
 
-template <class Export> struct StoredBuild {
-  std::vector<StoredBinary<Export>> Binaries;
+template <class List> struct StoredBuild {
+  std::vector<StoredBinary<List>> Binaries;
   std::vector<StoredProgram> Programs;
   std::vector<FileState> Files;
   Strings BuildScripts;
@@ -114,9 +116,10 @@ Error tooLarge() {
                  Twine(MaxSnapshotSize >> 30) + " GiB");
 }
 
+/// Part may point into the result.
 template <class T>
-Error decodePart(ArrayRef<Frame> Frames, size_t Position, StringRef Magic,
-                 T &Part) {
+Expected<Lifeline> decodePart(ArrayRef<Frame> Frames, size_t Position,
+                              StringRef Magic, T &Part) {
   if (Position >= Frames.size())
     return failure(Frames.empty() ? "it is empty" : "it is truncated");
   const Frame &Packed = Frames[Position];
@@ -129,12 +132,20 @@ Error decodePart(ArrayRef<Frame> Frames, size_t Position, StringRef Magic,
   auto Content = unpackFrame(Packed, MaxSnapshotPartSize);
   if (!Content)
     return Content.takeError();
-  return fromBytes(*Content, Part) ? Error::success()
-                                   : failure("it is damaged");
+  auto Kept = std::make_shared<llvm::SmallString<0>>(std::move(*Content));
+  if (!fromBytes(*Kept, Part))
+    return failure("it is damaged");
+  return Kept;
 }
 
-std::vector<Hash> asHashes(std::vector<Hash> Exports) { return Exports; }
-std::vector<Hash> asHashes(const Strings &Exports) { return hashesOf(Exports); }
+ExportList exportsFrom(StoredHashes Stored, Lifeline Owner) {
+  return ExportList([Stored, Owner = std::move(Owner)] {
+    return std::vector<Hash>(Stored.begin(), Stored.end());
+  });
+}
+ExportList exportsFrom(const Strings &Names, const Lifeline &) {
+  return ExportList(hashesOf(Names));
+}
 
 using RecordsByContent =
     std::unordered_map<Hash, std::shared_ptr<const Record>>;
@@ -150,25 +161,25 @@ RecordsByContent recordsOf(const Snapshot &State) {
               Seen.insert(Unit.get()).second)
             Units.push_back(Unit);
   std::vector<Hash> Keys(Units.size());
-  llvm::parallelFor(0, Units.size(),
-                    [&](size_t I) { Keys[I] = contentKey(*Units[I]); });
+  inParallel(Units.size(), [&](size_t I) { Keys[I] = contentKey(*Units[I]); });
   RecordsByContent Found;
   for (auto [Key, Unit] : llvm::zip(Keys, Units))
     Found.try_emplace(Key, std::move(Unit));
   return Found;
 }
 
-template <class Export>
+template <class List>
 Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
                   const SnapshotReading &How, Snapshot &State) {
-  StoredBuild<Export> Build;
-  if (Error Failed = decodePart(Frames, 1, "TIAB", Build))
-    return Failed;
+  StoredBuild<List> Build;
+  Expected<Lifeline> Unpacked = decodePart(Frames, 1, "TIAB", Build);
+  if (!Unpacked)
+    return Unpacked.takeError();
   Frames = Frames.drop_front(How.SkipsRecords ? Frames.size() : 2);
   std::vector<std::shared_ptr<const Record>> Units(Frames.size());
   RecordsByContent Known =
       How.Similar ? recordsOf(How.Similar()) : RecordsByContent();
-  llvm::parallelFor(0, Frames.size(), [&](size_t I) {
+  inParallel(Frames.size(), [&](size_t I) {
     std::optional<Hash> Key =
         Known.empty() ? std::nullopt : contentKey(Frames[I]);
     if (auto Same = Key ? Known.find(*Key) : Known.end(); Same != Known.end())
@@ -181,8 +192,8 @@ Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
     return failure("it is damaged");
 
   std::vector<std::shared_ptr<const Binary>> Binaries;
-  for (StoredBinary<Export> &Stored : Build.Binaries) {
-    Stored.Own.Exports = ExportList(asHashes(std::move(Stored.Exports)));
+  for (StoredBinary<List> &Stored : Build.Binaries) {
+    Stored.Own.Exports = exportsFrom(Stored.Exports, *Unpacked);
     if (!How.SkipsRecords && !resolve(Stored.Units, Units, Stored.Own.Units))
       return failure("it is truncated");
     Binaries.push_back(std::make_shared<Binary>(std::move(Stored.Own)));
@@ -206,7 +217,7 @@ Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
 Strings encodeRecords(const Snapshot &State) {
   std::vector<const Record *> Units = unitsOf(State);
   Strings Records(Units.size());
-  llvm::parallelFor(0, Units.size(), [&](size_t I) {
+  inParallel(Units.size(), [&](size_t I) {
     Records[I] = llvm::expectedToOptional(
                      encodeRecord(*Units[I], RecordParts::WithoutDeclarations))
                      .value_or("");
@@ -218,7 +229,7 @@ Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
   Summary Head;
   for (const auto &[Test, Result] : State.Results)
     Head.Results.push_back({Test, Result});
-  StoredBuild<Hash> Build{{}, {}, State.Files, State.BuildScripts};
+  StoredBuild<std::vector<Hash>> Build{{}, {}, State.Files, State.BuildScripts};
   std::vector<const Binary *> All = binariesOf(State);
   Numbering<Binary> Binaries(All);
   Numbering<Record> Units(unitsOf(State));
@@ -247,19 +258,17 @@ Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
   return Bytes;
 }
 
-Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
-                                  const SnapshotReading &How) {
-  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
-  if (!Frames)
-    return Frames.takeError();
+static Expected<Snapshot> decodeFrames(ArrayRef<Frame> Frames,
+                                       const Lifeline &Owner,
+                                       const SnapshotReading &How) {
   uint64_t Size = 0;
-  for (const Frame &Packed : *Frames)
+  for (const Frame &Packed : Frames)
     Size += Packed.ContentSize;
   if (Size > MaxSnapshotSize)
     return tooLarge();
 
   Summary Head;
-  if (Error Failed = decodePart(*Frames, 0, "TIAS", Head))
+  if (Error Failed = decodePart(Frames, 0, "TIAS", Head).takeError())
     return Failed;
   Snapshot State;
   for (StoredResult &Stored : Head.Results)
@@ -271,11 +280,33 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
   else if (How.OnlyResults)
     return State;
   else if (Error Failed =
-               Frames->front().Version == 1
-                   ? decodeBuild<std::string>(*Frames, Owner, How, State)
-                   : decodeBuild<Hash>(*Frames, Owner, How, State))
+               Frames.front().Version == 1
+                   ? decodeBuild<Strings>(Frames, Owner, How, State)
+                   : decodeBuild<StoredHashes>(Frames, Owner, How, State))
     return Failed;
   return State;
+}
+
+Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
+                                  const SnapshotReading &How) {
+  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
+  if (!Frames)
+    return Frames.takeError();
+  return decodeFrames(*Frames, Owner, How);
+}
+
+static bool wrapsFrames(const Frame &Packed) {
+  return Packed.Magic == RecordMagic && Packed.Version == RecordFormatVersion;
+}
+
+static bool recordsAreIntact(ArrayRef<Frame> Frames) {
+  std::atomic<bool> IsIntact = true;
+  inParallel(Frames.size(), [&](size_t I) {
+    if (wrapsFrames(Frames[I]) &&
+        llvm::errorToBool(unwrapFrames(Frames[I]).takeError()))
+      IsIntact = false;
+  });
+  return IsIntact;
 }
 
 Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records) {
@@ -287,10 +318,11 @@ Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records) {
 }
 
 Expected<Snapshot> loadSnapshot(StringRef Path, const SnapshotReading &How) {
-  if (!statusOf(Path))
+  std::optional<FileStatus> Status = statusOf(Path);
+  if (!Status)
     return failure("it does not exist");
   // Reading a device such as /dev/zero would never end.
-  if (!isRegularFile(Path))
+  if (!Status->IsRegular)
     return failure("it is not a regular file");
   Expected<Buffer> File = readFile(Path);
   if (!File)
@@ -298,7 +330,15 @@ Expected<Snapshot> loadSnapshot(StringRef Path, const SnapshotReading &How) {
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
   std::shared_ptr<const llvm::MemoryBuffer> Owner = std::move(*File);
-  Expected<Snapshot> State = decodeSnapshot(Owner->getBuffer(), Owner, How);
+  Expected<std::vector<Frame>> Frames = splitFrames(Owner->getBuffer());
+  if (!Frames)
+    return Frames.takeError();
+  if (How.Checked && !How.OnlyResults &&
+      How.Checked->get(FileFact::IntactRecords, Path, *Status,
+                       [&] { return recordsAreIntact(*Frames); }))
+    for (Frame &Packed : *Frames)
+      Packed.IsIntact = wrapsFrames(Packed);
+  Expected<Snapshot> State = decodeFrames(*Frames, Owner, How);
   // Some records keep the file mapped, but few are ever opened.
   releasePages(*Owner);
   return State;

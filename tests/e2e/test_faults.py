@@ -187,12 +187,13 @@ def test_damaged_record_and_program(project):
     assert_runs_all(project.affected("build/unit_test"), "build/unit_test")
 
 
-def test_damage_to_a_record_that_was_checked_before(project):
-    program = project.start(SMALL).edit().build / "unit_test"
-    content = program.read_bytes()
+@pytest.mark.parametrize("name", ["unit_test", "base.tia"])
+def test_damage_to_a_record_that_was_checked_before(project, name):
+    file = project.start(SMALL).edit().build / name
+    content = file.read_bytes()
     at = content.index(b"TIAN") + 30
     for bytes_now in content, content[:at] + bytes(20) + content[at + 20:]:
-        program.write_bytes(bytes_now)
+        file.write_bytes(bytes_now)
         # Only what has stood for two seconds is remembered.
         time.sleep(2.1)
         for _ in "checked", "remembered":
