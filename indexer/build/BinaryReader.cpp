@@ -28,7 +28,7 @@ void BinaryReader::readAll(ArrayRef<std::pair<std::string, BinaryKind>> Files) {
 }
 
 void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
-  inParallel(Drafts.size(), Drafts.size(), [&](size_t I) {
+  inParallel(Drafts.size(), [&](size_t I) {
     Draft &Own = Drafts[I];
     Own.Status = statusOf(Own.Built->Path);
     if (Own.Result->Kind == BinaryKind::Archive)
@@ -109,7 +109,7 @@ void BinaryReader::addLinkedCode(Draft &Own) {
 }
 
 Error BinaryReader::readArchive(BuiltBinary &Built, Binary &Result) {
-  Expected<const InputFile &> File = input(Built.Path);
+  Expected<const InputFile &> File = input({Built.Path});
   if (!File)
     return File.takeError();
   std::vector<Replacement> Replacements;

@@ -125,8 +125,8 @@ private:
   void addLinkInputs(const LinkedFile &File, BuiltBinary &Built,
                      Binary &Result);
   void addForeignSources(const Strings &Objects, Binary &Result);
-  Expected<const InputFile &> input(const std::string &Path);
-  Expected<InputFile> readInput(const std::string &Path);
+  Expected<const InputFile &> input(const LinkInput &Input);
+  Expected<InputFile> readInput(const LinkInput &Input);
 
   // In StandInLinks.cpp.
   /// Null if its frame is damaged.

@@ -1,11 +1,11 @@
 #include "indexer/build/FileScan.h"
 #include "indexer/build/Files.h"
 #include "indexer/build/ObjectFiles.h"
+#include "indexer/build/Parallel.h"
 #include "indexer/build/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
 #include <filesystem>
 
@@ -129,7 +129,7 @@ Hash hashContent(StringRef Path, FileOrigin Origin, const FileStatus &Status,
 /// Removes the files that do not exist.
 void hashFiles(std::vector<FileState> &Files, const Workspace &Paths,
                Cache &Memos) {
-  llvm::parallelFor(0, Files.size(), [&](size_t I) {
+  inParallel(Files.size(), [&](size_t I) {
     FileState &File = Files[I];
     std::string Path = Paths.absolute(File.Path);
     std::optional<FileStatus> Status = statusOf(Path);
@@ -161,7 +161,7 @@ BuildContents listBuildDirectory(const Workspace &Paths,
   });
   llvm::sort(All);
   std::vector<std::optional<BinaryKind>> Kinds(All.size());
-  llvm::parallelFor(0, All.size(), [&](size_t I) {
+  inParallel(All.size(), [&](size_t I) {
     if (isCompiledFile(All[I]) || fs::can_execute(All[I]))
       Kinds[I] = binaryKindOf(All[I]);
   });

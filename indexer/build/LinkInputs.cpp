@@ -51,10 +51,11 @@ public:
 
   void addFile(StringRef Name) {
     std::string Path = Paths.canonical(Directory, Name);
+    std::optional<FileStatus> Status =
+        Path.ends_with(".o") ? statusOf(Path) : std::nullopt;
     // Each object is read later anyway, and there may be thousands.
     std::optional<llvm::file_magic> Magic =
-        Path.ends_with(".o") && pathBelow(Paths.BuildDirectory, Path) &&
-                isRegularFile(Path)
+        Status && Status->IsRegular && pathBelow(Paths.BuildDirectory, Path)
             ? llvm::file_magic(llvm::file_magic::elf_relocatable)
             : magic(Path);
     if (!Magic)
@@ -62,7 +63,7 @@ public:
     else if (*Magic == llvm::file_magic::unknown)
       addLinkerScript(Path);
     else if (*Magic != llvm::file_magic::elf_shared_object)
-      Result.Code.push_back({Path, WholeArchive});
+      Result.Code.push_back({Path, WholeArchive, Status});
   }
 
 private:
@@ -219,35 +220,43 @@ Command findDriverCall(const Strings &Words, std::string Directory,
 }
 
 /// A driver picks the newest of the toolchains beside the one that it names.
-Hash toolchainStamp(const Strings &Linker) {
+Hash toolchainStamp(const Strings &Linker, Cache &Memos) {
   Hash Stamp = 0;
   for (StringRef Word : Linker)
     if (Word.starts_with("/") &&
         llvm::sys::path::filename(Word).contains("crt"))
-      for (int Up = 0; Up < 2; ++Up)
-        Stamp =
-            combine(Stamp, statusOf(Word = llvm::sys::path::parent_path(Word))
-                               .value_or(FileStatus())
-                               .Stamp);
+      for (int Up = 0; Up < 2; ++Up) {
+        Word = llvm::sys::path::parent_path(Word);
+        Stamp = combine(Stamp, Memos.ToolStamps.get(Word.str(), [&] {
+          return statusOf(Word).value_or(FileStatus()).Stamp;
+        }));
+      }
   return Stamp;
+}
+
+Hash driverStamp(const Command &Driver, StringRef Output, Cache &Memos) {
+  const std::string &Name = Driver.Words.front();
+  Hash Stamp = Memos.ToolStamps.get(Driver.Directory + '\0' + Name, [&] {
+    llvm::ErrorOr<std::string> Program = llvm::sys::findProgramByName(Name);
+    return Program ? statusOf(joinPath(Driver.Directory, *Program))
+                         .value_or(FileStatus())
+                         .Stamp
+                   : 0;
+  });
+  return Stamp ? Stamp : statusOf(Output).value_or(FileStatus()).Stamp;
 }
 
 /// Empty if the driver cannot tell. Clang takes as long to say it as a small
 /// program takes to link, so the answer is kept while the toolchain stays.
 Strings linkerCommand(Command Driver, StringRef Output, Cache &Memos) {
-  llvm::ErrorOr<std::string> Program =
-      llvm::sys::findProgramByName(Driver.Words.front());
-  Hash Stamp = combine(
-      combine(hashOf(Driver.Words),
-              hashOf(StringRef(std::getenv("LIBRARY_PATH")))),
-      statusOf(Program ? joinPath(Driver.Directory, *Program) : Output.str())
-          .value_or(FileStatus())
-          .Stamp);
+  Hash Stamp = combine(combine(hashOf(Driver.Words),
+                               hashOf(StringRef(std::getenv("LIBRARY_PATH")))),
+                       driverStamp(Driver, Output, Memos));
   std::string Name = ("link " + Output).str();
   if (std::optional<std::string> Known = Memos.get(Name, Stamp)) {
     auto [Toolchain, Line] = StringRef(*Known).split('\n');
     if (Strings Words = splitWords(Line);
-        Toolchain == llvm::utostr(toolchainStamp(Words)))
+        Toolchain == llvm::utostr(toolchainStamp(Words, Memos)))
       return Words;
   }
 
@@ -262,7 +271,7 @@ Strings linkerCommand(Command Driver, StringRef Output, Cache &Memos) {
         Last = Line;
   if (!Last.empty())
     Memos.put(Name, Stamp,
-              llvm::utostr(toolchainStamp(splitWords(Last))) + "\n" +
+              llvm::utostr(toolchainStamp(splitWords(Last), Memos)) + "\n" +
                   Last.str());
   return splitWords(Last);
 }

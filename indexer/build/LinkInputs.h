@@ -12,6 +12,8 @@ struct LinkInput {
   /// Canonical.
   std::string Path;
   bool IsWholeArchive = false;
+  /// Only for an object file.
+  std::optional<FileStatus> Status;
 };
 
 struct LinkInputs {

@@ -24,7 +24,8 @@ ForeignObject foreignMember(const Member &Object, StringRef File) {
   return Code;
 }
 
-Expected<InputFile> BinaryReader::readInput(const std::string &Path) {
+Expected<InputFile> BinaryReader::readInput(const LinkInput &Input) {
+  const std::string &Path = Input.Path;
   auto Read = [&] {
     return readInputFile(Path, pathBelow(Paths.BuildDirectory, Path)
                                    ? DebugInformation::Skip
@@ -32,8 +33,7 @@ Expected<InputFile> BinaryReader::readInput(const std::string &Path) {
   };
   // Of a recorded object, the key is all that is kept.
   std::optional<InputFile> File;
-  std::optional<FileStatus> Status =
-      Path.ends_with(".o") ? statusOf(Path) : std::nullopt;
+  const std::optional<FileStatus> &Status = Input.Status;
   if (Hash Key = !Status
                      ? 0
                      : Memos.Files.get(FileFact::RecordKey, Path, *Status, [&] {
@@ -49,10 +49,10 @@ Expected<InputFile> BinaryReader::readInput(const std::string &Path) {
   return std::move(*File);
 }
 
-Expected<const InputFile &> BinaryReader::input(const std::string &Path) {
+Expected<const InputFile &> BinaryReader::input(const LinkInput &Input) {
   const auto &Known =
-      Inputs.get(Path, [&]() -> std::variant<InputFile, std::string> {
-        Expected<InputFile> File = readInput(Path);
+      Inputs.get(Input.Path, [&]() -> std::variant<InputFile, std::string> {
+        Expected<InputFile> File = readInput(Input);
         if (!File)
           return toString(File.takeError());
         return std::move(*File);
@@ -67,7 +67,7 @@ std::vector<LinkPart> BinaryReader::partsOf(const BuiltBinary &Built) {
   llvm::StringSet<> Seen;
   llvm::DenseSet<const Record *> Placed;
   for (const LinkInput &Input : Built.Offered) {
-    Expected<const InputFile &> File = input(Input.Path);
+    Expected<const InputFile &> File = input(Input);
     if (llvm::errorToBool(File.takeError()) || !Seen.insert(Input.Path).second)
       continue;
     bool IsLazy = File->Kind == InputKind::Archive && !Input.IsWholeArchive;
@@ -114,7 +114,7 @@ void BinaryReader::addLinkInputs(const LinkedFile &File, BuiltBinary &Built,
   for (const LinkInput &Input : Link.Code) {
     if (!Seen.insert(Input.Path).second)
       continue;
-    Expected<const InputFile &> Content = input(Input.Path);
+    Expected<const InputFile &> Content = input(Input);
     if (!Content) {
       llvm::consumeError(Content.takeError());
       Result.Unexplained = Paths.display(Paths.portable(Input.Path));

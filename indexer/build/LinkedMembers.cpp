@@ -63,7 +63,10 @@ RecordedNames::RecordedNames(const Binary &Code, ArrayRef<Candidate> Candidates,
 // out by --gc-sections, and the back end adds calls that no record mentions.
 void markLinkedMembers(std::vector<Candidate> &Candidates, const Binary &Result,
                        const RecordedNames &Recorded) {
-  llvm::DenseMap<StringRef, Candidate *> Providers;
+  size_t Defined = 0;
+  for (const Candidate &Offered : Candidates)
+    Defined += Offered.Object->Code.Defines.size();
+  llvm::DenseMap<StringRef, Candidate *> Providers(Defined);
   for (Candidate &Offered : Candidates)
     for (const std::string &Name : Offered.Object->Code.Defines)
       if (auto [Known, IsNew] = Providers.try_emplace(Name, &Offered);

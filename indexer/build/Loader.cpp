@@ -1,8 +1,8 @@
 #include "indexer/build/Loader.h"
 #include "indexer/build/BinaryReader.h"
 #include "indexer/build/Files.h"
+#include "indexer/build/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
 
 namespace tia {
@@ -71,7 +71,7 @@ void Loader::prepare(ArrayRef<Start> Starts) {
       First.try_emplace(std::move(Question), Each);
   std::vector<std::pair<Strings, Start>> Askers(First.begin(), First.end());
   std::vector<Answer> Told(Askers.size());
-  llvm::parallelFor(0, Askers.size(), [&](size_t I) {
+  inParallel(Askers.size(), [&](size_t I) {
     Told[I] = runLoader(*Askers[I].second.Program, *Askers[I].second.Run);
   });
   for (auto [Asker, Own] : llvm::zip(Askers, Told))

@@ -59,7 +59,8 @@ void BinaryReader::guessLinkInputs(StringRef Path, const LinkedFile &File,
     bool AnyFits = llvm::any_of(Namesakes, Fits);
     for (const StandIn *Unit : Namesakes)
       if (!AnyFits || Fits(Unit))
-        Link.Code.push_back({Unit->Step.Object});
+        Link.Code.push_back(
+            {Unit->Step.Object, false, statusOf(Unit->Step.Object)});
   }
 }
 

@@ -1,8 +1,8 @@
 // The part of BinaryReader that turns frames into portable records, each once.
 #include "indexer/build/BinaryReader.h"
 #include "indexer/build/Files.h"
+#include "indexer/build/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Parallel.h"
 
 namespace tia {
 
@@ -31,7 +31,8 @@ void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
       if (!Records.contains(Packed.Key) &&
           JobOf.try_emplace(Packed.Key, Jobs.size()).second)
         Jobs.push_back({Packed, In});
-  auto Decode = [&](Decoding &Job) {
+  inParallel(Jobs.size(), [&](size_t I) {
+    Decoding &Job = Jobs[I];
     Expected<Record> Unit =
         decodeRecord(checked(Job.Packed, Job.In), Parts, Job.In.Owner);
     if (!Unit) {
@@ -43,8 +44,7 @@ void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
       Job.Unit = std::make_shared<Record>(std::move(*Unit));
       Job.Spelled = makeFilesPortable(*Job.Unit);
     }
-  };
-  llvm::parallelForEach(Jobs, Decode);
+  });
 
   for (Decoding &Job : Jobs) {
     if (!Job.Unit)
@@ -54,9 +54,9 @@ void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
       Memos.offerRecord(Paths.absolute(Job.Unit->mainFile()), Job.Packed);
     Records[Job.Packed.Key] = Job.Unit;
   }
-  llvm::parallelForEach(Jobs, [&](Decoding &Job) {
-    if (Job.Unit)
-      makeTextsPortable(*Job.Unit);
+  inParallel(Jobs.size(), [&](size_t I) {
+    if (Jobs[I].Unit)
+      makeTextsPortable(*Jobs[I].Unit);
   });
 
   for (const Section &In : Sections)

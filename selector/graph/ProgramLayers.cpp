@@ -27,7 +27,10 @@ class RootsBuilder : public UpperLayerBuilder {
 public:
   RootsBuilder(const Graph &Code, const Program &Subject,
                const Settings &Config)
-      : UpperLayerBuilder(Code), Subject(Subject), Config(Config) {}
+      : UpperLayerBuilder(Code), Subject(Subject), Config(Config) {
+    // A test has a part of its own, and most often one root.
+    reserve(2 * Subject.Tests.size() + 32);
+  }
 
   void addSections() {
     llvm::MapVector<StringRef, std::vector<NodeId>> Sections;
