@@ -58,7 +58,7 @@ public:
   static std::pair<Graph, Graph> pairOf(Stacks &Shared,
                                         ArrayRef<SharedLayer> First,
                                         ArrayRef<SharedLayer> Second);
-  Graph(Graph &&) = default;
+  Graph(Graph &&) noexcept = default;
   /// Adds a layer of the program's own.
   void add(Layer Next);
 
