@@ -258,17 +258,37 @@ Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
   return Bytes;
 }
 
-static Expected<Snapshot> decodeFrames(ArrayRef<Frame> Frames,
-                                       const Lifeline &Owner,
-                                       const SnapshotReading &How) {
+static bool wrapsFrames(const Frame &Packed) {
+  return Packed.Magic == RecordMagic && Packed.Version == RecordFormatVersion;
+}
+
+static bool hasIntactRecords(StringRef Bytes) {
+  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
+  std::atomic<bool> IsIntact = !llvm::errorToBool(Frames.takeError());
+  inParallel(IsIntact ? Frames->size() : 0, [&](size_t I) {
+    if (const Frame &Packed = (*Frames)[I];
+        wrapsFrames(Packed) &&
+        llvm::errorToBool(unwrapFrames(Packed).takeError()))
+      IsIntact = false;
+  });
+  return IsIntact;
+}
+
+Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
+                                  const SnapshotReading &How, bool IsIntact) {
+  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
+  if (!Frames)
+    return Frames.takeError();
   uint64_t Size = 0;
-  for (const Frame &Packed : Frames)
+  for (Frame &Packed : *Frames) {
     Size += Packed.ContentSize;
+    Packed.IsIntact = IsIntact && wrapsFrames(Packed);
+  }
   if (Size > MaxSnapshotSize)
     return tooLarge();
 
   Summary Head;
-  if (Error Failed = decodePart(Frames, 0, "TIAS", Head).takeError())
+  if (Error Failed = decodePart(*Frames, 0, "TIAS", Head).takeError())
     return Failed;
   Snapshot State;
   for (StoredResult &Stored : Head.Results)
@@ -280,33 +300,11 @@ static Expected<Snapshot> decodeFrames(ArrayRef<Frame> Frames,
   else if (How.OnlyResults)
     return State;
   else if (Error Failed =
-               Frames.front().Version == 1
-                   ? decodeBuild<Strings>(Frames, Owner, How, State)
-                   : decodeBuild<StoredHashes>(Frames, Owner, How, State))
+               Frames->front().Version == 1
+                   ? decodeBuild<Strings>(*Frames, Owner, How, State)
+                   : decodeBuild<StoredHashes>(*Frames, Owner, How, State))
     return Failed;
   return State;
-}
-
-Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
-                                  const SnapshotReading &How) {
-  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
-  if (!Frames)
-    return Frames.takeError();
-  return decodeFrames(*Frames, Owner, How);
-}
-
-static bool wrapsFrames(const Frame &Packed) {
-  return Packed.Magic == RecordMagic && Packed.Version == RecordFormatVersion;
-}
-
-static bool recordsAreIntact(ArrayRef<Frame> Frames) {
-  std::atomic<bool> IsIntact = true;
-  inParallel(Frames.size(), [&](size_t I) {
-    if (wrapsFrames(Frames[I]) &&
-        llvm::errorToBool(unwrapFrames(Frames[I]).takeError()))
-      IsIntact = false;
-  });
-  return IsIntact;
 }
 
 Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records) {
@@ -330,15 +328,11 @@ Expected<Snapshot> loadSnapshot(StringRef Path, const SnapshotReading &How) {
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
   std::shared_ptr<const llvm::MemoryBuffer> Owner = std::move(*File);
-  Expected<std::vector<Frame>> Frames = splitFrames(Owner->getBuffer());
-  if (!Frames)
-    return Frames.takeError();
-  if (How.Checked && !How.OnlyResults &&
-      How.Checked->get(FileFact::IntactRecords, Path, *Status,
-                       [&] { return recordsAreIntact(*Frames); }))
-    for (Frame &Packed : *Frames)
-      Packed.IsIntact = wrapsFrames(Packed);
-  Expected<Snapshot> State = decodeFrames(*Frames, Owner, How);
+  StringRef Bytes = Owner->getBuffer();
+  bool IsIntact = How.Checked && !How.OnlyResults &&
+                  How.Checked->get(FileFact::IntactRecords, Path, *Status,
+                                   [&] { return hasIntactRecords(Bytes); });
+  Expected<Snapshot> State = decodeSnapshot(Bytes, Owner, How, IsIntact);
   // Some records keep the file mapped, but few are ever opened.
   releasePages(*Owner);
   return State;
