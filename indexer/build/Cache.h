@@ -34,8 +34,8 @@ public:
   std::string Problem;
 
   FileMemo Files;
-  /// For this command only. Each link names the same tools and runtime
-  /// libraries.
+  // For this command only. Each link names the same tools and runtime
+  // libraries.
   OnceEach<std::string, Hash> ToolStamps;
   OnceEach<std::string, std::optional<llvm::file_magic>> Magics;
 

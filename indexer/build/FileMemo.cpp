@@ -40,6 +40,7 @@ Hash FileMemo::hashOfBytes(StringRef Path,
 }
 
 std::optional<std::string> FileMemo::save() {
+  std::lock_guard Lock(Mutex);
   if (!std::exchange(HasNew, false))
     return std::nullopt;
   llvm::sort(Asked);

@@ -20,12 +20,12 @@ enum class FileFact : uint8_t {
   IntactRecords
 };
 
+/// Once it is loaded, several threads may use it.
 class FileMemo {
 public:
   /// Stored is empty, or comes from save.
   void load(StringRef Stored);
 
-  /// Several threads may call it.
   Hash get(FileFact What, StringRef Path, const FileStatus &Status,
            llvm::function_ref<Hash()> WorkOut);
   /// FileFact::Bytes. 0 unless it is a regular file that can be read.

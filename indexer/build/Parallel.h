@@ -26,8 +26,8 @@ void inParallel(size_t Count, auto Visit) {
   inParallel(Count, llvm::parallel::strategy.compute_thread_count(), Visit);
 }
 
-/// The same, but each thread has a stretch of the numbers to itself, and helps
-/// the others only when that is done.
+/// Like inParallel, but each thread has a stretch of the numbers to itself, and
+/// helps the others only when that is done.
 void inStretches(size_t Count, size_t Threads, auto Visit) {
   Threads = std::min<size_t>(
       {Count, Threads, llvm::parallel::strategy.compute_thread_count()});

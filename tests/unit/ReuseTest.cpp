@@ -4,6 +4,7 @@
 #include "selector/snapshot/SnapshotCodec.h"
 #include "tests/unit/Model.h"
 #include "tests/unit/Must.h"
+#include <future>
 #include <gtest/gtest.h>
 #include <random>
 #include <set>
@@ -122,6 +123,25 @@ TEST(FileMemo, KeepsOnlyWhatCannotHaveChanged) {
   EXPECT_EQ(Next.get(FileFact::Bytes, "a", JustWritten, Anew), 8U);
   EXPECT_EQ(Next.get(FileFact::Bytes, "b", Old, Anew), 8U);
   EXPECT_EQ(Next.get(FileFact::State, "a", Old, Anew), 8U);
+}
+
+TEST(FileMemo, IsSavedWhileAnotherThreadAsks) {
+  constexpr Hash Files = 20000;
+  FileMemo First, Next;
+  First.load("");
+  auto Asker = std::async(std::launch::async, [&] {
+    for (Hash Stamp = 0; Stamp < Files; ++Stamp)
+      First.get(FileFact::Bytes, "a", {.Stamp = Stamp}, [&] { return Stamp; });
+  });
+  std::string Saved;
+  for (bool IsLast = false; !IsLast; Saved = First.save().value_or(Saved))
+    IsLast =
+        Asker.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  Next.load(Saved);
+  for (Hash Stamp = 0; Stamp < Files; ++Stamp)
+    ASSERT_EQ(
+        Next.get(FileFact::Bytes, "a", {.Stamp = Stamp}, [] { return Files; }),
+        Stamp);
 }
 
 TEST(Baseline, SharesOnlyEqualRecordsAndStillSeesDamage) {
