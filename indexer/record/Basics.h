@@ -32,12 +32,13 @@ inline Hash combine(Hash First, Hash Second) {
   return hashOf(StringRef(reinterpret_cast<const char *>(Both), sizeof(Both)));
 }
 
-inline Hash hashOf(const Strings &Words) {
+Hash hashOfTexts(const auto &Texts) {
   Hash Result = 0;
-  for (const std::string &Word : Words)
-    Result = combine(Result, hashOf(Word));
+  for (StringRef Text : Texts)
+    Result = combine(Result, hashOf(Text));
   return Result;
 }
+inline Hash hashOf(const Strings &Texts) { return hashOfTexts(Texts); }
 
 inline Error failure(const Twine &Message) {
   return llvm::createStringError(llvm::inconvertibleErrorCode(), Message);

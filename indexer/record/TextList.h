@@ -61,13 +61,7 @@ private:
   std::string Bytes;
 };
 
-/// Equal to the hash of the same Strings.
-inline Hash hashOf(const TextList &Texts) {
-  Hash Result = 0;
-  for (StringRef Text : Texts)
-    Result = combine(Result, hashOf(Text));
-  return Result;
-}
+inline Hash hashOf(const TextList &Texts) { return hashOfTexts(Texts); }
 
 } // namespace tia
 
