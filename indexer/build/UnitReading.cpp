@@ -7,13 +7,11 @@
 namespace tia {
 
 Frame BinaryReader::checked(Frame Packed, const Section &In) {
-  auto Check = [&]() -> Hash {
-    return !llvm::errorToBool(unwrapFrames(Packed).takeError());
-  };
   Packed.IsIntact =
-      In.Status && Memos.Files.get(FileFact::IntactFrame,
-                                   In.Result.Path + llvm::utohexstr(Packed.Key),
-                                   *In.Status, Check);
+      In.Status &&
+      Memos.Files.get(FileFact::IntactFrame,
+                      In.Result.Path + llvm::utohexstr(Packed.Key), *In.Status,
+                      [&] { return canUnwrap(Packed); });
   return Packed;
 }
 

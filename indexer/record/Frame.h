@@ -46,6 +46,9 @@ Expected<llvm::SmallString<0>> unpackFrame(const Frame &Packed, size_t Limit);
 
 /// Checks all their bytes, unless Outer.IsIntact, without unpacking any.
 Expected<std::vector<Frame>> unwrapFrames(const Frame &Outer);
+inline bool canUnwrap(const Frame &Outer) {
+  return !llvm::errorToBool(unwrapFrames(Outer).takeError());
+}
 
 Error overLimit(size_t Limit);
 

@@ -70,10 +70,9 @@ Hash contentKey(const Record &Unit) {
 }
 
 std::optional<Hash> contentKey(const Frame &Packed) {
-  auto Inner =
-      Packed.Magic == RecordMagic && Packed.Version == RecordFormatVersion
-          ? llvm::expectedToOptional(unwrapFrames(Packed))
-          : std::nullopt;
+  auto Inner = isCurrentRecord(Packed)
+                   ? llvm::expectedToOptional(unwrapFrames(Packed))
+                   : std::nullopt;
   if (!Inner || Inner->size() < 3)
     return std::nullopt;
   return combine((*Inner)[0].Key, combine((*Inner)[1].Key, (*Inner)[2].Key));

@@ -17,6 +17,10 @@ namespace tia {
 constexpr llvm::StringLiteral RecordMagic = "TIAR";
 constexpr uint32_t RecordFormatVersion = 2;
 
+inline bool isCurrentRecord(const Frame &Packed) {
+  return Packed.Magic == RecordMagic && Packed.Version == RecordFormatVersion;
+}
+
 enum class RecordParts : uint8_t { All, WithoutDeclarations };
 
 /// Fails for a part of more than MaxRecordSize.

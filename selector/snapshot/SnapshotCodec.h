@@ -27,11 +27,10 @@ Expected<std::string> encodeSnapshot(const Snapshot &State,
                                      Strings Records = {});
 
 /// Errors complete the sentence "the snapshot cannot be used: ...". Owner is as
-/// for decodeRecord. IsIntact says that the records were checked before.
+/// for decodeRecord.
 Expected<Snapshot> decodeSnapshot(StringRef Bytes,
                                   const Lifeline &Owner = nullptr,
-                                  const SnapshotReading &How = {},
-                                  bool IsIntact = false);
+                                  const SnapshotReading &How = {});
 
 Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records = {});
 Expected<Snapshot> loadSnapshot(StringRef Path,
