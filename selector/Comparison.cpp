@@ -235,7 +235,7 @@ void Comparison::walkBack(Analysis &Of) const {
 std::unique_ptr<Comparison::Analysis>
 Comparison::analyse(const Program &Old, const Program &Subject,
                     StartUpView View) {
-  auto [OldCode, Code] = Maker.of(Old, Before, Subject, Now, View);
+  auto [Code, OldCode] = Maker.of(Subject, Now, Old, Before, View);
   std::unique_ptr<Analysis> Of(
       new Analysis{std::move(OldCode), std::move(Code)});
   addCodeCauses(Subject, *Of);

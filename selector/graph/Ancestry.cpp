@@ -50,13 +50,8 @@ private:
   void enter(NodeId Id) {
     Found.Vertices[Id] = Known.Members;
     Work.push_back({Id, true});
-    uint32_t At = Id;
-    do {
-      if (size_t Level = Whole.LevelIndices[At];
-          Level < Found.Covered.size() && Found.Covered[Level])
-        addUsers(At);
-      At = Whole.Places[At].Next;
-    } while (At != Id);
+    Whole.forEachPosition(Id, Found.Covered,
+                          [&](uint32_t At) { addUsers(At); });
   }
 
   void addUsers(uint32_t Position) {

@@ -136,26 +136,20 @@ private:
   /// Own are its levels of Whole, from the bottom.
   Graph(std::shared_ptr<Stack> Whole, ArrayRef<size_t> Own);
   void gather(size_t Index);
-  bool isOwn(uint32_t Position) const {
-    uint16_t Index = Whole->LevelIndices[Position];
-    return Index < IsOwn.size() && IsOwn[Index];
-  }
+  bool isOwn(uint32_t Position) const { return Whole->isIn(IsOwn, Position); }
   /// The position of the node's lowest part in this graph, or NoIndex.
   uint32_t lowestOwn(NodeId Id) const {
     uint32_t Lowest = isOwn(Id) ? Id : NoIndex;
     if (Lowest == NoIndex)
-      forEachPart(
-          Id, [&](const Level &In, PartId Own) { Lowest = In.First + Own; });
+      Whole->forEachPosition(Id, IsOwn, [&](uint32_t At) { Lowest = At; });
     return Lowest;
   }
   /// From the top down.
   void forEachPart(NodeId Id, auto Visit) const {
-    uint32_t At = Id;
-    do {
-      At = Whole->Places[At].Next;
-      if (const Level &In = Whole->levelOf(At); isOwn(At))
-        Visit(In, At - In.First);
-    } while (At != Id);
+    Whole->forEachPosition(Id, IsOwn, [&](uint32_t At) {
+      const Level &In = Whole->levelOf(At);
+      Visit(In, At - In.First);
+    });
   }
 
   std::shared_ptr<Stack> Whole;

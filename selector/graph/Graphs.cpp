@@ -84,16 +84,16 @@ Graph Graphs::of(const Program &Subject, const Snapshot &State,
   return Code;
 }
 
-std::pair<Graph, Graph> Graphs::of(const Program &Old, const Snapshot &Before,
-                                   const Program &Subject, const Snapshot &Now,
+std::pair<Graph, Graph> Graphs::of(const Program &Subject, const Snapshot &Now,
+                                   const Program &Old, const Snapshot &Before,
                                    StartUpView View) {
   // The present one is walked, which is quicker if its layers are the lower
   // ones.
   std::vector<SharedLayer> Binaries = layersOf(Subject);
-  auto [Code, OldCode] = Graph::pairOf(Shared, Binaries, layersOf(Old));
-  addProgramLayers(Code, Subject, Now, Around.Config, View);
-  addProgramLayers(OldCode, Old, Before, Around.Config, View);
-  return {std::move(OldCode), std::move(Code)};
+  auto Both = Graph::pairOf(Shared, Binaries, layersOf(Old));
+  addProgramLayers(Both.first, Subject, Now, Around.Config, View);
+  addProgramLayers(Both.second, Old, Before, Around.Config, View);
+  return Both;
 }
 
 bool Graphs::haveSameCode(const Program &A, const Program &B) {

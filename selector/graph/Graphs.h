@@ -33,8 +33,8 @@ public:
   /// must not outlive this object.
   Graph of(const Program &Subject, const Snapshot &State, StartUpView View);
   /// The same for two states of a program, at little more than the cost of one.
-  std::pair<Graph, Graph> of(const Program &Old, const Snapshot &Before,
-                             const Program &Subject, const Snapshot &Now,
+  std::pair<Graph, Graph> of(const Program &Subject, const Snapshot &Now,
+                             const Program &Old, const Snapshot &Before,
                              StartUpView View);
 
   /// Whether their graphs would be equal, judged without making them.

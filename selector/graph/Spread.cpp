@@ -26,8 +26,7 @@ private:
 
 Spread::Spread(const Graph &Code, ArrayRef<NodeId> Goals)
     : Code(Code), Only(&Code.ancestryOf(Goals)), Ids(Only->size()),
-      Starts(Only->edges().Starts.vec()), Masks(Only->size()),
-      Gates(Only->size()), Edges(Only->edges().Items.vec()) {
+      Masks(Only->size()), Gates(Only->size()) {
   for (auto [Own, Member] : llvm::enumerate(Only->members()))
     describe(Own, Member);
 }
@@ -98,9 +97,14 @@ Spread::Mask Spread::leaving(Rank Own) const {
                        callersOf(AnySlot));
 }
 
+ArrayRef<Spread::Rank> Spread::targetsOf(Rank From) const {
+  if (Only)
+    return Only->edges().of(From);
+  return ArrayRef(Edges).slice(Starts[From], Starts[From + 1] - Starts[From]);
+}
+
 void Spread::send(Rank From, Mask Tests, Filter Admits, RankSet &Gainers) {
-  for (uint32_t I = Starts[From]; I < Starts[From + 1]; ++I) {
-    Rank To = Edges[I];
+  for (Rank To : targetsOf(From)) {
     Mask Admitted = Admits ? Tests & Admits(Ids[To]) : Tests;
     Gainers.addIf(To, Admitted & ~Masks[To]);
     Masks[To] |= Admitted;

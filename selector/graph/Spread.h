@@ -67,23 +67,25 @@ private:
   void rankFrom(NodeId Root);
   void addRank(NodeId Id);
   void describe(Rank Own, Ancestry::Member As);
+  ArrayRef<Rank> targetsOf(Rank From) const;
   void send(Rank From, Mask Tests, Filter Admits, RankSet &Gainers);
   Mask leaving(Rank Own) const;
   Mask callersOf(SlotCode Slot) const;
 
   const Graph &Code;
-  /// Its vertices serve as ranks.
+  /// Its vertices and edges stand in for the next three.
   const Ancestry *Only = nullptr;
-  /// By NodeId. Empty if there is Only.
+  /// By NodeId.
   std::vector<Rank> Ranks;
-  /// All by rank. The edges of R are Edges[Starts[R] .. Starts[R + 1]).
-  std::vector<NodeId> Ids;
+  /// The edges of rank R are Edges[Starts[R] .. Starts[R + 1]).
   std::vector<uint32_t> Starts = {0};
+  std::vector<Rank> Edges;
+  /// All by rank.
+  std::vector<NodeId> Ids;
   std::vector<Mask> Masks;
   std::vector<Mask> Refused;
   /// A gate's slot, or else NoIndex.
   std::vector<SlotCode> Gates;
-  std::vector<Rank> Edges;
   /// By SlotCode.
   llvm::DenseMap<uint64_t, Rank> Slots;
 };

@@ -38,6 +38,21 @@ struct Stack {
     const Level &In = levelOf(Position);
     return In.Content->Parts[Position - In.First];
   }
+  /// Chosen is by level, and may end before the stack does.
+  bool isIn(const llvm::BitVector &Chosen, uint32_t Position) const {
+    uint16_t Index = LevelIndices[Position];
+    return Index < Chosen.size() && Chosen[Index];
+  }
+  /// The positions of a node's parts in those levels, from the top down.
+  void forEachPosition(NodeId Id, const llvm::BitVector &Chosen,
+                       auto Visit) const {
+    uint32_t At = Id;
+    do {
+      At = Places[At].Next;
+      if (isIn(Chosen, At))
+        Visit(At);
+    } while (At != Id);
+  }
 
   std::vector<Level> Levels;
   /// Both by position.

@@ -115,7 +115,8 @@ TEST(ManyPrograms, AncestryOfAGoalLosesNoWayToIt) {
     for (auto [A, B] :
          llvm::zip(State.Programs, llvm::drop_begin(State.Programs))) {
       auto [First, Second] = Maker.of(A, State, B, State, StartUpView::Whole);
-      for (const Graph *Code : {&First, &Second}) {
+      Graph Alone = Maker.of(A, State, StartUpView::Whole);
+      for (const Graph *Code : {&First, &Second, &Alone}) {
         Spread Everywhere(*Code);
         Everywhere.runFrom(Code->Tests);
         Code->forEachNode([&](NodeId Goal) {
