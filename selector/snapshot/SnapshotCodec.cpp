@@ -258,26 +258,32 @@ Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
   return Bytes;
 }
 
-static bool hasIntactRecords(ArrayRef<Frame> Frames) {
-  std::atomic<bool> IsIntact = true;
-  inParallel(Frames.size(), [&](size_t I) {
-    if (isCurrentRecord(Frames[I]) && !canUnwrap(Frames[I]))
+static bool hasIntactRecords(StringRef Bytes) {
+  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
+  std::atomic<bool> IsIntact = !llvm::errorToBool(Frames.takeError());
+  inParallel(IsIntact ? Frames->size() : 0, [&](size_t I) {
+    if (const Frame &Packed = (*Frames)[I];
+        isCurrentRecord(Packed) && !canUnwrap(Packed))
       IsIntact = false;
   });
   return IsIntact;
 }
 
-static Expected<Snapshot> decodeFrames(ArrayRef<Frame> Frames,
-                                       const Lifeline &Owner,
-                                       const SnapshotReading &How) {
+Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
+                                  const SnapshotReading &How, bool IsIntact) {
+  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
+  if (!Frames)
+    return Frames.takeError();
   uint64_t Size = 0;
-  for (const Frame &Packed : Frames)
+  for (Frame &Packed : *Frames) {
     Size += Packed.ContentSize;
+    Packed.IsIntact = IsIntact && isCurrentRecord(Packed);
+  }
   if (Size > MaxSnapshotSize)
     return tooLarge();
 
   Summary Head;
-  if (Error Failed = decodePart(Frames, 0, "TIAS", Head).takeError())
+  if (Error Failed = decodePart(*Frames, 0, "TIAS", Head).takeError())
     return Failed;
   Snapshot State;
   for (StoredResult &Stored : Head.Results)
@@ -289,17 +295,11 @@ static Expected<Snapshot> decodeFrames(ArrayRef<Frame> Frames,
   else if (How.OnlyResults)
     return State;
   else if (Error Failed =
-               Frames.front().Version == 1
-                   ? decodeBuild<Strings>(Frames, Owner, How, State)
-                   : decodeBuild<StoredHashes>(Frames, Owner, How, State))
+               Frames->front().Version == 1
+                   ? decodeBuild<Strings>(*Frames, Owner, How, State)
+                   : decodeBuild<StoredHashes>(*Frames, Owner, How, State))
     return Failed;
   return State;
-}
-
-Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
-                                  const SnapshotReading &How) {
-  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
-  return Frames ? decodeFrames(*Frames, Owner, How) : Frames.takeError();
 }
 
 Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records) {
@@ -323,15 +323,11 @@ Expected<Snapshot> loadSnapshot(StringRef Path, const SnapshotReading &How) {
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
   std::shared_ptr<const llvm::MemoryBuffer> Owner = std::move(*File);
-  Expected<std::vector<Frame>> Frames = splitFrames(Owner->getBuffer());
-  if (!Frames)
-    return Frames.takeError();
-  if (How.Checked && !How.OnlyResults &&
-      How.Checked->get(FileFact::IntactRecords, Path, *Status,
-                       [&] { return hasIntactRecords(*Frames); }))
-    for (Frame &Packed : *Frames)
-      Packed.IsIntact = isCurrentRecord(Packed);
-  Expected<Snapshot> State = decodeFrames(*Frames, Owner, How);
+  StringRef Bytes = Owner->getBuffer();
+  bool IsIntact = How.Checked && !How.OnlyResults &&
+                  How.Checked->get(FileFact::IntactRecords, Path, *Status,
+                                   [&] { return hasIntactRecords(Bytes); });
+  Expected<Snapshot> State = decodeSnapshot(Bytes, Owner, How, IsIntact);
   // Some records keep the file mapped, but few are ever opened.
   releasePages(*Owner);
   return State;

@@ -27,10 +27,11 @@ Expected<std::string> encodeSnapshot(const Snapshot &State,
                                      Strings Records = {});
 
 /// Errors complete the sentence "the snapshot cannot be used: ...". Owner is as
-/// for decodeRecord.
+/// for decodeRecord. IsIntact says that the records were checked before.
 Expected<Snapshot> decodeSnapshot(StringRef Bytes,
                                   const Lifeline &Owner = nullptr,
-                                  const SnapshotReading &How = {});
+                                  const SnapshotReading &How = {},
+                                  bool IsIntact = false);
 
 Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records = {});
 Expected<Snapshot> loadSnapshot(StringRef Path,
