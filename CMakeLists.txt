@@ -31,6 +31,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Folders.cmake)
 include(cmake/TiaEnable.cmake)
 
 configure_file(include/tia/markers.h include/tia/markers.h COPYONLY)
@@ -39,6 +40,7 @@ add_library(tia::markers ALIAS tia_markers)
 target_include_directories(tia_markers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 
+add_subdirectory(support)
 add_subdirectory(indexer)
 add_subdirectory(clang-plugin)
 add_subdirectory(compile_commands)

@@ -2,7 +2,7 @@
 #ifndef TIA_CLANG_PLUGIN_OPTIONS_H
 #define TIA_CLANG_PLUGIN_OPTIONS_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 
 namespace tia {
 

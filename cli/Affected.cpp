@@ -1,6 +1,6 @@
 #include "cli/Commands.h"
-#include "indexer/build/Files.h"
-#include "selector/formats/Formats.h"
+#include "selector/report/Formats.h"
+#include "support/Files.h"
 
 namespace tia::cli {
 

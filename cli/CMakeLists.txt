@@ -1,21 +1,9 @@
 find_package(CLI11 REQUIRED CONFIG)
 
-add_executable(tia
-  Affected.cpp
-  Audit.cpp
-  Changes.cpp
-  Commands.cpp
-  DeadCode.cpp
-  Index.cpp
-  Main.cpp
-  Run.cpp
-  Snapshot.cpp
-  Status.cpp
-  Targets.cpp
-  Trace.cpp
-  Why.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tia ${sources})
 add_executable(tia::tia ALIAS tia)
-target_link_libraries(tia PRIVATE tia_selector CLI11::CLI11)
+target_link_libraries(tia PRIVATE tia_report CLI11::CLI11)
 add_dependencies(tia tia_loader)
 foreach(major IN LISTS TIA_CLANG_VERSIONS)
   add_dependencies(tia tia_extract${major})

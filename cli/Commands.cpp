@@ -1,11 +1,11 @@
 #include "cli/Commands.h"
-#include "indexer/build/Files.h"
 #include "selector/report/JUnit.h"
 #include "selector/report/RunSummary.h"
 #include "selector/report/SelectionReport.h"
 #include "selector/run/Consoles.h"
 #include "selector/run/Plan.h"
 #include "selector/run/Shards.h"
+#include "support/Files.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/Path.h"
 

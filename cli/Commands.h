@@ -2,9 +2,9 @@
 #ifndef TIA_CLI_COMMANDS_H
 #define TIA_CLI_COMMANDS_H
 
-#include "selector/Project.h"
 #include "selector/report/Text.h"
 #include "selector/run/Runner.h"
+#include "selector/snapshot/Project.h"
 
 namespace tia::cli {
 

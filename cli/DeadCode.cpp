@@ -1,8 +1,8 @@
 #include "cli/DeadCode.h"
-#include "indexer/build/Files.h"
-#include "selector/deadcode/Formats.h"
 #include "selector/deadcode/Known.h"
-#include "selector/deadcode/WhyLive.h"
+#include "selector/report/DeadCodeFormats.h"
+#include "selector/report/WhyLive.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/BuryPointer.h"
 

@@ -1,7 +1,7 @@
 // The command line. This is the only file that includes CLI11.
 #include "cli/Commands.h"
 #include "cli/DeadCode.h"
-#include "selector/formats/Formats.h"
+#include "selector/report/Formats.h"
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <malloc.h>

@@ -1,4 +1,4 @@
-#include "selector/targets/Targets.h"
+#include "selector/run/Targets.h"
 #include "cli/Commands.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -2,7 +2,7 @@
 #ifndef TIA_COMPILE_COMMANDS_OVERLAY_H
 #define TIA_COMPILE_COMMANDS_OVERLAY_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 namespace tia {

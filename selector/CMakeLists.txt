@@ -1,114 +1,27 @@
-add_library(tia_selector STATIC
-  Comparison.cpp
-  GraphInputs.cpp
-  Project.cpp
-  Selection.cpp
-  Strategies.cpp
-  Survey.cpp
-  TestLists.cpp
-  Tracing.cpp
-  Walking.cpp
-  Wording.cpp
-  base/BaseFiles.cpp
-  base/BaseRecords.cpp
-  base/BaseUnits.cpp
-  base/Products.cpp
-  base/Reconfigure.cpp
-  base/Relink.cpp
-  base/Revision.cpp
-  deadcode/Analysis.cpp
-  deadcode/FileRoles.cpp
-  deadcode/Findings.cpp
-  deadcode/HtmlFormat.cpp
-  deadcode/Installed.cpp
-  deadcode/Inventory.cpp
-  deadcode/JsonFormats.cpp
-  deadcode/Known.cpp
-  deadcode/LibraryUses.cpp
-  deadcode/Liveness.cpp
-  deadcode/Roots.cpp
-  deadcode/SymbolPlaces.cpp
-  deadcode/TextFormats.cpp
-  deadcode/UseGraph.cpp
-  deadcode/WhyLive.cpp
-  files/Convention.cpp
-  files/FileClasses.cpp
-  files/FileKinds.cpp
-  formats/Args.cpp
-  formats/Azure.cpp
-  formats/CTest.cpp
-  formats/CiFields.cpp
-  formats/GitHub.cpp
-  formats/GitLab.cpp
-  formats/Human.cpp
-  formats/Json.cpp
-  formats/Markdown.cpp
-  formats/Shell.cpp
-  frameworks/BoostTest.cpp
-  frameworks/Catch2.cpp
-  frameworks/Doctest.cpp
-  frameworks/Framework.cpp
-  frameworks/GoogleTest.cpp
-  frameworks/GoogleTestReport.cpp
-  frameworks/GoogleTestRun.cpp
-  frameworks/Xml.cpp
-  frameworks/XmlFramework.cpp
-  graph/Ancestry.cpp
-  graph/BinaryLayer.cpp
-  graph/Diff.cpp
-  graph/Escapes.cpp
-  graph/Graph.cpp
-  graph/Graphs.cpp
-  graph/Initializers.cpp
-  graph/KeyNumbers.cpp
-  graph/Layer.cpp
-  graph/LayerCodec.cpp
-  graph/LayerStore.cpp
-  graph/ProgramLayers.cpp
-  graph/Spread.cpp
-  graph/Stack.cpp
-  graph/SymbolNames.cpp
-  graph/Walk.cpp
-  report/Hubs.cpp
-  report/IndexSummary.cpp
-  report/JUnit.cpp
-  report/ProgressLine.cpp
-  report/RunSummary.cpp
-  report/SelectionReport.cpp
-  report/Status.cpp
-  report/Text.cpp
-  report/TraceSummary.cpp
-  report/Why.cpp
-  run/Consoles.cpp
-  run/Jobs.cpp
-  run/Plan.cpp
-  run/Runner.cpp
-  run/Schedule.cpp
-  run/Shards.cpp
-  run/Transcript.cpp
-  settings/Glob.cpp
-  settings/Settings.cpp
-  settings/Unmatched.cpp
-  snapshot/Baseline.cpp
-  snapshot/Snapshot.cpp
-  snapshot/SnapshotCodec.cpp
-  targets/Forecast.cpp
-  targets/RunTimeUses.cpp
-  targets/Targets.cpp
-  trace/Observed.cpp
-  trace/Recorder.cpp
-  trace/SystemCalls.cpp
-  trace/TraceJudge.cpp
-  trace/TraceMap.cpp
-  trace/TracedCode.cpp
-  trace/Tracer.cpp
-  trace/Watch.cpp)
-target_link_libraries(tia_selector PUBLIC tia_build PRIVATE EXPAT::EXPAT)
-include(deadcode/Page.cmake)
+tia_folder(selector/model tia_scan)
+tia_folder(selector/frameworks tia_model EXPAT::EXPAT)
+tia_folder(selector/graph tia_frameworks)
+tia_folder(selector/snapshot tia_graph)
+tia_folder(selector/results tia_snapshot)
+tia_folder(selector/select tia_results)
+tia_folder(selector/watch tia_select)
+tia_folder(selector/run tia_watch)
+tia_folder(selector/deadcode tia_run)
+tia_folder(selector/report tia_deadcode)
+
+# Some includes still point the wrong way.
+target_link_libraries(tia_model PUBLIC tia_report)
+set_target_properties(tia_model PROPERTIES LINK_INTERFACE_MULTIPLICITY 4)
+
+# The page of the dead-code report becomes a string literal.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/DeadCodePage.html)
+file(READ report/DeadCodePage.html page)
+file(CONFIGURE OUTPUT generated/DeadCodePage.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+target_include_directories(tia_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # What other tools link: <tia/selector.h>, with LLVM hidden inside.
 add_library(tia_library SHARED library/Library.cpp)
 add_library(tia::selector ALIAS tia_library)
-target_link_libraries(tia_library PUBLIC tia_markers PRIVATE tia_selector ${CMAKE_DL_LIBS})
+target_link_libraries(tia_library PUBLIC tia_markers PRIVATE tia_report ${CMAKE_DL_LIBS})
 target_link_options(tia_library PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(tia_library PROPERTIES OUTPUT_NAME tia-selector VERSION ${PROJECT_VERSION} SOVERSION 1)

@@ -2,18 +2,9 @@ find_package(GTest REQUIRED)
 find_program(TIA_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 llvm_map_components_to_libnames(llvm_ir_libraries Analysis AsmParser Demangle)
 
-add_executable(unit_tests
-  unit/DeadCodeTest.cpp
-  unit/FormatsTest.cpp
-  unit/IrHashTest.cpp
-  unit/LayerStoreTest.cpp
-  unit/ManyProgramsTest.cpp
-  unit/Model.cpp
-  unit/NamesTest.cpp
-  unit/ReuseTest.cpp
-  unit/SelectionTest.cpp
-  unit/SourceHashTest.cpp)
-target_link_libraries(unit_tests PRIVATE tia_ir tia_selector ${llvm_ir_libraries} GTest::gtest_main)
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE tia_ir tia_report ${llvm_ir_libraries} GTest::gtest_main)
 target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE
   TIA_CLANG="${TIA_CLANG}"
@@ -26,20 +17,20 @@ if(TIA_BUILD_FUZZER AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # The decoders are compiled again, with instrumentation.
   add_executable(fuzzer
     fuzz/Fuzzer.cpp
-    ../indexer/declarations/Declarations.cpp
-    ../indexer/declarations/Words.cpp
+    ../indexer/record/Declarations.cpp
+    ../indexer/record/Words.cpp
     ../indexer/record/Frame.cpp
     ../indexer/record/Outline.cpp
     ../indexer/record/RecordCodec.cpp
     ../indexer/record/Section.cpp
     ../indexer/record/SymbolTable.cpp
     ../indexer/record/Traits.cpp
-    ../selector/snapshot/Snapshot.cpp
+    ../selector/model/Snapshot.cpp
     ../selector/snapshot/SnapshotCodec.cpp
-    ../selector/trace/TraceMap.cpp)
+    ../selector/results/TraceMap.cpp)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
   target_compile_options(fuzzer PRIVATE ${sanitizers} -O1 -UNDEBUG)
   target_link_options(fuzzer PRIVATE ${sanitizers})
-  target_link_libraries(fuzzer PRIVATE tia_build)
+  target_link_libraries(fuzzer PRIVATE tia_scan)
   add_test(NAME fuzzer COMMAND fuzzer -seed=1 -runs=50000 -malloc_limit_mb=2100)
 endif()

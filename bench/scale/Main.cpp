@@ -8,11 +8,11 @@
 //   records shape BINARY...       describes the records
 #include "bench/scale/ObjectWriter.h"
 #include "bench/scale/Synthetic.h"
-#include "indexer/build/Files.h"
-#include "indexer/build/ObjectFiles.h"
+#include "indexer/platform/ObjectFiles.h"
 #include "indexer/record/RecordCodec.h"
 #include "indexer/store/Index.h"
 #include "selector/frameworks/Framework.h"
+#include "support/Files.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,5 +1,5 @@
 #include "bench/scale/Synthetic.h"
-#include "indexer/declarations/Declarations.h"
+#include "indexer/record/Declarations.h"
 #include "llvm/ADT/StringMap.h"
 #include <cmath>
 #include <random>

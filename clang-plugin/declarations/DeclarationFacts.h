@@ -2,7 +2,7 @@
 #ifndef TIA_CLANG_PLUGIN_DECLARATIONS_DECLARATIONFACTS_H
 #define TIA_CLANG_PLUGIN_DECLARATIONS_DECLARATIONFACTS_H
 
-#include "indexer/declarations/Declarations.h"
+#include "indexer/record/Declarations.h"
 #include <optional>
 
 namespace clang {

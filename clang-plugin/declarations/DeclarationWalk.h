@@ -3,7 +3,7 @@
 #define TIA_CLANG_PLUGIN_DECLARATIONS_DECLARATIONWALK_H
 
 #include "clang-plugin/ast/FilesRead.h"
-#include "indexer/declarations/Declarations.h"
+#include "indexer/record/Declarations.h"
 
 namespace clang {
 class ASTContext;

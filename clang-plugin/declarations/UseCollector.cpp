@@ -1,5 +1,5 @@
 #include "clang-plugin/declarations/UseCollector.h"
-#include "indexer/declarations/Words.h"
+#include "indexer/record/Words.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace tia::dead {

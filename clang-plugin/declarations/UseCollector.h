@@ -6,7 +6,7 @@
 #ifndef TIA_CLANG_PLUGIN_DECLARATIONS_USECOLLECTOR_H
 #define TIA_CLANG_PLUGIN_DECLARATIONS_USECOLLECTOR_H
 
-#include "indexer/declarations/Declarations.h"
+#include "indexer/record/Declarations.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace tia::dead {

@@ -2,7 +2,7 @@
 #ifndef TIA_CLANG_PLUGIN_IR_ASSEMBLY_H
 #define TIA_CLANG_PLUGIN_IR_ASSEMBLY_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 
 namespace tia {
 

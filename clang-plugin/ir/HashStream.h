@@ -2,7 +2,7 @@
 #ifndef TIA_CLANG_PLUGIN_IR_HASHSTREAM_H
 #define TIA_CLANG_PLUGIN_IR_HASHSTREAM_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/SmallVector.h"
 

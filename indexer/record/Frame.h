@@ -13,7 +13,7 @@
 #ifndef TIA_INDEXER_RECORD_FRAME_H
 #define TIA_INDEXER_RECORD_FRAME_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 #include "llvm/ADT/SmallString.h"
 #include <memory>
 

@@ -10,7 +10,7 @@
 #ifndef TIA_INDEXER_RECORD_PROBES_H
 #define TIA_INDEXER_RECORD_PROBES_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 
 namespace tia {
 

@@ -2,7 +2,7 @@
 #ifndef TIA_INDEXER_RECORD_SYMBOL_H
 #define TIA_INDEXER_RECORD_SYMBOL_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 
 namespace tia {
 

@@ -3,7 +3,7 @@
 #ifndef TIA_INDEXER_RECORD_TEXTLIST_H
 #define TIA_INDEXER_RECORD_TEXTLIST_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 #include "llvm/ADT/iterator.h"
 #include "llvm/Support/LEB128.h"
 

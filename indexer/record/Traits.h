@@ -3,7 +3,7 @@
 #ifndef TIA_INDEXER_RECORD_TRAITS_H
 #define TIA_INDEXER_RECORD_TRAITS_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 #include <optional>
 
 namespace tia {

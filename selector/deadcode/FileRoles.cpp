@@ -1,5 +1,5 @@
 #include "selector/deadcode/FileRoles.h"
-#include "indexer/build/Files.h"
+#include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_DEADCODE_FILEROLES_H
 #define TIA_SELECTOR_DEADCODE_FILEROLES_H
 
-#include "indexer/build/Workspace.h"
+#include "indexer/platform/Workspace.h"
 
 namespace tia::dead {
 

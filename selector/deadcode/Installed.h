@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_DEADCODE_INSTALLED_H
 #define TIA_SELECTOR_DEADCODE_INSTALLED_H
 
-#include "indexer/build/Workspace.h"
+#include "indexer/platform/Workspace.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace tia::dead {

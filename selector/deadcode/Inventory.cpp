@@ -1,7 +1,7 @@
 #include "selector/deadcode/Inventory.h"
-#include "indexer/build/FileScan.h"
-#include "indexer/build/Files.h"
-#include "indexer/build/Staleness.h"
+#include "indexer/scan/FileScan.h"
+#include "indexer/scan/Staleness.h"
+#include "support/Files.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -2,12 +2,12 @@
 #ifndef TIA_SELECTOR_DEADCODE_INVENTORY_H
 #define TIA_SELECTOR_DEADCODE_INVENTORY_H
 
-#include "indexer/build/Build.h"
-#include "indexer/build/CTest.h"
-#include "indexer/build/Extraction.h"
+#include "indexer/platform/Build.h"
+#include "indexer/scan/Extraction.h"
+#include "indexer/systems/CTest.h"
 #include "selector/deadcode/FileRoles.h"
 #include "selector/deadcode/Installed.h"
-#include "selector/settings/Settings.h"
+#include "selector/model/Settings.h"
 
 namespace tia::dead {
 

@@ -1,6 +1,6 @@
 #include "selector/deadcode/Known.h"
-#include "indexer/build/Files.h"
 #include "selector/report/Text.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia::dead {

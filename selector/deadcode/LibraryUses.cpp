@@ -1,6 +1,6 @@
 #include "selector/deadcode/LibraryUses.h"
-#include "indexer/build/Files.h"
-#include "indexer/declarations/Words.h"
+#include "indexer/record/Words.h"
+#include "support/Files.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace tia::dead {

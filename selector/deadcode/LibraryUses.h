@@ -6,8 +6,8 @@
 #ifndef TIA_SELECTOR_DEADCODE_LIBRARYUSES_H
 #define TIA_SELECTOR_DEADCODE_LIBRARYUSES_H
 
-#include "indexer/build/Workspace.h"
-#include "indexer/declarations/Declarations.h"
+#include "indexer/platform/Workspace.h"
+#include "indexer/record/Declarations.h"
 
 namespace tia::dead {
 

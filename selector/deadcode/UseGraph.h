@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_DEADCODE_USEGRAPH_H
 #define TIA_SELECTOR_DEADCODE_USEGRAPH_H
 
-#include "indexer/declarations/Declarations.h"
+#include "indexer/record/Declarations.h"
 #include "selector/deadcode/Inventory.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Allocator.h"

@@ -1,5 +1,5 @@
-#include "indexer/build/Files.h"
 #include "selector/frameworks/XmlFramework.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia {
@@ -149,7 +149,7 @@ public:
   }
 
   std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
-                                         const Graph &) const override {
+                                         const CodeView &) const override {
     return std::make_unique<BoostRoots>(Roots);
   }
 

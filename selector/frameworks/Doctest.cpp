@@ -77,7 +77,7 @@ public:
   }
 
   std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
-                                         const Graph &) const override {
+                                         const CodeView &) const override {
     auto Finder = std::make_unique<RootsByName>();
     for (auto [Registered, Node] : Roots)
       if (Registered->Kind == RegistrationKind::DoctestCase) {

@@ -2,8 +2,8 @@
 #ifndef TIA_SELECTOR_FRAMEWORKS_FRAMEWORK_H
 #define TIA_SELECTOR_FRAMEWORKS_FRAMEWORK_H
 
-#include "selector/graph/Graph.h"
-#include "selector/snapshot/Snapshot.h"
+#include "selector/model/Snapshot.h"
+#include "llvm/ADT/StringMap.h"
 #include <set>
 
 namespace tia {
@@ -13,6 +13,25 @@ struct Listing : std::set<std::string, std::less<>> {
   using set::set;
   /// The program that gave them ended as it should.
   bool EndedCleanly = false;
+};
+
+/// A node of a program's graph.
+using NodeId = uint32_t;
+
+/// What a framework may ask about the code of a program.
+class CodeView {
+public:
+  virtual ~CodeView() = default;
+
+  /// The mangled name of a node, if the name has this trait. Else empty.
+  virtual StringRef nameIf(NodeId Id, Trait Wanted) const = 0;
+  /// Identifies the last symbol with this trait that a node mentions. 0 if
+  /// there is none.
+  virtual Hash lastMention(NodeId Id, Trait Wanted) const = 0;
+  /// The symbol that has this name, and the same scope as Neighbour.
+  virtual std::optional<NodeId> findBeside(NodeId Neighbour,
+                                           StringRef Name) const = 0;
+  virtual bool reaches(NodeId From, NodeId To) const = 0;
 };
 
 struct TestRoot {
@@ -86,8 +105,8 @@ public:
                                          const Listing &All) const = 0;
 
   /// Roots are in link order.
-  virtual std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
-                                                 const Graph &Code) const = 0;
+  virtual std::unique_ptr<RootFinder>
+  indexRoots(ArrayRef<TestRoot> Roots, const CodeView &Code) const = 0;
 
   /// Selects at least these cases. Names is one of inBatches.
   virtual Strings filterArguments(const Strings &Names) const = 0;

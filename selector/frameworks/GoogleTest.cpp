@@ -1,9 +1,11 @@
-#include "indexer/build/Files.h"
 #include "selector/frameworks/GoogleTestReport.h"
 #include "selector/frameworks/GoogleTestRun.h"
+#include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/GlobPattern.h"
 #include <cstdlib>
+#include <deque>
 
 namespace tia {
 namespace {
@@ -49,7 +51,7 @@ std::string filterFor(const Strings &Names) {
 
 class GoogleTestRoots : public RootFinder {
 public:
-  GoogleTestRoots(ArrayRef<TestRoot> Roots, const Graph &Code)
+  GoogleTestRoots(ArrayRef<TestRoot> Roots, const CodeView &Code)
       : Code(Code), ByName(Roots.size()) {
     for (const TestRoot &Root : Roots) {
       const Registration &R = *Root.Registered;
@@ -63,10 +65,8 @@ public:
       // Each test fails unless it has the fixture of its suite's first test,
       // even when a filter leaves that one out.
       if (R.Kind == Test && !Fixtures.contains(R.Suite))
-        Code.forEachMention(Root.Node, [&](const Part &P) {
-          if (P.Named.has(Trait::TypeId))
-            Fixtures[R.Suite] = P.Key;
-        });
+        if (Hash Fixture = Code.lastMention(Root.Node, Trait::TypeId))
+          Fixtures[R.Suite] = Fixture;
     }
   }
 
@@ -118,24 +118,18 @@ private:
   /// A `TYPED_TEST_P` has a body for each type of each instantiation. An
   /// instantiation leads to the vtables of its own.
   bool isBodyOfOthers(NodeId Id, ArrayRef<NodeId> Instances) const {
-    Node Body = Code[Id];
-    if (!Body.Named.has(Trait::TestBody))
+    StringRef Body = Code.nameIf(Id, Trait::TestBody);
+    if (Body.empty())
       return false;
-    StringRef Class =
-        Body.name().drop_front(2).drop_back(strlen("8TestBodyEv"));
-    NodeId Table = Code.find(nodeKey(NodeKind::Symbol,
-                                     hashOf(("_ZTV" + Class + "E").str()),
-                                     Body.IsLocal ? Body.Scope : 0));
-    return Table != NoIndex && llvm::none_of(Instances, [&](NodeId Instance) {
-             auto [Known, IsNew] = Reached.try_emplace(Instance, Code.size());
-             if (IsNew)
-               Code.extend(Instance, Known->second);
-             return Known->second[Table];
+    StringRef Class = Body.drop_front(2).drop_back(strlen("8TestBodyEv"));
+    std::optional<NodeId> Table =
+        Code.findBeside(Id, ("_ZTV" + Class + "E").str());
+    return Table && llvm::none_of(Instances, [&](NodeId Instance) {
+             return Code.reaches(Instance, *Table);
            });
   }
 
-  const Graph &Code;
-  mutable std::map<NodeId, std::vector<bool>> Reached;
+  const CodeView &Code;
   /// By keyOf. A collision would only give a test more roots.
   llvm::DenseMap<Hash, llvm::SmallVector<NodeId, 2>> ByName;
   /// `RegisterTest` calls with a name that is not a literal.
@@ -233,7 +227,7 @@ public:
   }
 
   std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
-                                         const Graph &Code) const override {
+                                         const CodeView &Code) const override {
     return std::make_unique<GoogleTestRoots>(Roots, Code);
   }
 

@@ -1,6 +1,6 @@
 #include "selector/frameworks/GoogleTestReport.h"
-#include "indexer/build/Files.h"
-#include "indexer/build/Parallel.h"
+#include "support/Files.h"
+#include "support/Parallel.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"

@@ -1,7 +1,7 @@
 #include "selector/frameworks/GoogleTestRun.h"
-#include "indexer/build/Files.h"
 #include "selector/frameworks/GoogleTestReport.h"
 #include "selector/run/Transcript.h"
+#include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"

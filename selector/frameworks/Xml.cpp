@@ -1,5 +1,5 @@
 #include "selector/frameworks/Xml.h"
-#include "indexer/build/Files.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 #include <expat.h>

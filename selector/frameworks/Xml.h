@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_FRAMEWORKS_XML_H
 #define TIA_SELECTOR_FRAMEWORKS_XML_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 #include <map>
 
 namespace tia {

@@ -1,6 +1,6 @@
 #include "selector/frameworks/XmlFramework.h"
-#include "indexer/build/Files.h"
 #include "selector/run/Transcript.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia {

@@ -2,9 +2,9 @@
 #ifndef TIA_SELECTOR_GRAPH_BINARYLAYER_H
 #define TIA_SELECTOR_GRAPH_BINARYLAYER_H
 
-#include "indexer/build/Build.h"
+#include "indexer/platform/Build.h"
 #include "selector/graph/Layer.h"
-#include "selector/settings/Settings.h"
+#include "selector/model/Settings.h"
 #include <functional>
 
 namespace tia {

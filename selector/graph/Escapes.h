@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_GRAPH_ESCAPES_H
 #define TIA_SELECTOR_GRAPH_ESCAPES_H
 
-#include "indexer/build/Build.h"
+#include "indexer/platform/Build.h"
 
 namespace tia {
 

@@ -1,5 +1,5 @@
 #include "selector/graph/Graphs.h"
-#include "selector/files/FileClasses.h"
+#include "selector/snapshot/FileClasses.h"
 
 namespace tia {
 

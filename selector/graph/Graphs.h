@@ -3,10 +3,10 @@
 #ifndef TIA_SELECTOR_GRAPH_GRAPHS_H
 #define TIA_SELECTOR_GRAPH_GRAPHS_H
 
-#include "indexer/build/OnceEach.h"
 #include "selector/graph/Escapes.h"
 #include "selector/graph/Graph.h"
 #include "selector/graph/LayerStore.h"
+#include "support/OnceEach.h"
 
 namespace tia {
 

@@ -6,7 +6,7 @@
 #ifndef TIA_SELECTOR_GRAPH_KEYNUMBERS_H
 #define TIA_SELECTOR_GRAPH_KEYNUMBERS_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 
 namespace tia {
 

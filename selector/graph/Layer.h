@@ -6,7 +6,7 @@
 
 #include "indexer/record/Record.h"
 #include "selector/graph/KeyNumbers.h"
-#include "selector/settings/Glob.h"
+#include "selector/model/Glob.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVector.h"

@@ -3,9 +3,9 @@
 #ifndef TIA_SELECTOR_GRAPH_LAYERCODEC_H
 #define TIA_SELECTOR_GRAPH_LAYERCODEC_H
 
-#include "indexer/build/Build.h"
-#include "indexer/build/Files.h"
+#include "indexer/platform/Build.h"
 #include "selector/graph/Layer.h"
+#include "support/Files.h"
 
 namespace tia {
 

@@ -1,6 +1,6 @@
 #include "selector/graph/LayerStore.h"
-#include "indexer/build/Files.h"
 #include "selector/graph/LayerCodec.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -5,7 +5,7 @@
 #define TIA_SELECTOR_GRAPH_LAYERSTORE_H
 
 #include "selector/graph/BinaryLayer.h"
-#include "selector/snapshot/Snapshot.h"
+#include "selector/model/Snapshot.h"
 #include "llvm/ADT/StringSet.h"
 #include <mutex>
 

@@ -8,6 +8,44 @@ namespace tia {
 
 namespace {
 
+class GraphView : public CodeView {
+public:
+  explicit GraphView(const Graph &Code) : Code(Code) {}
+
+  StringRef nameIf(NodeId Id, Trait Wanted) const override {
+    Node N = Code[Id];
+    return N.Named.has(Wanted) ? N.name() : "";
+  }
+
+  Hash lastMention(NodeId Id, Trait Wanted) const override {
+    Hash Key = 0;
+    Code.forEachMention(Id, [&](const Part &P) {
+      if (P.Named.has(Wanted))
+        Key = P.Key;
+    });
+    return Key;
+  }
+
+  std::optional<NodeId> findBeside(NodeId Neighbour,
+                                   StringRef Name) const override {
+    Node N = Code[Neighbour];
+    NodeId Id = Code.find(
+        nodeKey(NodeKind::Symbol, hashOf(Name), N.IsLocal ? N.Scope : 0));
+    return Id == NoIndex ? std::nullopt : std::optional(Id);
+  }
+
+  bool reaches(NodeId From, NodeId To) const override {
+    auto [Known, IsNew] = Reached.try_emplace(From, Code.size());
+    if (IsNew)
+      Code.extend(From, Known->second);
+    return Known->second[To];
+  }
+
+private:
+  const Graph &Code;
+  mutable std::map<NodeId, std::vector<bool>> Reached;
+};
+
 /// For a layer whose parts mostly belong to nodes that the graph already has.
 class UpperLayerBuilder : public LayerBuilder {
 public:
@@ -98,8 +136,9 @@ public:
         addMember(Whole, adopt(Registrations.back().Node));
       }
     const Framework *Known = frameworkNamed(Subject.Framework);
+    GraphView View(Code);
     std::unique_ptr<RootFinder> Roots =
-        Known ? Known->indexRoots(Registrations, Code) : nullptr;
+        Known ? Known->indexRoots(Registrations, View) : nullptr;
     std::vector<PartId> Tests;
     for (const TestCase &Test : Subject.Tests) {
       PartId Id = Tests.emplace_back(

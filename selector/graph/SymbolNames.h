@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_GRAPH_SYMBOLNAMES_H
 #define TIA_SELECTOR_GRAPH_SYMBOLNAMES_H
 
-#include "selector/settings/Glob.h"
+#include "selector/model/Glob.h"
 
 namespace tia {
 

@@ -1,6 +1,6 @@
 #include "include/tia/selector.h"
-#include "indexer/build/Files.h"
-#include "selector/Project.h"
+#include "selector/snapshot/Project.h"
+#include "support/Files.h"
 #include <dlfcn.h>
 
 namespace tia {

@@ -1,9 +1,9 @@
 #include "selector/report/Hubs.h"
-#include "selector/Wording.h"
 #include "selector/graph/Escapes.h"
 #include "selector/graph/Graphs.h"
 #include "selector/graph/Spread.h"
 #include "selector/graph/SymbolNames.h"
+#include "selector/select/Wording.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace tia {

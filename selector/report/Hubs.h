@@ -2,8 +2,8 @@
 #ifndef TIA_SELECTOR_REPORT_HUBS_H
 #define TIA_SELECTOR_REPORT_HUBS_H
 
-#include "selector/Project.h"
 #include "selector/report/Text.h"
+#include "selector/snapshot/Project.h"
 
 namespace tia {
 

@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_REPORT_INDEXSUMMARY_H
 #define TIA_SELECTOR_REPORT_INDEXSUMMARY_H
 
-#include "indexer/standins/StandIns.h"
+#include "indexer/scan/StandIns.h"
 #include "selector/report/Text.h"
 
 namespace tia {

@@ -3,7 +3,7 @@
 #ifndef TIA_SELECTOR_REPORT_JUNIT_H
 #define TIA_SELECTOR_REPORT_JUNIT_H
 
-#include "indexer/build/Workspace.h"
+#include "indexer/platform/Workspace.h"
 #include "selector/run/Runner.h"
 
 namespace tia {

@@ -3,7 +3,7 @@
 #ifndef TIA_SELECTOR_REPORT_PROGRESSLINE_H
 #define TIA_SELECTOR_REPORT_PROGRESSLINE_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 #include "llvm/Support/raw_ostream.h"
 #include <chrono>
 

@@ -1,6 +1,6 @@
 #include "selector/report/Status.h"
-#include "indexer/build/Files.h"
-#include "selector/trace/Tracer.h"
+#include "selector/run/Tracer.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <set>

@@ -2,8 +2,8 @@
 #ifndef TIA_SELECTOR_REPORT_TEXT_H
 #define TIA_SELECTOR_REPORT_TEXT_H
 
-#include "indexer/build/Workspace.h"
-#include "selector/Selection.h"
+#include "indexer/platform/Workspace.h"
+#include "selector/select/Selection.h"
 #include "llvm/Support/JSON.h"
 
 namespace tia {

@@ -3,7 +3,7 @@
 #define TIA_SELECTOR_REPORT_TRACESUMMARY_H
 
 #include "selector/report/Text.h"
-#include "selector/trace/Tracer.h"
+#include "selector/run/Tracer.h"
 
 namespace tia {
 

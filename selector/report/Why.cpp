@@ -1,6 +1,6 @@
 #include "selector/report/Why.h"
-#include "indexer/build/Files.h"
 #include "selector/report/SelectionReport.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia {

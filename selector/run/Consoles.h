@@ -4,7 +4,7 @@
 #ifndef TIA_SELECTOR_RUN_CONSOLES_H
 #define TIA_SELECTOR_RUN_CONSOLES_H
 
-#include "indexer/build/Cache.h"
+#include "indexer/platform/Cache.h"
 #include "selector/run/Runner.h"
 
 namespace tia {

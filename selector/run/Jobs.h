@@ -3,7 +3,7 @@
 #ifndef TIA_SELECTOR_RUN_JOBS_H
 #define TIA_SELECTOR_RUN_JOBS_H
 
-#include "selector/Selection.h"
+#include "selector/select/Selection.h"
 
 namespace tia {
 

@@ -1,6 +1,6 @@
 #include "selector/run/Plan.h"
-#include "indexer/build/Files.h"
 #include "selector/report/Text.h"
+#include "support/Files.h"
 
 namespace tia {
 

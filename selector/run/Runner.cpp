@@ -1,7 +1,7 @@
 #include "selector/run/Runner.h"
-#include "indexer/build/Files.h"
 #include "selector/run/Schedule.h"
 #include "selector/run/Transcript.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include <chrono>
 #include <mutex>

@@ -2,9 +2,9 @@
 #ifndef TIA_SELECTOR_RUN_RUNNER_H
 #define TIA_SELECTOR_RUN_RUNNER_H
 
-#include "selector/Selection.h"
 #include "selector/frameworks/Framework.h"
 #include "selector/run/Jobs.h"
+#include "selector/select/Selection.h"
 
 namespace tia {
 

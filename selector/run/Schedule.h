@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_RUN_SCHEDULE_H
 #define TIA_SELECTOR_RUN_SCHEDULE_H
 
-#include "indexer/build/CTest.h"
+#include "indexer/systems/CTest.h"
 
 namespace tia {
 

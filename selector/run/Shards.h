@@ -3,7 +3,7 @@
 #ifndef TIA_SELECTOR_RUN_SHARDS_H
 #define TIA_SELECTOR_RUN_SHARDS_H
 
-#include "selector/Selection.h"
+#include "selector/select/Selection.h"
 
 namespace tia {
 

@@ -2,8 +2,8 @@
 // those that it makes redundant. No file is ever rewritten, so two runs at
 // once, or one that is killed, cannot damage anything.
 #include "selector/snapshot/Baseline.h"
-#include "indexer/build/Files.h"
 #include "selector/snapshot/SnapshotCodec.h"
+#include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_SNAPSHOT_BASELINE_H
 #define TIA_SELECTOR_SNAPSHOT_BASELINE_H
 
-#include "selector/snapshot/Snapshot.h"
+#include "selector/model/Snapshot.h"
 
 namespace tia {
 

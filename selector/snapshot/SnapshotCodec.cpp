@@ -1,8 +1,8 @@
 #include "selector/snapshot/SnapshotCodec.h"
-#include "indexer/build/FileMemo.h"
-#include "indexer/build/Parallel.h"
+#include "indexer/platform/FileMemo.h"
 #include "indexer/record/Fields.h"
 #include "indexer/record/RecordCodec.h"
+#include "support/Parallel.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include <unordered_map>

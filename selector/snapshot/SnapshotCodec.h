@@ -10,7 +10,7 @@
 #ifndef TIA_SELECTOR_SNAPSHOT_SNAPSHOTCODEC_H
 #define TIA_SELECTOR_SNAPSHOT_SNAPSHOTCODEC_H
 
-#include "selector/snapshot/Snapshot.h"
+#include "selector/model/Snapshot.h"
 
 namespace tia {
 

@@ -3,11 +3,11 @@
 // A checksum guards each frame, so random bytes would never get past it. The
 // input is therefore decoded twice: as it is, and cut at each "||" into the
 // contents of valid frames.
-#include "indexer/declarations/Declarations.h"
-#include "indexer/declarations/Words.h"
+#include "indexer/record/Declarations.h"
 #include "indexer/record/RecordCodec.h"
+#include "indexer/record/Words.h"
+#include "selector/results/TraceMap.h"
 #include "selector/snapshot/SnapshotCodec.h"
-#include "selector/trace/TraceMap.h"
 #include "tests/unit/Must.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 // The parts of the search for dead code that need no compiler.
-#include "indexer/declarations/Declarations.h"
-#include "indexer/declarations/Words.h"
+#include "indexer/record/Declarations.h"
+#include "indexer/record/Words.h"
 #include "selector/deadcode/FileRoles.h"
 #include "tests/unit/Must.h"
 #include "llvm/ADT/StringExtras.h"

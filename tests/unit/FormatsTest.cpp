@@ -1,10 +1,10 @@
 // Records, snapshots, settings and globs.
-#include "indexer/build/Files.h"
 #include "indexer/record/Fields.h"
 #include "indexer/record/RecordCodec.h"
 #include "indexer/record/Section.h"
 #include "selector/report/Text.h"
 #include "selector/snapshot/SnapshotCodec.h"
+#include "support/Files.h"
 #include "tests/unit/Model.h"
 #include "tests/unit/Must.h"
 #include <gtest/gtest.h>

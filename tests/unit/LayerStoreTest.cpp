@@ -1,6 +1,6 @@
 #include "selector/graph/LayerStore.h"
-#include "indexer/build/Files.h"
 #include "selector/graph/LayerCodec.h"
+#include "support/Files.h"
 #include "tests/unit/Model.h"
 #include "tests/unit/Must.h"
 #include <filesystem>

@@ -2,7 +2,7 @@
 #ifndef TIA_TESTS_UNIT_MODEL_H
 #define TIA_TESTS_UNIT_MODEL_H
 
-#include "selector/Selection.h"
+#include "selector/select/Selection.h"
 
 namespace tia {
 

@@ -2,7 +2,7 @@
 #ifndef TIA_TESTS_UNIT_MUST_H
 #define TIA_TESTS_UNIT_MUST_H
 
-#include "indexer/record/Basics.h"
+#include "support/Basics.h"
 #include <stdexcept>
 
 namespace tia {

@@ -1,5 +1,5 @@
-#include "indexer/standins/Branches.h"
-#include "selector/files/Convention.h"
+#include "indexer/scan/Branches.h"
+#include "selector/select/Convention.h"
 #include <gtest/gtest.h>
 
 namespace tia {

@@ -1,5 +1,5 @@
 // What is kept to save time must give the answers of a fresh start.
-#include "indexer/build/FileMemo.h"
+#include "indexer/platform/FileMemo.h"
 #include "selector/graph/Graph.h"
 #include "selector/snapshot/SnapshotCodec.h"
 #include "tests/unit/Model.h"

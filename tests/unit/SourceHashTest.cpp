@@ -1,8 +1,8 @@
 // Pairs of C++ snippets, compiled by the real Clang with the real plugin.
-#include "indexer/build/Files.h"
-#include "indexer/build/ObjectFiles.h"
-#include "indexer/build/Process.h"
+#include "indexer/platform/ObjectFiles.h"
 #include "indexer/record/RecordCodec.h"
+#include "support/Files.h"
+#include "support/Process.h"
 #include "tests/unit/Must.h"
 #include "tests/unit/Pairs.h"
 

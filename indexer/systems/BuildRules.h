@@ -1,0 +1,78 @@
+// What the build tool knows. All paths here are canonical and absolute.
+#ifndef TIA_INDEXER_SYSTEMS_BUILDRULES_H
+#define TIA_INDEXER_SYSTEMS_BUILDRULES_H
+
+#include "indexer/platform/Cache.h"
+#include "indexer/platform/Workspace.h"
+#include "llvm/ADT/StringSet.h"
+#include <map>
+#include <memory>
+
+namespace tia {
+
+struct BuildStep {
+  std::string Directory;
+  /// A line for the shell.
+  std::string Command;
+};
+
+/// A file that the build tool would make again.
+struct Outdated {
+  std::string Output;
+  /// The newer input. Empty if the output is missing or its command changed.
+  std::string Input;
+  /// Make never learns that a generator ran and left its output alone.
+  bool IsCertain = true;
+};
+
+/// By itself, the rules of a build about which nothing is known.
+class BuildRules {
+public:
+  virtual ~BuildRules() = default;
+
+  /// Among Wanted and all that they are made from. Changes nothing.
+  virtual std::vector<Outdated> outdated(const Strings & /*Wanted*/) {
+    return {};
+  }
+  /// The sources and headers of these object files.
+  virtual Strings sourcesOf(const Strings & /*Objects*/) { return {}; }
+
+  /// What each of these is made from directly: declared inputs, headers, and
+  /// whatever its command names. Files that no rule makes have no entry.
+  virtual llvm::StringMap<Strings> inputsOf(const Strings & /*Files*/) {
+    return {};
+  }
+
+  /// "Ninja", "Makefiles" or empty.
+  std::string Tool;
+  /// By output. It may lack all but the link steps.
+  llvm::StringMap<BuildStep> Steps;
+  llvm::StringSet<> Outputs;
+  /// For each program and shared library, the target that builds it.
+  std::map<std::string, std::string> Targets;
+  /// Whether there is a target `all`.
+  bool HasAll = false;
+  /// The file that is generated from Scripts.
+  std::string Manifest;
+  /// The inputs of the regeneration rule.
+  Strings Scripts;
+};
+
+/// Never null. Config is for multi-configuration builds, and may be empty.
+std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config,
+                                           Cache *Memos = nullptr);
+
+// Null when the build is of another kind.
+std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config,
+                                           Cache *Memos);
+std::unique_ptr<BuildRules> readMakefileRules(Workspace &Paths);
+
+/// Each word of the command that could be a file, as a canonical path.
+Strings filesNamedBy(const BuildStep &Step, Workspace &Paths);
+
+/// Judged by name: an object file or a library.
+bool isCompiledFile(StringRef Path);
+
+} // namespace tia
+
+#endif

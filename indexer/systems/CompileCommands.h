@@ -1,0 +1,32 @@
+// How the build compiles each unit.
+#ifndef TIA_INDEXER_SYSTEMS_COMPILECOMMANDS_H
+#define TIA_INDEXER_SYSTEMS_COMPILECOMMANDS_H
+
+#include "indexer/systems/BuildRules.h"
+
+namespace tia {
+
+struct CompileStep {
+  std::string Directory;
+  /// The compiler first, without any launcher.
+  Strings Words;
+  /// Both are canonical.
+  std::string Source;
+  std::string Object;
+};
+
+/// From Ninja, or else from compile_commands.json. Empty if neither tells.
+Expected<std::vector<CompileStep>> readCompileSteps(const BuildRules &Rules,
+                                                    Workspace &Paths);
+
+bool isCompilerDriver(StringRef Word);
+/// Judged by name: what is compiled by itself, so no header.
+bool isSourceFile(StringRef Path);
+bool isAssemblyFile(StringRef Path);
+bool usesPlugin(const CompileStep &Step);
+/// Replaces each `@file` by the words in the file.
+Strings expandResponseFiles(const Strings &Words, StringRef Directory);
+
+} // namespace tia
+
+#endif

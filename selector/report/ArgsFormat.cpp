@@ -1,0 +1,13 @@
+#include "selector/report/Shell.h"
+
+namespace tia {
+
+std::string formatArgs(const Printable &Subject) {
+  std::string Text;
+  for (const std::string &Line :
+       directCommands(Subject, jobsInOrder(Subject.Chosen), Filters::ByCase))
+    Text += Line + "\n";
+  return Text;
+}
+
+} // namespace tia

@@ -1,0 +1,23 @@
+#include "selector/report/Formats.h"
+#include "selector/report/SelectionReport.h"
+
+namespace tia {
+
+/// Leaves out the notes, which belong on standard error.
+std::string formatHuman(const Printable &Subject) {
+  std::string Text;
+  const Program *Last = nullptr;
+  for (const Decision &Test : Subject.Chosen.Tests) {
+    if (!Test.IsSelected)
+      continue;
+    if (std::exchange(Last, Test.Owner) != Test.Owner)
+      Text +=
+          printable(Subject.Surveyed.Paths.display(Test.Owner->Path)) + "\n";
+    if (!Test.Test->Name.empty())
+      Text += printable("  " + Test.Test->Name) +
+              (Test.Basis == Evidence::Trace ? "  (traced)\n" : "\n");
+  }
+  return Text + headline(Subject.Chosen) + "\n";
+}
+
+} // namespace tia

@@ -1,0 +1,30 @@
+// Shell commands that run a selection without tia.
+
+#ifndef TIA_SELECTOR_REPORT_SHELL_H
+#define TIA_SELECTOR_REPORT_SHELL_H
+
+#include "selector/report/Formats.h"
+#include "selector/run/Jobs.h"
+
+namespace tia {
+
+/// One word for the shell, on one line. It holds nothing that a CI system would
+/// take for a variable or a command.
+std::string shellWord(StringRef Text);
+std::string shellLine(const Strings &Words);
+
+enum class Filters : uint8_t { ByCase, None };
+
+/// One line for each process, in order.
+Strings directCommands(const Printable &Subject, ArrayRef<Job> Jobs,
+                       Filters Mode);
+
+/// The start of any command for CTest.
+Strings ctestWords(const Project &Surveyed);
+
+/// The same through CTest, which runs each entry whole.
+Strings ctestCommands(const Printable &Subject, ArrayRef<Job> Jobs);
+
+} // namespace tia
+
+#endif

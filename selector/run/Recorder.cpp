@@ -1,0 +1,179 @@
+#include "selector/run/Recorder.h"
+#include "indexer/systems/BuildRules.h"
+#include "selector/graph/SymbolNames.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace tia {
+
+std::string TraceRecorder::inProject(StringRef Path) const {
+  std::string Portable = Paths.portable(Path);
+  if (!Path.starts_with("/") || Portable.starts_with('/') ||
+      llvm::any_of(llvm::split(Portable, '/'), [](StringRef Name) {
+        return llvm::is_contained({".git", ".jj", ".tia", "__pycache__"}, Name);
+      }))
+    return "";
+  return Portable.empty() ? "." : StringRef(Portable).rtrim('/').str();
+}
+
+static bool isOutput(StringRef Path, const Observed &Seen) {
+  for (; Path.size() > 1; Path = llvm::sys::path::parent_path(Path))
+    if (auto Known = Seen.Paths.find(Path.str());
+        Known != Seen.Paths.end() && Known->second == PathState::Output)
+      return true;
+  return false;
+}
+
+/// The loader tries each folder of a run path. What it finds is among the
+/// program's binaries.
+static bool isLoadersAttempt(StringRef Path,
+                             const llvm::StringSet<> &Libraries) {
+  return Libraries.contains(llvm::sys::path::filename(Path)) ||
+         Path.contains("/glibc-hwcaps/");
+}
+
+void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,
+                             Trace &Entry) const {
+  llvm::StringSet<> Linked, Libraries;
+  auto AddLinked = [&](const Program &P) {
+    for (const auto &B : ArrayRef(P.Binaries).drop_front(!P.isScript()))
+      Linked.insert(B->Path);
+  };
+  AddLinked(Owner);
+  for (const std::string &Path : Seen.Started)
+    if (const Program *Child = Now.find(Paths.portable(Path)))
+      AddLinked(*Child);
+  for (const auto &[Path, State] : Seen.Paths)
+    if (State == PathState::Present && isCompiledFile(Path) &&
+        (inProject(Path).empty() ||
+         Linked.contains(Paths.portable(realPath(Path)))))
+      Libraries.insert(llvm::sys::path::filename(Path));
+
+  std::set<std::string> Files, Programs, Folders;
+  auto Add = [&](const std::string &Path, PathState State) {
+    std::string Portable = inProject(Path);
+    const Program *Used = Now.find(Portable);
+    if (Portable.empty() || Portable == "." || Portable == BuildPrefix ||
+        Linked.contains(Portable) || isOutput(Path, Seen) ||
+        (State == PathState::Missing && isLoadersAttempt(Path, Libraries)))
+      return;
+    (Used && !Used->isScript() ? Programs : Files).insert(Portable);
+  };
+  for (const auto &[Path, State] : Seen.Paths)
+    Add(Path, State);
+  for (const std::string &Path : Seen.Started)
+    Add(Path, PathState::Present);
+  for (const std::string &Path : Seen.Listed)
+    if (std::string Portable = inProject(Path);
+        !Portable.empty() && !isOutput(Path, Seen))
+      Folders.insert(Portable);
+  Entry.Files.assign(Files.begin(), Files.end());
+  Entry.Folders.assign(Folders.begin(), Folders.end());
+  Entry.Programs.assign(Programs.begin(), Programs.end());
+}
+
+Error TraceRecorder::record(const Program &Owner, const TestCase &Test,
+                            Observed Seen) {
+  if (!Seen.Gap.empty())
+    return failure(Seen.Gap);
+  Trace Entry;
+  addPaths(Owner, Seen, Entry);
+  if (!llvm::all_of(
+          llvm::concat<std::string>(Entry.Files, Entry.Folders, Entry.Programs),
+          [](StringRef Path) { return llvm::json::isUTF8(Path); }))
+    return failure("it uses a file whose name is not UTF-8");
+  Batch &Waiting = Batches[&Owner];
+  size_t Position = &Test - Owner.Tests.data();
+  Waiting.Drafts.push_back({Position, std::move(Seen), std::move(Entry)});
+  if (Waiting.Drafts.size() == Spread::Width)
+    flush(Owner, Waiting);
+  return Error::success();
+}
+
+void TraceRecorder::addOwnCode(
+    const Program &Owner, Batch &Waiting,
+    llvm::MutableArrayRef<EnteredFunctions> Entered) {
+  if (!Waiting.View)
+    Waiting.View = Judge.viewOfTests(Owner);
+  TracedCode &Own = Waiting.View->Traced;
+  std::vector<NodeId> Roots;
+  std::vector<const ProbesByUnit *> Runs;
+  for (const Draft &Run : Waiting.Drafts) {
+    Roots.push_back(Own.Code.Tests[Run.Position]);
+    Runs.push_back(&Run.Seen.Units);
+  }
+  Own.observe(Roots, Runs, Entered);
+  // A death test starts its program again, but for itself alone.
+  Spread::Mask Starters = Own.Reach.at(Own.Code.escape(Escape::Programs));
+  for (auto [Bit, Run] : llvm::enumerate(Waiting.Drafts))
+    if (!Run.Seen.Restarted.contains(Paths.absolute(Owner.Path)) ||
+        !(Starters & Spread::bit(Bit)))
+      llvm::erase(Run.Entry.Programs, Owner.Path);
+}
+
+void TraceRecorder::addHelpersCode(const Draft &Run,
+                                   EnteredFunctions &Entered) {
+  const ProbesByUnit None;
+  for (const std::string &Path : Run.Entry.Programs) {
+    const Program &Used = *Now.find(Path);
+    // All of a program counts if the test only reads it.
+    bool HasRun = Used.Binaries.front()->Kind == BinaryKind::SharedLibrary ||
+                  Run.Seen.Started.contains(Paths.absolute(Path));
+    TracedCode &Code = Judge.helper(Used);
+    Code.observe(Code.Code.WholeProgram, HasRun ? &Run.Seen.Units : &None,
+                 Entered);
+  }
+}
+
+void TraceRecorder::addFunctionSets(const EnteredFunctions &Entered,
+                                    Trace &Entry) {
+  for (const auto &[File, Functions] : Entered) {
+    FunctionSet Set{File.str()};
+    std::map<FunctionId, std::string> &Names = Map.Names[Set.File];
+    for (auto [Id, Name] : Functions) {
+      Set.Functions.push_back(Id);
+      if (!Names.contains(Id))
+        Names[Id] =
+            Name.contains(':') ? readableName(Name) : qualifiedName(Name);
+    }
+    Entry.Entered.push_back(&*Map.Sets.insert(std::move(Set)).first);
+  }
+}
+
+void TraceRecorder::flush(const Program &Owner, Batch &Waiting) {
+  if (Waiting.Drafts.empty())
+    return;
+  std::vector<EnteredFunctions> Entered(Waiting.Drafts.size());
+  if (!Owner.isScript())
+    addOwnCode(Owner, Waiting, Entered);
+  std::vector<size_t> Positions;
+  std::vector<const Trace *> Entries;
+  for (auto [Run, Functions] : llvm::zip(Waiting.Drafts, Entered)) {
+    addHelpersCode(Run, Functions);
+    addFunctionSets(Functions, Run.Entry);
+    Positions.push_back(Run.Position);
+    Entries.push_back(&Run.Entry);
+  }
+  std::vector<TraceDigest> Digests =
+      Judge.digests(Owner, Waiting.View ? &Waiting.View->Traced : nullptr,
+                    Positions, Entries);
+  for (auto [Run, Digest] : llvm::zip(Waiting.Drafts, Digests)) {
+    Run.Entry.Digest = Digest.Portable;
+    Map.Tests[TraceMap::keyOf(Owner, Owner.Tests[Run.Position])] =
+        std::move(Run.Entry);
+  }
+  Waiting.Drafts.clear();
+}
+
+void TraceRecorder::flush() {
+  for (auto &[Owner, Waiting] : Batches)
+    flush(*Owner, Waiting);
+}
+
+void TraceRecorder::release(const Program &Owner) {
+  flush(Owner, Batches[&Owner]);
+  Batches.erase(&Owner);
+}
+
+} // namespace tia

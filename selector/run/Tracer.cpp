@@ -1,0 +1,204 @@
+#include "selector/run/Tracer.h"
+#include "indexer/platform/ObjectFiles.h"
+#include "selector/run/Recorder.h"
+#include "selector/watch/Watch.h"
+#include "support/Files.h"
+#include <chrono>
+#include <mutex>
+
+namespace tia {
+
+namespace {
+
+class Tracer {
+public:
+  explicit Tracer(Project &Surveyed)
+      : Surveyed(Surveyed), Map(Surveyed.Traces), Places(Surveyed.layout()),
+        Maker(surroundingsOf(Surveyed.Now, Surveyed.Config, Places)),
+        Judge(Surveyed.Now, Maker, Places),
+        Recorder(Surveyed.Now, Surveyed.Paths, Judge, Map) {}
+
+  /// Selects the stale tests.
+  Selection choose(Scope Which) {
+    Selection Chosen;
+    for (const Program &P : Surveyed.Now.Programs) {
+      std::vector<bool> IsFresh = Which == Scope::All
+                                      ? std::vector<bool>(P.Tests.size())
+                                      : Judge.freshTests(P, Map);
+      for (auto [Position, Test] : llvm::enumerate(P.Tests))
+        Chosen.Tests.push_back({&P, &Test, !IsFresh[Position]});
+    }
+    return Chosen;
+  }
+
+  Expected<TraceReport> run(Scope Which, RunObserver &Observer) {
+    Report.Chosen = choose(Which);
+    if (Error Failed = checkPrograms())
+      return Failed;
+    dropVanishedTests();
+    std::vector<Job> Plan = planJobs(Report.Chosen, Scope::Selected);
+    for (const Job &Each : Plan)
+      for (size_t Position : Each.Tests) {
+        ++Pending[Position].RunsLeft;
+        ++RunsLeft[Report.Chosen.Tests[Position].Owner];
+      }
+    Report.Run = runTests(
+        Report.Chosen, Plan, Surveyed.Options.Jobs, Observer,
+        [&](size_t Position, llvm::function_ref<CaseResult(Launcher)> Run) {
+          return traceOne(Position, Run);
+        });
+    if (!Fatal.empty())
+      return failure(Fatal);
+    Recorder.flush();
+    // Such as those whose fixture failed.
+    for (auto [Test, Result] :
+         llvm::zip(Report.Chosen.Tests, Report.Run.Results))
+      if (Result && Result->Outcome != Verdict::Passed)
+        Map.Tests.erase(TraceMap::keyOf(*Test.Owner, *Test.Test));
+    if (Error Failed = save())
+      return Failed;
+    return std::move(Report);
+  }
+
+private:
+  /// A test that several CTest entries run gets one trace of them all.
+  struct PendingTest {
+    Observed Seen;
+    size_t RunsLeft = 0;
+    bool HasPassed = true;
+  };
+
+  Error checkPrograms() const {
+    std::string Example;
+    for (const Program &P : Surveyed.Now.Programs) {
+      if (!P.IsUnderTest || P.isScript())
+        continue;
+      if (llvm::any_of(P.Binaries, [&](const auto &B) {
+            auto File = llvm::expectedToOptional(
+                readLinkedFile(Surveyed.Paths.absolute(B->Path)));
+            return File && File->HasProbes;
+          }))
+        return Error::success();
+      Example = Surveyed.Paths.display(P.Path);
+    }
+    if (Example.empty() || Report.Chosen.countSelected() == 0)
+      return Error::success();
+    return failure(
+        Example +
+        " has no probes. Compile with -fplugin-arg-tia-trace as well as "
+        "-fplugin=libtia.so, and build again.");
+  }
+
+  void dropVanishedTests() {
+    if (!Surveyed.Options.coversAllTests())
+      return;
+    std::set<TestId> Present;
+    std::set<std::string> Unlisted;
+    for (const Decision &Test : Report.Chosen.Tests) {
+      TestId Key = TraceMap::keyOf(*Test.Owner, *Test.Test);
+      if (!Test.Owner->Problem.empty())
+        Unlisted.insert(Key.Program);
+      Present.insert(std::move(Key));
+    }
+    std::erase_if(Map.Tests, [&](const auto &Entry) {
+      return !Present.contains(Entry.first) &&
+             !Unlisted.contains(Entry.first.Program);
+    });
+  }
+
+  CaseResult traceOne(size_t Position,
+                      llvm::function_ref<CaseResult(Launcher)> Run) {
+    Observed Seen;
+    std::string Refusal;
+    std::chrono::steady_clock::duration Took{};
+    CaseResult Result =
+        Run([&](const Command &Start, RunOptions Options) -> Expected<Outcome> {
+          Options.UnreadMilliseconds = 25;
+          std::optional<Expected<Outcome>> Exit;
+          auto Timed = [&] {
+            auto Began = std::chrono::steady_clock::now();
+            Exit = runProcess(Start, Options);
+            Took += std::chrono::steady_clock::now() - Began;
+          };
+          Refusal = toString(watch(Timed, Seen));
+          return Exit ? std::move(*Exit) : failure(Refusal);
+        });
+    if (!Refusal.empty())
+      Result = {Verdict::Skipped};
+    Result.Microseconds = Took / std::chrono::microseconds(1);
+
+    std::lock_guard Lock(Mutex);
+    if (!Refusal.empty())
+      Fatal = Refusal;
+    const Decision &Test = Report.Chosen.Tests[Position];
+    PendingTest &Own = Pending[Position];
+    Own.Seen.add(std::move(Seen));
+    Own.HasPassed &= Result.Outcome == Verdict::Passed;
+    if (--Own.RunsLeft == 0) {
+      Map.Tests.erase(TraceMap::keyOf(*Test.Owner, *Test.Test));
+      if (Own.HasPassed)
+        record(Position, std::move(Own.Seen));
+      Pending.erase(Position);
+    }
+    if (--RunsLeft[Test.Owner] == 0)
+      Recorder.release(*Test.Owner);
+    // So that a cancelled run keeps most of its work.
+    if (Fatal.empty() &&
+        std::chrono::steady_clock::now() - Saved > std::chrono::minutes(1))
+      Fatal = toString(save());
+    return Result;
+  }
+
+  void record(size_t Position, Observed Seen) {
+    const Decision &Test = Report.Chosen.Tests[Position];
+    std::string Why = StringRef(Test.Owner->Problem).rtrim('.').str();
+    if (Why.empty())
+      Why = toString(Recorder.record(*Test.Owner, *Test.Test, std::move(Seen)));
+    if (Why.empty())
+      ++Report.Recorded;
+    else
+      Report.Untraceable[Position] = Why;
+  }
+
+  Error save() {
+    Saved = std::chrono::steady_clock::now();
+    if (Surveyed.wasRebuilt())
+      return failure("a program was rebuilt while its tests ran, so the map is "
+                     "not saved. Run again.");
+    Recorder.flush();
+    std::string Text = encodeTraceMap(Map), Path = Surveyed.traceMapPath();
+    return Text == readText(Path) ? Error::success()
+                                  : writeAtomically(Path, Text);
+  }
+
+  Project &Surveyed;
+  TraceMap &Map;
+  Layout Places;
+  Graphs Maker;
+  TraceJudge Judge;
+  TraceRecorder Recorder;
+  TraceReport Report;
+
+  std::mutex Mutex;
+  std::map<size_t, PendingTest> Pending;
+  std::map<const Program *, size_t> RunsLeft;
+  std::string Fatal;
+  std::chrono::steady_clock::time_point Saved =
+      std::chrono::steady_clock::now();
+};
+
+} // namespace
+
+Expected<TraceReport> traceTests(Project &Surveyed, Scope Which,
+                                 RunObserver &Observer) {
+  if (Surveyed.Traces.IsNewer)
+    return failure(Surveyed.Traces.Problem);
+  return Tracer(Surveyed).run(Which, Observer);
+}
+
+size_t countFreshTraces(Project &Surveyed) {
+  Selection Stale = Tracer(Surveyed).choose(Scope::Selected);
+  return Stale.Tests.size() - Stale.countSelected();
+}
+
+} // namespace tia

@@ -1,0 +1,291 @@
+#include "selector/snapshot/BaseState.h"
+#include "llvm/Support/Path.h"
+
+namespace tia {
+
+namespace path = llvm::sys::path;
+
+Error BaseState::rewindBinaries() {
+  Expected<std::vector<CompileStep>> All = readCompileSteps(Rules, Paths);
+  if (!All)
+    return All.takeError();
+  for (CompileStep &Step : *All)
+    Steps.emplace(Step.Source, Step);
+
+  std::map<const Binary *, Rewind> Plans;
+  for (const Program &P : Now.Programs)
+    for (const auto &B : P.Binaries)
+      if (!Plans.contains(B.get()))
+        Plans[B.get()] = plan(*B);
+  extract();
+
+  std::map<const Binary *, std::pair<std::shared_ptr<const Binary>,
+                                     std::shared_ptr<const Binary>>>
+      Versions;
+  for (auto &[Linked, Plan] : Plans) {
+    finish(Plan);
+    bool IsSame = llvm::all_of(Plan.Parts, [](const PartChange &C) {
+      return C.Base == C.Part.Unit && C.Today == C.Part.Unit;
+    });
+    if (IsSame && Plan.Problem.empty() && !Plan.HasOtherLink)
+      continue;
+    Relinked Both = Plan.Problem.empty() ? relink(*Linked, Plan.Parts, Paths)
+                                         : Relinked{*Linked, *Linked};
+    Both.Base.Problem = Plan.Problem;
+    if (Plan.HasOtherLink)
+      Both.Base.Linked.Options.emplace_back("as at the base");
+    Versions[Linked] = {std::make_shared<Binary>(std::move(Both.Base)),
+                        std::make_shared<Binary>(std::move(Both.Today))};
+  }
+  for (auto [Old, New] : llvm::zip(Before.Programs, Today.Programs))
+    for (auto [Was, Is] : llvm::zip(Old.Binaries, New.Binaries))
+      if (auto Found = Versions.find(Is.get()); Found != Versions.end())
+        std::tie(Was, Is) = Found->second;
+  return Error::success();
+}
+
+BaseState::Rewind BaseState::plan(const Binary &Linked) {
+  Rewind Plan{.Linked = &Linked, .Problem = unseenChange(Linked)};
+  if (!Plan.Problem.empty() || Linked.Units.empty())
+    return Plan;
+  std::string Path = Paths.absolute(Linked.Path);
+  std::map<std::string, bool> Containers = {{Path, false}};
+  for (const LinkPart &Part : Reader.partsOf(Reader.read(Path, Linked.Kind))) {
+    planPart({Part, Part.Unit, Part.Unit}, Plan);
+    Containers.try_emplace(Part.Container, Part.IsLazy);
+  }
+  if (!Configured)
+    planDeletedSources(Plan);
+  else
+    for (const auto &[Container, IsLazy] : Containers)
+      planRemovedObjects(Container, IsLazy, Plan);
+  return Plan;
+}
+
+/// Code without a record cannot be made again as it was.
+std::string BaseState::unseenChange(const Binary &Linked) {
+  Strings Inputs = Linked.OtherInputs;
+  if (Linked.Units.empty() || !Linked.Unexplained.empty())
+    Inputs.push_back(Linked.Path);
+  auto Stray = llvm::find_if(
+      llvm::make_first_range(Overlay), [&](const std::string &Path) {
+        return isSourceFile(Path) || path::extension(Path).starts_with(".h");
+      });
+  for (const std::string &Input : Inputs) {
+    std::string Path = Paths.absolute(Input), Cause;
+    bool IsOpaque = (Products.Opaque.contains(Path) &&
+                     (isCompiledFile(Path) || Input == Linked.Path));
+    if (auto Found = Products.Changed.find(Path);
+        Found != Products.Changed.end())
+      Cause = Found->second + " changed, and goes";
+    else if (IsOpaque && Stray != llvm::make_first_range(Overlay).end())
+      Cause = show(*Stray) + " changed, and may go";
+    if (!Cause.empty())
+      return Cause + " into " + Paths.display(Linked.Path) +
+             " without a record, so its state at the base is unknown. Use "
+             "--snapshot.";
+  }
+  return "";
+}
+
+/// A header that comes or goes can change what `#include` finds, and what
+/// `__has_include` answers.
+bool BaseState::readsChange(const Record &Unit) {
+  return llvm::any_of(Unit.Files, [&](const SourceFile &File) {
+    auto [Known, IsNew] = FileMatters.try_emplace(File.Path);
+    if (!IsNew)
+      return Known->second;
+    std::string Path = Paths.absolute(File.Path), Text;
+    Known->second = Overlay.contains(Path) || Overlay.contains(realPath(Path));
+    for (const auto &[Other, Old] : Overlay) {
+      if (Known->second || (Old && isThere(Other)))
+        continue;
+      std::string Name = path::filename(Other).str();
+      if (Text.empty())
+        Text = readText(Path);
+      Known->second = StringRef(Text).contains(Name + "\"") ||
+                      StringRef(Text).contains(Name + ">") ||
+                      (Old && (path::filename(Path) == Name ||
+                               isRegularFile("/usr/include/" + Name)));
+    }
+    return Known->second;
+  });
+}
+
+/// One source may be compiled in several ways.
+const CompileStep *BaseState::stepOf(const LinkPart &Part) {
+  if (Part.StoodIn)
+    return &Part.StoodIn->Step;
+  auto Ways = llvm::make_second_range(llvm::make_range(
+      Steps.equal_range(Paths.absolute(Part.Unit->mainFile()))));
+  if (llvm::hasSingleElement(Ways))
+    return &*Ways.begin();
+  auto [Inputs, IsNew] = ArchiveInputs.try_emplace(Part.Container);
+  if (IsNew && !Part.Container.ends_with(".o"))
+    Inputs->second = Rules.inputsOf({Part.Container}).lookup(Part.Container);
+  const CompileStep *Found = nullptr;
+  for (const CompileStep &Step : Ways)
+    if (Step.Object == Part.Container ||
+        llvm::is_contained(Inputs->second, Step.Object)) {
+      if (Found)
+        return nullptr;
+      Found = &Step;
+    }
+  return Found;
+}
+
+void BaseState::planPart(PartChange Change, Rewind &Plan) {
+  std::string &Object = Plan.Objects.emplace_back();
+  PartChange &Kept = Plan.Parts.emplace_back(std::move(Change));
+  if (!Kept.Part.Unit || !Plan.Problem.empty())
+    return;
+  const Record &Unit = *Kept.Part.Unit;
+  std::string Source = Paths.absolute(Unit.mainFile());
+  for (const SourceFile &File : Unit.Files)
+    if (auto Made = Products.Changed.find(Paths.absolute(File.Path));
+        Made != Products.Changed.end() && !Overlay.contains(Made->first))
+      Plan.Problem = Made->second + " changed, and " + show(Made->first) +
+                     " is generated from it, so that file's text at the base "
+                     "is unknown. Use --snapshot.";
+  if (auto Old = Overlay.find(Source); Old != Overlay.end() && !Old->second) {
+    Kept.Base = nullptr;
+    return;
+  }
+
+  bool IsAffected = readsChange(Unit);
+  const CompileStep *Step = stepOf(Kept.Part);
+  if (!Step) {
+    if (IsAffected || (Configured && Steps.contains(Source)) ||
+        (Configured && Steps.empty()))
+      Plan.Problem = "tia does not know how " + show(Source) +
+                     " is compiled. Configure with "
+                     "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or use --snapshot.";
+    return;
+  }
+  // A response file or a sanitizer's list is read from the disk.
+  for (StringRef Word : Step->Words)
+    if (Word.starts_with("@") || Word.contains("list="))
+      if (std::string File = Paths.canonical(
+              Step->Directory, Word.substr(Word.find('=') + 1).ltrim('@'));
+          Overlay.contains(File))
+        Plan.Problem =
+            show(File) + " changed, and holds compile options. Use --snapshot.";
+
+  Extracted Job{*Step, *Step, Kept.Part.Unit, Unit.Compiler, Kept.Part.StoodIn};
+  if (Configured) {
+    auto Is = Configured->Today.Compiles.find(Step->Object),
+         Was = Configured->Base.Compiles.find(Step->Object);
+    if (Is == Configured->Today.Compiles.end()) {
+      Plan.Problem =
+          "a fresh configuration does not compile " + show(Source) +
+          " as this build does. Configure from scratch, or use --snapshot.";
+    } else if (Was == Configured->Base.Compiles.end()) {
+      Kept.Base = nullptr;
+      return;
+    } else if (Is->second.Words != Was->second.Words) {
+      Job.BaseStep = Was->second;
+      Job.TodayStep = Is->second;
+      IsAffected = true;
+    }
+    // It may have been compiled at the base too, but for another binary.
+    auto Holder = Configured->Base.Commands.find(
+        StringRef(Kept.Part.Container).ends_with(".o")
+            ? Paths.absolute(Plan.Linked->Path)
+            : Kept.Part.Container);
+    if (Holder != Configured->Base.Commands.end() &&
+        llvm::none_of(Holder->second, [&](StringRef Word) {
+          return Word.ends_with(".o") &&
+                 joinPath(Paths.BuildDirectory, Word) == Step->Object;
+        })) {
+      Kept.Base = nullptr;
+      return;
+    }
+  }
+  if (IsAffected && Plan.Problem.empty())
+    Units.try_emplace(Object = Step->Object, std::move(Job));
+}
+
+void BaseState::planRemovedObjects(const std::string &Container, bool IsLazy,
+                                   Rewind &Plan) {
+  auto Is = Configured->Today.Commands.find(Container),
+       Was = Configured->Base.Commands.find(Container);
+  if (Is == Configured->Today.Commands.end() ||
+      Was == Configured->Base.Commands.end())
+    return;
+  // What both commands have besides the units that came or went.
+  auto Rest = [&](const Strings &Words, const Strings &Others,
+                  const Configuration &Own) {
+    std::set<StringRef> Shared(Others.begin(), Others.end());
+    Strings Kept;
+    llvm::copy_if(Words, std::back_inserter(Kept), [&](StringRef Word) {
+      auto Step = Own.Compiles.find(joinPath(Paths.BuildDirectory, Word));
+      if (Step != Own.Compiles.end())
+        return Shared.contains(Word) || isAssemblyFile(Step->second.Source) ||
+               (!usesPlugin(Step->second) && Reader.Parsed.all().empty());
+      return canChangeLink(Word) || isCompiledFile(Word) ||
+             Word.starts_with("-l") || Word.starts_with("-L");
+    });
+    return Kept;
+  };
+  Plan.HasOtherLink |= Rest(Is->second, Was->second, Configured->Today) !=
+                       Rest(Was->second, Is->second, Configured->Base);
+
+  std::set<StringRef> Present(Is->second.begin(), Is->second.end());
+  for (const std::string &Word : Was->second)
+    if (auto Step = Configured->Base.Compiles.find(
+            joinPath(Paths.BuildDirectory, Word));
+        Step != Configured->Base.Compiles.end() && !Present.contains(Word)) {
+      Plan.Parts.push_back({{.Container = Container, .IsLazy = IsLazy}});
+      Plan.Objects.push_back("gone:" + Step->first);
+      Units.try_emplace(
+          Plan.Objects.back(),
+          Extracted{.BaseStep = Step->second,
+                    .Compiler = Plan.Linked->Units.front()->Compiler});
+    }
+}
+
+/// Without the base's build rules, any binary may have held a deleted source.
+/// It is read with the options of the nearest one that remains.
+void BaseState::planDeletedSources(Rewind &Plan) {
+  for (const auto &[Path, Old] : Overlay) {
+    if (!Old || !isSourceFile(Path) || isThere(Path) ||
+        Classes.classify(Paths.portable(Path)).is(FileClass::Ignored))
+      continue;
+    auto Closeness = [&, &Gone = Path](const auto &Step) {
+      return std::pair(path::extension(Step.first) == path::extension(Gone),
+                       std::ranges::mismatch(Step.first, Gone).in1 -
+                           Step.first.begin());
+    };
+    auto Nearest = std::ranges::max_element(Steps, {}, Closeness);
+    if (Nearest == Steps.end()) {
+      Plan.Problem = show(Path) + " was deleted, and tia does not know how it "
+                                  "was compiled. Use --snapshot.";
+      return;
+    }
+    CompileStep Step = Nearest->second;
+    for (std::string &Word : Step.Words)
+      if (Paths.canonical(Step.Directory, Word) == Step.Source)
+        Word = Path;
+    Step.Source = Path;
+    Plan.Parts.emplace_back();
+    Plan.Objects.push_back(Path);
+    Units.try_emplace(
+        Path, Extracted{.BaseStep = Step,
+                        .Compiler = Plan.Linked->Units.front()->Compiler});
+  }
+}
+
+void BaseState::finish(Rewind &Plan) {
+  for (auto [Change, Object] : llvm::zip(Plan.Parts, Plan.Objects)) {
+    if (Object.empty())
+      continue;
+    const Extracted &Unit = Units.at(Object);
+    if (Plan.Problem.empty())
+      Plan.Problem = Unit.Problem;
+    Change.Base = Unit.Base;
+    if (Unit.Today)
+      Change.Today = Unit.Today;
+  }
+}
+
+} // namespace tia

@@ -1,0 +1,265 @@
+#include "selector/snapshot/FileClasses.h"
+#include "selector/graph/Escapes.h"
+#include "selector/results/TraceMap.h"
+#include "selector/snapshot/FileKinds.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include <future>
+
+namespace tia {
+
+namespace path = llvm::sys::path;
+
+StringRef nameOf(FileClass Class) {
+  constexpr StringRef Names[] = {"global",       "compile input", "declared",
+                                 "build script", "data",          "inert",
+                                 "ignored"};
+  return Names[static_cast<int>(Class)];
+}
+
+StringRef effectOf(FileClass Class) {
+  constexpr StringRef Effects[] = {
+      "selects all tests",
+      "selects the tests that reach code whose hash it changes",
+      "selects the tests that declare it",
+      "selects scripts, and the tests whose code or commands it changes",
+      "selects the tests that can open files",
+      "selects only tests that run a script or another program",
+      "selects nothing"};
+  return Effects[static_cast<int>(Class)];
+}
+
+StringRef nameOf(Edit What) {
+  constexpr StringRef Names[] = {"unchanged", "added", "changed", "removed"};
+  return Names[static_cast<int>(What)];
+}
+
+bool Layout::matches(const Glob &Files, StringRef Path) const {
+  std::optional<StringRef> InBuild = pathBelow(BuildPrefix, Path);
+  if (!InBuild)
+    return Files.matches(Path);
+  return Files.matches(joinPath(BuildPath, *InBuild)) ||
+         (StringRef(Files.text()).starts_with(BuildPrefix) &&
+          Files.matches(Path));
+}
+
+bool Layout::isTraceMap(StringRef Path) const {
+  return Path == Traces || Path.ends_with(TraceMapFile);
+}
+
+Surroundings surroundingsOf(const Snapshot &Now, const Settings &Config,
+                            const Layout &Places) {
+  return {Config, [&](const Glob &Declared) {
+            return llvm::any_of(Now.Programs, [&](const Program &P) {
+              return !P.isScript() && Places.matches(Declared, P.Path);
+            });
+          }};
+}
+
+void NamedFiles::add(StringRef Name) {
+  Hash Own = hashOf(Name);
+  ByLastByte[Own % ByLastByte.size()].push_back(Own);
+}
+
+bool NamedFiles::contains(StringRef Name) const {
+  Hash Own = hashOf(Name);
+  return llvm::is_contained(ByLastByte[Own % ByLastByte.size()], Own);
+}
+
+void NamedFiles::addNamesIn(StringRef Text) {
+  auto Add = [&](StringRef Path) {
+    StringRef Name = path::filename(Path.rtrim("/*"));
+    if (!Name.trim('.').empty() && !Name.starts_with("<"))
+      add(Name);
+  };
+  // Prose is full of words such as "docs" and "license".
+  if (!Text.contains('.') && !Text.contains('/')) {
+    while (Text.consume_back("*")) {
+    }
+    if (!Text.empty() && Text.front() != '<')
+      add(Text);
+    return;
+  }
+  Add(Text);
+  llvm::SmallVector<StringRef> Words;
+  llvm::SplitString(Text, Words, " \t\n\"'=,;:|&()");
+  for (StringRef Word : Words)
+    if (Word.rtrim('.').find_first_of("./") != StringRef::npos)
+      Add(Word);
+}
+
+std::vector<Glob> declaredFiles(const Snapshot &State, const Settings &Config) {
+  std::vector<Glob> Globs;
+  for (const Dependency &Declared : Config.Depends)
+    llvm::append_range(Globs, Declared.Files);
+  llvm::StringSet<> Seen;
+  for (const Record *Unit : unitsOf(State))
+    for (const Marker &Declared : Unit->Markers)
+      if ((Declared.Kind == MarkerKind::File ||
+           Declared.Kind == MarkerKind::Glob) &&
+          Seen.insert(Declared.Argument).second)
+        if (std::optional<Glob> Files =
+                llvm::expectedToOptional(globOf(Declared)))
+          Globs.push_back(std::move(*Files));
+  return Globs;
+}
+
+FileClassifier::FileClassifier(const Snapshot &Before, const Snapshot &Now,
+                               const Settings &Config, const Layout &Places)
+    : Before(Before), Now(Now), Config(Config), Places(Places),
+      Declared(declaredFiles(Now, Config)) {
+  auto Inputs = std::async(std::launch::async, [&] {
+    learn(Before);
+    learn(Now);
+  });
+  for (const Record *Unit : unitsOf(Now))
+    if (!isFrameworkFile(Unit->mainFile()))
+      for (StringRef Text : Unit->Literals)
+        Names.addNamesIn(Text);
+  for (const Program &P : Now.Programs)
+    for (const Strings &Words : P.EntryWords)
+      for (const std::string &Word : Words)
+        Names.addNamesIn(Word);
+  Inputs.wait();
+}
+
+void FileClassifier::learn(const Snapshot &State) {
+  for (const Binary *B : binariesOf(State)) {
+    CompileInputs.insert(B->Path);
+    CompileInputs.insert(B->OtherInputs.begin(), B->OtherInputs.end());
+    for (const auto &Unit : B->Units)
+      if (Learned.insert(Unit.get()).second)
+        for (const SourceFile &File : Unit->Files)
+          CompileInputs.insert(File.Path);
+  }
+  Scripts.insert(State.BuildScripts.begin(), State.BuildScripts.end());
+}
+
+bool FileClassifier::isNamed(StringRef Path) const {
+  return Names.contains(path::filename(Path));
+}
+
+bool FileClassifier::isInNamedFolder(StringRef Path) const {
+  return llvm::any_of(llvm::split(path::parent_path(Path), '/'),
+                      [&](StringRef Folder) { return Names.contains(Folder); });
+}
+
+ClassifiedFile FileClassifier::classify(StringRef Path) const {
+  ClassifiedFile File{Path.str()};
+  auto Add = [&](FileClass Class, StringRef Detail = "") {
+    File.Classes.push_back(Class);
+    if (!Detail.empty())
+      File.Detail = Detail;
+  };
+  auto Matches = [&](const auto &Globs) {
+    return llvm::any_of(Globs,
+                        [&](const Glob &G) { return Places.matches(G, Path); });
+  };
+
+  if (Places.isTraceMap(Path)) {
+    Add(FileClass::Ignored, "it is a trace map");
+    return File;
+  }
+  if (Path == SettingsFile)
+    Add(FileClass::Global, "it holds tia's settings");
+  else if (Matches(Config.Global))
+    Add(FileClass::Global, "it is listed under `global:`");
+  else if (!Matches(Config.Ignore) &&
+           llvm::any_of(Places.Workflow,
+                        [&](StringRef Job) { return pathBelow(Job, Path); }))
+    Add(FileClass::Global, "it defines the running CI job");
+  else if (Places.IsFromRevision && !Matches(Config.Ignore) &&
+           (Path == Places.Toolchain || setsUpBuild(Path)))
+    Add(FileClass::Global, "it sets flags or dependencies from outside the "
+                           "build, which only --snapshot can judge");
+
+  bool IsCompiled = CompileInputs.contains(Path);
+  if (IsCompiled)
+    Add(FileClass::CompileInput);
+  if (Matches(Declared))
+    Add(FileClass::Declared);
+  if (Matches(Config.Ignore)) {
+    Add(FileClass::Ignored);
+    return File;
+  }
+  bool IsScript = Now.BuildScripts.empty() ? isBuildSystemFile(Path)
+                                           : Scripts.contains(Path);
+  if (IsScript)
+    Add(FileClass::BuildScript);
+  if (File.is(FileClass::Global) || File.is(FileClass::Declared))
+    return File;
+
+  // A template or a version file is read by CMake, but a copied data file is
+  // listed among the scripts too.
+  StringRef Kind = inertKind(Path);
+  bool IsExplained =
+      IsCompiled || (IsScript && (!Kind.empty() || Path.ends_with(".in")));
+  if (isNamed(Path))
+    Add(FileClass::Data, "a string literal or a test command names it");
+  else if (isInTestDataFolder(Path))
+    Add(FileClass::Data, "it is in a folder of test data");
+  else if (IsExplained)
+    return File;
+  else if (Kind.empty())
+    Add(FileClass::Data);
+  else if (isInTestFolder(Path))
+    Add(FileClass::Data, "it is in a test folder");
+  else if (isInNamedFolder(Path))
+    Add(FileClass::Data, "a string literal or a test command names its folder");
+  else
+    Add(FileClass::Inert, Kind);
+  return File;
+}
+
+/// Tests and people leave logs in a build directory. CMake's own writes show
+/// by a changed script, and its copies by their content.
+bool FileClassifier::countsAsChange(const ClassifiedFile &Loose, Hash Content,
+                                    bool ScriptChanged) const {
+  if (Loose.is(FileClass::Declared) || Loose.is(FileClass::Global) ||
+      Loose.is(FileClass::CompileInput))
+    return true;
+  if (!Loose.is(FileClass::Data) && !Loose.is(FileClass::Inert))
+    return false;
+  if (ScriptChanged)
+    return true;
+  return Loose.What == Edit::Changed &&
+         (isNamed(Loose.Path) ||
+          llvm::any_of(Now.Files, [&](const FileState &F) {
+            return F.Origin != FileOrigin::Loose && F.Content == Content;
+          }));
+}
+
+std::vector<ClassifiedFile> FileClassifier::changes() const {
+  std::vector<std::pair<ClassifiedFile, const FileState *>> Found;
+  auto Add = [&](const FileState &State, Edit What) {
+    Found.emplace_back(classify(State.Path), &State).first.What = What;
+  };
+  ArrayRef<FileState> Old = Before.Files, New = Now.Files;
+  while (!Old.empty() || !New.empty()) {
+    int Order = Old.empty()   ? 1
+                : New.empty() ? -1
+                              : Old.front().Path.compare(New.front().Path);
+    if (Order < 0)
+      Add(Old.front(), Edit::Removed);
+    else if (Order > 0)
+      Add(New.front(), Edit::Added);
+    else if (Old.front().Content != New.front().Content)
+      Add(New.front(), Edit::Changed);
+    Old = Old.drop_front(Order <= 0);
+    New = New.drop_front(Order >= 0);
+  }
+
+  bool ScriptChanged = llvm::any_of(Found, [](const auto &Item) {
+    return Item.second->Origin != FileOrigin::Loose &&
+           Item.first.is(FileClass::BuildScript);
+  });
+  std::vector<ClassifiedFile> Changes;
+  for (auto &[File, State] : Found)
+    if (State->Origin != FileOrigin::Loose ||
+        countsAsChange(File, State->Content, ScriptChanged))
+      Changes.push_back(std::move(File));
+  return Changes;
+}
+
+} // namespace tia

@@ -1,0 +1,47 @@
+#ifndef TIA_SUPPORT_PARALLEL_H
+#define TIA_SUPPORT_PARALLEL_H
+
+#include "llvm/Support/Parallel.h"
+#include <atomic>
+
+namespace tia {
+
+/// Calls Visit for each number below Count. Unlike llvm::parallelFor, it starts
+/// them in order, and on at most so many threads.
+void inParallel(size_t Count, size_t Threads, auto Visit) {
+  std::atomic<size_t> Next = 0;
+  auto Work = [&](size_t) {
+    for (size_t Own = Next++; Own < Count; Own = Next++)
+      Visit(Own);
+  };
+  if (Threads = std::min(Count, Threads); Threads > 1)
+    llvm::parallelFor(0, Threads, Work);
+  else
+    Work(0);
+}
+
+/// On all cores. For short steps it is quicker than llvm::parallelFor, which
+/// wakes a thread for each.
+void inParallel(size_t Count, auto Visit) {
+  inParallel(Count, llvm::parallel::strategy.compute_thread_count(), Visit);
+}
+
+/// Like inParallel, but each thread has a stretch of the numbers to itself, and
+/// helps the others only when that is done.
+void inStretches(size_t Count, size_t Threads, auto Visit) {
+  Threads = std::min<size_t>(
+      {Count, Threads, llvm::parallel::strategy.compute_thread_count()});
+  std::vector<std::atomic<size_t>> Taken(Threads);
+  llvm::parallelFor(0, Threads, [&](size_t First) {
+    for (size_t Turn = First; Turn < First + Threads; ++Turn) {
+      size_t Stretch = Turn % Threads, Own = 0;
+      while ((Own = Stretch * Count / Threads + Taken[Stretch]++) <
+             (Stretch + 1) * Count / Threads)
+        Visit(Own);
+    }
+  });
+}
+
+} // namespace tia
+
+#endif
