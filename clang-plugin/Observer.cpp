@@ -32,8 +32,8 @@ public:
     Diagnostics.setSuppressAllDiagnostics(WasSuppressed);
 
     Seen.Result.Compiler = "Clang " + versionNumber();
-    Seen.Result.Options = TextList(
-        optionsAfterFrontEnd(Compiler.getInvocation().getCC1CommandLine()));
+    Seen.Result.Options =
+        optionsAfterFrontEnd(Compiler.getInvocation().getCC1CommandLine());
     Seen.Result.Files = std::move(Files.Files);
     Seen.FileNames = std::move(Files.FileNames);
     for (const auto &Entry : Compiler.getHeaderSearchOpts().UserEntries)

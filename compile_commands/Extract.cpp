@@ -80,7 +80,7 @@ public:
     FrontendActionFactory::runInvocation(Invocation, Files, Containers,
                                          Messages);
     if (Result)
-      Result->Options = TextList(Options);
+      Result->Options = Options;
     return Result.has_value();
   }
 

@@ -49,7 +49,7 @@ public:
     Unit.Compiler = "Clang 19.1.7";
     Unit.WorkingDirectory = Unit.BuildDirectory = Root + "/build";
     for (unsigned I = 0; I < 30; ++I)
-      Unit.Options.add("-foption-" + word(I));
+      Unit.Options.emplace_back("-foption-" + word(I));
     auto AddFile = [&](const std::string &Path, bool Edited) {
       Unit.Files.push_back(
           {Root + "/" + Path, hashOf(syntheticText(Path, Edited))});
@@ -65,7 +65,7 @@ public:
     for (const std::string &Path : Headers)
       AddFile(Path, false);
     for (unsigned I = 0; I < 60; ++I)
-      Unit.Literals.add(word(Random()) + " " + word(Random()));
+      Unit.Literals.emplace_back(word(Random()) + " " + word(Random()));
   }
 
   Record make() && {
@@ -104,7 +104,7 @@ private:
     Symbol S{.Name = Name,
              .Link = Link,
              .Body = hashOf(Name),
-             .Does = Conduct::Plain};
+             .Does = SideEffects::Plain};
     S.Line = IsPlaced ? 10 * ++Placed : 0;
     for (const std::string &Callee : Callees)
       S.Edges.push_back(indexOf(Callee));

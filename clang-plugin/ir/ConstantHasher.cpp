@@ -148,7 +148,7 @@ void ConstantHasher::addGlobal(Digest &Out, const GlobalValue &Global) {
   }
   // State that no symbol stands for. UBSan's own has no name.
   if (!Variable.isConstant() && Variable.hasName())
-    Out.Does = Conduct::Opaque;
+    Out.Does = SideEffects::Opaque;
   // Whether equal literals are merged depends on the rest of the unit.
   bool IsLiteral = Variable.isConstant() && isa<ConstantData>(Value);
   if (!IsLiteral && addIfSeen(Out, Global))

@@ -24,7 +24,7 @@ struct Digest {
   /// Those of Mentions that it calls, now or at exit.
   llvm::SmallPtrSet<const llvm::Value *, 16> Callees;
   std::vector<SlotCode> Slots;
-  Conduct Does = Conduct::Plain;
+  SideEffects Does = SideEffects::Plain;
   /// The text of each asm statement.
   std::vector<StringRef> Assembly;
   Strings Paths;

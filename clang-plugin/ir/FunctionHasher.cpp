@@ -203,7 +203,7 @@ private:
           (Which.isTargetIntrinsic() ||
            Which.getName().starts_with("llvm.set.") ||
            Which.getName().starts_with("llvm.write_register")))
-        Out.Does = Conduct::Opaque;
+        Out.Does = SideEffects::Opaque;
     } else if (Callee) {
       Out.Callees.insert(Callee);
       if (Call.arg_size() == 0 || !Callee->getName().ends_with("atexit"))
@@ -212,9 +212,9 @@ private:
       if (isa<GlobalValue>(Call.getArgOperand(0)))
         Out.Callees.insert(Call.getArgOperand(0));
       else
-        Out.Does = std::max(Out.Does, Conduct::CallsPointer);
+        Out.Does = std::max(Out.Does, SideEffects::CallsPointer);
     } else if (!Call.isInlineAsm()) {
-      Out.Does = std::max(Out.Does, Conduct::CallsPointer);
+      Out.Does = std::max(Out.Does, SideEffects::CallsPointer);
       addSlotsCalled(Call, Out.Slots);
     }
   }

@@ -69,7 +69,7 @@ public:
     Sources.insert(FileNames.begin(), FileNames.end());
     for (StringRef Text : Constants.strings())
       if (mightNameFile(Text) && !Sources.contains(Text))
-        Result.Literals.add(Text);
+        Result.Literals.emplace_back(Text);
     return std::move(Defined);
   }
 
@@ -191,7 +191,7 @@ private:
     S.OtherLines = Out.OtherLines.finish();
     S.Unhashable = Out.Unhashable;
     S.Edges = std::move(Edges);
-    S.Does = Out.Assembly.empty() ? Out.Does : Conduct::Opaque;
+    S.Does = Out.Assembly.empty() ? Out.Does : SideEffects::Opaque;
     // Empty statements only keep the optimiser in check.
     if (any_of(Out.Assembly, [](StringRef Text) { return !Text.empty(); }))
       Out.Slots = {AnySlot};

@@ -5,7 +5,6 @@
 #ifndef TIA_INDEXER_PLATFORM_BUILD_H
 #define TIA_INDEXER_PLATFORM_BUILD_H
 
-#include "indexer/platform/ExportList.h"
 #include "indexer/record/Record.h"
 #include <memory>
 
@@ -60,7 +59,8 @@ struct Binary {
   /// In link order. A binary without records is its own only foreign object.
   std::vector<ForeignObject> Foreign;
   Link Linked;
-  ExportList Exports;
+  /// The hashes of the names that it exports, in any order.
+  std::vector<Hash> Exports;
   /// A symbol that neither a unit nor a foreign object accounts for, if any.
   std::string Unexplained;
   /// Of the whole file. 0 unless something about the binary is unknown.

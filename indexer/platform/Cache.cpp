@@ -3,14 +3,13 @@
 namespace tia {
 
 constexpr StringRef FilesMemo = "file hashes";
-constexpr Hash FilesVersion = 2;
 
 Cache::Cache(StringRef BuildDirectory) : Path(indexPath(BuildDirectory)) {
   if (Expected<Index> Opened = Index::open(Path))
     Store = std::move(*Opened);
   else
     Problem = toString(Opened.takeError());
-  Files.load(get(FilesMemo, FilesVersion).value_or(""));
+  Files.emplace(get(FilesMemo, 0).value_or(""));
 }
 
 std::optional<std::string> Cache::get(StringRef Name, Hash Stamp) {
@@ -42,8 +41,8 @@ void Cache::offerRecord(StringRef Source, const Frame &Packed) {
 }
 
 void Cache::flush() {
-  if (std::optional<std::string> Facts = Files.save())
-    put(FilesMemo.str(), FilesVersion, std::move(*Facts));
+  if (std::optional<std::string> Facts = Files->save())
+    put(FilesMemo.str(), 0, std::move(*Facts));
   if (!Store || Writes.empty())
     return;
   Index &Into = *Store;

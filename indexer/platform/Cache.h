@@ -3,7 +3,7 @@
 #ifndef TIA_INDEXER_PLATFORM_CACHE_H
 #define TIA_INDEXER_PLATFORM_CACHE_H
 
-#include "indexer/platform/FileMemo.h"
+#include "indexer/platform/FileHashes.h"
 #include "indexer/store/Index.h"
 #include "support/OnceEach.h"
 #include "llvm/ADT/StringSet.h"
@@ -33,7 +33,11 @@ public:
   /// Why the index cannot be used. Empty if it can.
   std::string Problem;
 
-  FileMemo Files;
+  /// As in FileHashes::of.
+  Hash hashOfFile(StringRef File, const std::optional<FileStatus> &Status) {
+    return Files->of(File, Status);
+  }
+
   // For this command only. Each link names the same tools and runtime
   // libraries.
   OnceEach<std::string, Hash> ToolStamps;
@@ -42,6 +46,7 @@ public:
 private:
   std::mutex Mutex;
   std::optional<Index> Store;
+  std::optional<FileHashes> Files;
   /// The keys of records. Stored is read from the index at the first offer.
   std::optional<std::unordered_set<Hash>> Stored;
   std::unordered_set<Hash> Offered;

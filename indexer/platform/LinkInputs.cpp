@@ -3,7 +3,6 @@
 // looked for, so the inputs come from the linker command that the compiler
 // driver prints for `-###`.
 #include "indexer/platform/LinkInputs.h"
-#include "indexer/systems/CompileCommands.h"
 #include "support/Files.h"
 #include "support/Process.h"
 #include "llvm/ADT/STLExtras.h"
@@ -51,19 +50,13 @@ public:
 
   void addFile(StringRef Name) {
     std::string Path = Paths.canonical(Directory, Name);
-    std::optional<FileStatus> Status =
-        Path.ends_with(".o") ? statusOf(Path) : std::nullopt;
-    // Each object is read later anyway, and there may be thousands.
-    std::optional<llvm::file_magic> Magic =
-        Status && Status->IsRegular && pathBelow(Paths.BuildDirectory, Path)
-            ? llvm::file_magic(llvm::file_magic::elf_relocatable)
-            : magic(Path);
+    std::optional<llvm::file_magic> Magic = magic(Path);
     if (!Magic)
       Result.IsComplete = false;
     else if (*Magic == llvm::file_magic::unknown)
       addLinkerScript(Path);
     else if (*Magic != llvm::file_magic::elf_shared_object)
-      Result.Code.push_back({Path, WholeArchive, Status});
+      Result.Code.push_back({Path, WholeArchive});
   }
 
 private:
@@ -335,11 +328,12 @@ bool canChangeLink(StringRef Word) {
       [&](StringRef Prefix) { return Word.starts_with(Prefix); });
 }
 
-LinkInputs findLinkInputs(StringRef Path, const BuildRules &Rules,
+LinkInputs findLinkInputs(StringRef Path,
+                          const llvm::StringMap<BuildStep> &Steps,
                           Workspace &Paths, Cache &Memos) {
   LinkInputs Result;
-  auto Step = Rules.Steps.find(Path);
-  if (Step != Rules.Steps.end() &&
+  auto Step = Steps.find(Path);
+  if (Step != Steps.end() &&
       fromCommand(Path, Step->second, Paths, Memos, Result))
     Result.Facts.Source = LinkSource::Command;
   else if (fromDependencyFile(Path, Paths, Memos, Result))

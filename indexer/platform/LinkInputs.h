@@ -4,7 +4,7 @@
 
 #include "indexer/platform/Build.h"
 #include "indexer/platform/Cache.h"
-#include "indexer/systems/BuildRules.h"
+#include "indexer/platform/Commands.h"
 
 namespace tia {
 
@@ -12,8 +12,6 @@ struct LinkInput {
   /// Canonical.
   std::string Path;
   bool IsWholeArchive = false;
-  /// Only for an object file.
-  std::optional<FileStatus> Status;
 };
 
 struct LinkInputs {
@@ -27,8 +25,9 @@ struct LinkInputs {
 };
 
 /// From the build's link command, else from a dependency file beside the
-/// binary. Path is canonical.
-LinkInputs findLinkInputs(StringRef Path, const BuildRules &Rules,
+/// binary. Path is canonical, as are the outputs by which Steps are filed.
+LinkInputs findLinkInputs(StringRef Path,
+                          const llvm::StringMap<BuildStep> &Steps,
                           Workspace &Paths, Cache &Memos);
 
 /// Whether this word of a link command counts as an option. CMake repeats the

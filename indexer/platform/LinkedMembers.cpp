@@ -10,6 +10,13 @@ namespace tia {
 
 using Names = llvm::DenseSet<StringRef>;
 
+static std::vector<Hash> hashesOf(const auto &Texts) {
+  std::vector<Hash> Hashes;
+  for (StringRef Name : Texts)
+    Hashes.push_back(hashOf(Name));
+  return Hashes;
+}
+
 RecordedNames::UseTable RecordedNames::usesIn(const Binary &Code) {
   UseTable Uses;
   for (const auto &Unit : Code.Units) {

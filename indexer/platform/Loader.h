@@ -7,24 +7,19 @@
 
 namespace tia {
 
-struct BuiltBinary;
+/// What the loader sees of an executable or a shared library.
+struct Loadable {
+  std::string Path;
+  bool IsLibrary = false;
+  /// These two are as in LinkedFile.
+  std::string Interpreter;
+  Hash Needs = 0;
+};
 
 class Loader {
 public:
-  struct Answer {
-    /// Real paths, in load order.
-    Strings Libraries;
-    /// Why the program cannot be loaded. Empty if it can.
-    std::string Problem;
-  };
-
-  Answer ask(const BuiltBinary &Program, const Command &Run);
-  struct Start {
-    const BuiltBinary *Program;
-    const Command *Run;
-  };
-  /// Asks ahead and on all cores.
-  void prepare(ArrayRef<Start> Starts);
+  /// Real paths, in load order, for the folder and environment of Run.
+  Expected<Strings> librariesOf(const Loadable &Program, const Command &Run);
 
 private:
   /// Programs that ask the same question share its answer. A refusal names the

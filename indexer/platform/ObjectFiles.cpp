@@ -1,8 +1,8 @@
 #include "indexer/platform/ObjectFiles.h"
+#include "indexer/platform/Commands.h"
 #include "indexer/record/Fields.h"
 #include "indexer/record/Probes.h"
 #include "indexer/record/Section.h"
-#include "indexer/systems/BuildRules.h"
 #include "support/Files.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -299,7 +299,7 @@ Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode) {
   } else if ((*Bytes)->getBuffer().starts_with(ELF::ElfMagic)) {
     Result.Kind = InputKind::Linked;
   }
-  Lifeline Owner = std::move(*Bytes);
+  BufferOwner Owner = std::move(*Bytes);
   for (Member &Object : Result.Members)
     if (Object.HasRecords && !Object.Owner)
       Object.Owner = Owner;

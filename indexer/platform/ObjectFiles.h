@@ -19,7 +19,7 @@ struct Member {
   bool HasRecords = false;
   /// The content of its `.tia` section, and the keys of the frames there.
   StringRef Records;
-  Lifeline Owner;
+  BufferOwner Owner;
   std::vector<Hash> Keys;
   /// Filled in only when there are no records. It has no name yet.
   ForeignObject Code;

@@ -1,6 +1,5 @@
 #include "indexer/platform/Workspace.h"
 #include "indexer/store/Index.h"
-#include "indexer/systems/Meson.h"
 #include "support/Files.h"
 #include "support/Process.h"
 #include "llvm/ADT/STLExtras.h"
@@ -57,6 +56,17 @@ static llvm::StringMap<std::string> readCMakeCache(StringRef BuildDirectory) {
   return Entries;
 }
 
+static std::string sourceFolderOfMeson(StringRef BuildDirectory) {
+  llvm::json::Value Info =
+      llvm::expectedToOptional(
+          parseJson(readText(BuildDirectory + "/meson-info/meson-info.json")))
+          .value_or(nullptr);
+  const llvm::json::Object *Folders =
+      Info.getAsObject() ? Info.getAsObject()->getObject("directories")
+                         : nullptr;
+  return Folders ? Folders->getString("source").value_or("").str() : "";
+}
+
 /// For a build that does not say where its sources are.
 static std::string guessRoot(StringRef BuildDirectory, StringRef Current) {
   return enclosingRoot(BuildDirectory)
@@ -83,7 +93,7 @@ Expected<Workspace> Workspace::find(StringRef BuildDirectory, StringRef Root) {
                    Configured + ". Configure and build it where it is now.");
   std::string Home = W.cmakeVariable("CMAKE_HOME_DIRECTORY").str();
   if (Home.empty())
-    Home = mesonSourceFolder(W.BuildDirectory);
+    Home = sourceFolderOfMeson(W.BuildDirectory);
   W.Root = realPath(!Root.empty()   ? Root.str()
                     : !Home.empty() ? Home
                                     : guessRoot(W.BuildDirectory, W.Current));

@@ -10,7 +10,7 @@
 #ifndef TIA_INDEXER_RECORD_FIELDS_H
 #define TIA_INDEXER_RECORD_FIELDS_H
 
-#include "indexer/record/TextList.h"
+#include "support/Basics.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/LEB128.h"
 #include <type_traits>
@@ -19,9 +19,6 @@ namespace tia {
 
 template <class T, class Plain>
 concept Is = std::is_same_v<std::remove_const_t<T>, Plain>;
-
-/// A vector of 64-bit numbers that is left in the bytes that were read.
-using StoredHashes = ArrayRef<llvm::support::ulittle64_t>;
 
 class FieldWriter {
 public:
@@ -48,10 +45,6 @@ private:
     Bytes += Text;
   }
   void write(const std::string &Text) { write(StringRef(Text)); }
-  void write(const TextList &Texts) {
-    write(Texts.Count);
-    Bytes += Texts.Bytes;
-  }
   template <class T> void write(const std::vector<T> &Values) {
     write(static_cast<uint32_t>(Values.size()));
     for (const T &Value : Values)
@@ -80,18 +73,6 @@ private:
     Rest = {};
   }
   uint32_t number(uint32_t Most) {
-    // Nearly all numbers have one or two bytes.
-    if (Rest.size() >= 2) {
-      uint32_t Low = Rest.bytes_begin()[0], High = Rest.bytes_begin()[1];
-      uint32_t Short = Low < 0x80 ? Low : (Low & 0x7f) | High << 7;
-      if ((Low & High) < 0x80 && Short <= Most) {
-        Rest = Rest.drop_front(Low < 0x80 ? 1 : 2);
-        return Short;
-      }
-    }
-    return longNumber(Most);
-  }
-  uint32_t longNumber(uint32_t Most) {
     unsigned Size = 0;
     const char *Problem = nullptr;
     // LLVM's decoder shifts out of range on a longer run of padding.
@@ -123,36 +104,6 @@ private:
   void read(std::string &Text) { Text = take(number(UINT32_MAX)); }
   /// It points into the bytes.
   void read(StringRef &Text) { Text = take(number(UINT32_MAX)); }
-  void read(TextList &Texts) {
-    uint32_t Count = number(UINT32_MAX);
-    StringRef All = Rest;
-    for (uint32_t I = 0; I < Count && !Failed; ++I)
-      take(number(UINT32_MAX));
-    Texts.Count = Failed ? 0 : Count;
-    Texts.Bytes = Failed ? "" : All.drop_back(Rest.size());
-  }
-  void read(StoredHashes &Values) {
-    StringRef Bytes = take(size_t{number(UINT32_MAX)} * 8);
-    Values = {reinterpret_cast<StoredHashes::iterator>(Bytes.data()),
-              Bytes.size() / 8};
-  }
-  // These two make up most of a record.
-  void read(std::vector<uint64_t> &Values) {
-    StoredHashes Stored;
-    read(Stored);
-    Values.assign(Stored.begin(), Stored.end());
-  }
-  void read(std::vector<uint32_t> &Values) {
-    uint32_t Count = number(UINT32_MAX);
-    if (Count > Rest.size())
-      fail();
-    Values.resize(Failed ? 0 : Count);
-    // A copy stays in registers.
-    FieldReader Own = *this;
-    for (uint32_t &Value : Values)
-      Value = Own.number(UINT32_MAX);
-    *this = Own;
-  }
   template <class T> void read(std::vector<T> &Values) {
     uint32_t Count = number(UINT32_MAX);
     Values.clear();

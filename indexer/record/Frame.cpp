@@ -40,8 +40,7 @@ Error overLimit(size_t Limit) {
 
 Expected<std::vector<Frame>> unwrapFrames(const Frame &Outer) {
   StringRef Inner = Outer.Bytes.substr(HeaderSize);
-  if (Inner.size() != Outer.ContentSize ||
-      (!Outer.IsIntact && hashOf(Inner) != Outer.Key))
+  if (Inner.size() != Outer.ContentSize || hashOf(Inner) != Outer.Key)
     return failure("it is damaged");
   return splitFrames(Inner);
 }

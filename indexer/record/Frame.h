@@ -20,7 +20,7 @@
 namespace tia {
 
 /// Keeps alive the bytes that frames point into.
-using Lifeline = std::shared_ptr<const void>;
+using BufferOwner = std::shared_ptr<const void>;
 
 /// A view into bytes that somebody else owns.
 struct Frame {
@@ -30,8 +30,6 @@ struct Frame {
   uint32_t ContentSize = 0;
   /// The whole frame, header included.
   StringRef Bytes;
-  /// unwrapFrames is known to accept it.
-  bool IsIntact = false;
 };
 
 std::string packFrame(StringRef Magic, uint32_t Version, StringRef Content);
@@ -44,11 +42,8 @@ Expected<std::vector<Frame>> splitFrames(StringRef Bytes);
 /// Refuses content of more than Limit bytes before it allocates any.
 Expected<llvm::SmallString<0>> unpackFrame(const Frame &Packed, size_t Limit);
 
-/// Checks all their bytes, unless Outer.IsIntact, without unpacking any.
+/// Checks all their bytes without unpacking any.
 Expected<std::vector<Frame>> unwrapFrames(const Frame &Outer);
-inline bool canUnwrap(const Frame &Outer) {
-  return !llvm::errorToBool(unwrapFrames(Outer).takeError());
-}
 
 Error overLimit(size_t Limit);
 

@@ -10,7 +10,7 @@ namespace {
 /// The parts of a definition's first number. Its linkage takes the low bits.
 enum Packing : uint16_t {
   KindShift = 3,
-  ConductShift = 6,
+  EffectsShift = 6,
   IsUnhashable = 1 << 8,
   HasOwnSection = 1 << 9,
   HasAssertionLines = 1 << 10,
@@ -46,11 +46,11 @@ bool allBelow(ArrayRef<uint32_t> Indices, uint32_t Limit) {
 } // namespace
 
 std::string encodeOutline(ArrayRef<Symbol> Symbols) {
-  Synopsis Unused;
+  SymbolSummary Unused;
   return encodeOutline(Symbols, Unused);
 }
 
-std::string encodeOutline(ArrayRef<Symbol> Symbols, Synopsis &Summary) {
+std::string encodeOutline(ArrayRef<Symbol> Symbols, SymbolSummary &Summary) {
   Summary = {static_cast<uint32_t>(Symbols.size())};
   std::vector<Hash> Hashes;
   std::vector<uint32_t> Numbers;
@@ -72,7 +72,7 @@ std::string encodeOutline(ArrayRef<Symbol> Symbols, Synopsis &Summary) {
       continue;
     }
     Flags |= static_cast<uint32_t>(S.Kind) << KindShift |
-             static_cast<uint32_t>(S.Does) << ConductShift;
+             static_cast<uint32_t>(S.Does) << EffectsShift;
     bool HasLists = !S.Paths.empty() || !S.Tags.empty() || !S.Slots.empty();
     Flags |= (S.Unhashable ? IsUnhashable : 0) |
              (S.Section.empty() ? 0 : HasOwnSection) |
@@ -89,7 +89,7 @@ std::string encodeOutline(ArrayRef<Symbol> Symbols, Synopsis &Summary) {
         AddList(*List);
   }
   FieldWriter Out;
-  Out(TraitsVersion, Hashes, Numbers);
+  Out(OutlineMark, Hashes, Numbers);
   return std::move(Out.Bytes);
 }
 
@@ -97,8 +97,10 @@ std::optional<Outline> decodeOutline(StringRef Bytes, Bounds Limits) {
   Outline Result;
   std::vector<Hash> AllHashes;
   FieldReader In(Bytes);
-  In(Result.NamedBy, AllHashes, Result.Numbers);
-  if (!In.succeeded() || AllHashes.size() < Limits.Symbols)
+  uint32_t Mark = 0;
+  In(Mark, AllHashes, Result.Numbers);
+  if (!In.succeeded() || Mark != OutlineMark ||
+      AllHashes.size() < Limits.Symbols)
     return std::nullopt;
   Cursor<Hash> Hashes(AllHashes);
   Cursor<uint32_t> Numbers(Result.Numbers);
@@ -111,7 +113,7 @@ std::optional<Outline> decodeOutline(StringRef Bytes, Bounds Limits) {
     if (S.Link == Linkage::Undefined)
       continue;
     S.Kind = static_cast<SymbolKind>(Flags >> KindShift & 7);
-    S.Does = static_cast<Conduct>(Flags >> ConductShift & 3);
+    S.Does = static_cast<SideEffects>(Flags >> EffectsShift & 3);
     S.Unhashable = Flags & IsUnhashable;
     S.HasSection = Flags & HasOwnSection;
     S.File = Numbers.next();

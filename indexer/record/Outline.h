@@ -8,6 +8,10 @@
 
 namespace tia {
 
+/// The first number of an encoded outline, and the second of a summary. It is
+/// a fixed part of record format 2.
+constexpr uint32_t OutlineMark = 1;
+
 /// See Symbol for the fields' meaning.
 struct SymbolOutline {
   /// The hash of the name, and what else the name tells.
@@ -15,7 +19,7 @@ struct SymbolOutline {
   Traits Named;
   SymbolKind Kind = SymbolKind::Function;
   Linkage Link = Linkage::Undefined;
-  Conduct Does = Conduct::Unknown;
+  SideEffects Does = SideEffects::Unknown;
   bool Unhashable = false;
   bool HasSection = false;
   uint32_t File = 0;
@@ -39,26 +43,23 @@ struct Outline {
   Outline &operator=(Outline &&) = default;
 
   std::vector<SymbolOutline> Symbols;
-  /// The TraitsVersion of whoever encoded it.
-  uint32_t NamedBy = 0;
   /// What the symbols' lists point into.
   std::vector<uint32_t> Numbers;
 };
 
 /// What holds for any of a unit's symbols, so that most units are never opened.
-struct Synopsis {
+struct SymbolSummary {
   bool has(Trait One) const { return AllTraits & static_cast<uint16_t>(One); }
   bool has(Escape Kind) const { return Escapes >> static_cast<int>(Kind) & 1; }
 
   uint32_t Count = 0;
-  uint32_t NamedBy = TraitsVersion;
   uint32_t AllTraits = 0;
   uint32_t Escapes = 0;
   bool Unhashable = false;
 };
 
 /// Also fills in Summary.
-std::string encodeOutline(ArrayRef<Symbol> Symbols, Synopsis &Summary);
+std::string encodeOutline(ArrayRef<Symbol> Symbols, SymbolSummary &Summary);
 std::string encodeOutline(ArrayRef<Symbol> Symbols);
 /// Nothing unless every index is within Limits.
 std::optional<Outline> decodeOutline(StringRef Bytes, Bounds Limits);

@@ -3,19 +3,16 @@
 #define TIA_INDEXER_RECORD_RECORD_H
 
 #include "indexer/record/SymbolTable.h"
-#include "indexer/record/TextList.h"
 
 namespace tia {
 
 /// Raise this whenever unchanged code may get another hash, name or edge.
-/// A program whose baseline has other versions than it has itself runs whole.
+/// Records, snapshots and trace maps of any other version are refused.
+/// tests/unit/PinnedHashTest.cpp holds values of this one.
 constexpr uint32_t CurrentHashVersion = 2;
 
-/// From these versions, equal hashes mean equal code, so one binary may mix
-/// them. Version 1 differs in that it hashes all members of a type wherever one
-/// is used.
 constexpr bool isUsableHashVersion(int64_t Version) {
-  return 1 <= Version && Version <= CurrentHashVersion;
+  return Version == CurrentHashVersion;
 }
 
 struct SourceFile {
@@ -98,7 +95,7 @@ struct Record {
   /// record to another build, in which relative paths lead elsewhere.
   std::string BuildDirectory;
   /// The options that can still act once the IR exists.
-  TextList Options;
+  Strings Options;
   /// The main file first. Headers of the toolchain and system are left out.
   std::vector<SourceFile> Files;
   SymbolTable Symbols;
@@ -109,15 +106,14 @@ struct Record {
   /// checkout's own path is known and can be taken out.
   Strings Paths;
   /// Strings that might name a file or a program, `__FILE__` aside.
-  TextList Literals;
+  Strings Literals;
 
   /// What only the search for dead code reads, in an encoding of its own, so
   /// that selection need not decode it. Snapshots leave it out.
   std::string Declarations;
 
-  /// The key and the format of the frame that it was read from. Not saved.
+  /// The key of the frame that it was read from. Not saved.
   Hash Key = 0;
-  uint32_t Format = 0;
 
   StringRef mainFile() const { return Files.front().Path; }
 };

@@ -52,8 +52,8 @@ constexpr EdgeTag PlainEdge = 0;
 constexpr EdgeTag AddressEdge = 1;
 
 /// What a definition does beyond its edges.
-enum class Conduct : uint8_t {
-  /// As in record format 1. It may call any slot, and have any effect.
+enum class SideEffects : uint8_t {
+  /// Nobody has seen its code. It may call any slot, and have any effect.
   Unknown,
   Plain,
   CallsPointer,
@@ -82,7 +82,7 @@ struct Symbol {
   std::vector<SymbolIndex> Edges;
   /// Indices into Record::Paths, in order of use.
   std::vector<uint32_t> Paths;
-  Conduct Does = Conduct::Unknown;
+  SideEffects Does = SideEffects::Unknown;
   /// One for each edge, or none if all are plain.
   std::vector<EdgeTag> Tags;
   /// Those that it calls, or makes a member pointer to.

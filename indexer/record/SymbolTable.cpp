@@ -52,16 +52,16 @@ struct SymbolTable::Packed {
   }
 
   Frame Outlined, Named;
-  Synopsis Summary;
+  SymbolSummary Summary;
   Bounds Limits;
-  Lifeline Owner;
+  BufferOwner Owner;
   std::once_flag IsUnpacked;
   std::vector<Symbol> Kept;
   std::atomic<bool> IsDamaged;
 };
 
-SymbolTable::SymbolTable(Frame Outlined, Frame Named, Synopsis Summary,
-                         Bounds Limits, Lifeline Owner)
+SymbolTable::SymbolTable(Frame Outlined, Frame Named, SymbolSummary Summary,
+                         Bounds Limits, BufferOwner Owner)
     : Stored(new Packed{Outlined, Named, Summary, Limits, std::move(Owner)}) {}
 
 size_t SymbolTable::size() const {
@@ -87,17 +87,16 @@ std::vector<Symbol> &SymbolTable::edit() {
 }
 
 Outline SymbolTable::outline() const {
-  if (std::optional<Outline> Ready = Stored ? Stored->outline() : std::nullopt;
-      Ready && Ready->NamedBy == TraitsVersion)
+  if (std::optional<Outline> Ready = Stored ? Stored->outline() : std::nullopt)
     return std::move(*Ready);
   return *decodeOutline(encodeOutline(all()),
                         {static_cast<uint32_t>(size()), ~0U, ~0U});
 }
 
-Synopsis SymbolTable::synopsis() const {
-  if (Stored && Stored->Summary.NamedBy == TraitsVersion)
+SymbolSummary SymbolTable::summary() const {
+  if (Stored)
     return Stored->Summary;
-  Synopsis Summary;
+  SymbolSummary Summary;
   encodeOutline(all(), Summary);
   return Summary;
 }
@@ -109,7 +108,7 @@ Hash SymbolTable::identity() const {
                 : combine(hashOf(encodeOutline(Own)), hashOf(encodeNames(Own)));
 }
 
-Expected<std::string> SymbolTable::encode(Synopsis &Summary) const {
+Expected<std::string> SymbolTable::encode(SymbolSummary &Summary) const {
   if (Stored) {
     Summary = Stored->Summary;
     return (Stored->Outlined.Bytes + Stored->Named.Bytes).str();

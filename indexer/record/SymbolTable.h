@@ -17,8 +17,8 @@ public:
   SymbolTable() = default;
   /// Should the frames prove to make no sense, each symbol reads as unhashable
   /// assembly, which selects every test of its program.
-  SymbolTable(Frame Outlined, Frame Named, Synopsis Summary, Bounds Limits,
-              Lifeline Owner);
+  SymbolTable(Frame Outlined, Frame Named, SymbolSummary Summary, Bounds Limits,
+              BufferOwner Owner);
 
   size_t size() const;
   const Symbol *begin() const { return all().begin(); }
@@ -30,13 +30,13 @@ public:
   std::vector<Symbol> decode() const;
   /// Decodes no names, and keeps nothing.
   Outline outline() const;
-  Synopsis synopsis() const;
+  SymbolSummary summary() const;
   /// Whether any reading so far has found that the frames make no sense.
   bool provedDamaged() const;
   /// Equal for tables with equal content.
   Hash identity() const;
-  /// The two frames and the synopsis for the constructor.
-  Expected<std::string> encode(Synopsis &Summary) const;
+  /// The two frames and the summary for the constructor.
+  Expected<std::string> encode(SymbolSummary &Summary) const;
 
 private:
   struct Packed;

@@ -1,5 +1,6 @@
-// What a symbol's name says about it. Records hold the answers, so that
-// selection need not decode the names.
+// What a symbol's name says about it. The plugin records the answers as it does
+// the edges, so a change here reaches a unit when that is next compiled. If
+// older records would be unsafe without it, raise CurrentHashVersion.
 #ifndef TIA_INDEXER_RECORD_TRAITS_H
 #define TIA_INDEXER_RECORD_TRAITS_H
 
@@ -7,10 +8,6 @@
 #include <optional>
 
 namespace tia {
-
-/// Raise this whenever a name gets other traits. Older records then have theirs
-/// worked out again, which only costs time.
-constexpr uint32_t TraitsVersion = 1;
 
 /// The ways in which code reaches things that it does not mention.
 enum class Escape : uint8_t {

@@ -35,11 +35,12 @@ void addRealCommand(Record &Unit, const CompileStep &Step, StandIns &All,
                     const Workspace &Paths) {
   Unit.Compiler += " for " + All.Compilers.of(Step).Name;
   for (const std::string &Option : optionsThatCount(Step, Paths))
-    Unit.Options.add(Option);
+    Unit.Options.emplace_back(Option);
   // Such a file is not searched for branches, so any edit to it counts.
   for (const SourceFile &File : Unit.Files)
     if (!File.Path.starts_with('/') && isFrameworkText("/" + File.Path))
-      Unit.Options.add(File.Path + "#" + llvm::utohexstr(File.Content));
+      Unit.Options.emplace_back(File.Path + "#" +
+                                llvm::utohexstr(File.Content));
 }
 
 Hash hashOfText(const StandIn &Of, const Workspace &Paths) {

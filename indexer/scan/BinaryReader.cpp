@@ -42,7 +42,7 @@ void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
   for (Draft &Own : Drafts)
     if (Own.File)
       Sections.push_back(
-          {Own.Frames, Own.File->Owner, *Own.Result, Own.Problem, Own.Status});
+          {Own.Frames, Own.File->Owner, *Own.Result, Own.Problem});
   addUnits(Sections, Indexing::Offer);
 
   for (Draft &Own : Drafts)
@@ -62,7 +62,7 @@ void BinaryReader::publish(Draft &Own) {
   if (!Own.Problem.empty()) {
     Result.Units.clear();
     Built.StoodIn.clear();
-    Result.Content = Memos.Files.hashOfBytes(Built.Path, Own.Status);
+    Result.Content = Memos.hashOfFile(Built.Path, Own.Status);
     Result.Problem = "the records in " + Paths.display(Result.Path) +
                      " cannot be used: " + Own.Problem +
                      ". Rebuild it from scratch with this tia's plugin; with "
@@ -83,15 +83,11 @@ void BinaryReader::addLinkedCode(Draft &Own) {
       !Parsed.all().empty() &&
       (!Result.Path.starts_with('/') || Rules.Outputs.contains(Built.Path));
   if (Own.Problem.empty() && (!Result.Units.empty() || MayHaveStandIns)) {
-    Result.Exports = ExportList([Kept = LinkedFile{File.Owner, File.Parsed}] {
-      std::vector<Hash> Hashes = Kept.exports();
-      releasePages(*Kept.Owner);
-      return Hashes;
-    });
+    Result.Exports = File.exports();
     addLinkInputs(File, Built, Result);
     if (!Result.Unexplained.empty() ||
         Result.Linked.Source != LinkSource::Command)
-      Result.Content = Memos.Files.hashOfBytes(Built.Path, Own.Status);
+      Result.Content = Memos.hashOfFile(Built.Path, Own.Status);
     // The records keep the file mapped, but few are ever opened.
     releasePages(*File.Owner);
     if (!Result.Units.empty())
@@ -100,7 +96,7 @@ void BinaryReader::addLinkedCode(Draft &Own) {
   }
   ForeignObject &Whole = Result.Foreign.emplace_back(File.asForeign());
   Whole.Name = Result.Path;
-  Whole.Content = Memos.Files.hashOfBytes(Built.Path, Own.Status);
+  Whole.Content = Memos.hashOfFile(Built.Path, Own.Status);
   if (Result.Kind == BinaryKind::Executable) {
     Whole.HasInitializers = true;
     for (StringRef Name : File.StrongDefines)
@@ -128,12 +124,15 @@ Error BinaryReader::readArchive(BuiltBinary &Built, Binary &Result) {
 
 Expected<std::vector<const BuiltBinary *>>
 BinaryReader::librariesOf(const BuiltBinary &Program, const Command &Run) {
-  Loader::Answer Told = Loading.ask(Program, Run);
-  if (!Told.Problem.empty())
-    return failure(Told.Problem);
+  Expected<Strings> Told = Loading.librariesOf(
+      {Program.Path, Program.Content->Kind == BinaryKind::SharedLibrary,
+       Program.Interpreter, Program.Needs},
+      Run);
+  if (!Told)
+    return Told.takeError();
   std::vector<const BuiltBinary *> Libraries;
-  Libraries.reserve(Told.Libraries.size());
-  for (const std::string &Path : Told.Libraries)
+  Libraries.reserve(Told->size());
+  for (const std::string &Path : *Told)
     Libraries.push_back(&read(Path, BinaryKind::SharedLibrary));
   return Libraries;
 }

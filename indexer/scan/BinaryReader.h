@@ -102,16 +102,12 @@ private:
   /// The frames of one file, and what is to get their records.
   struct Section {
     ArrayRef<Frame> Frames;
-    Lifeline Owner;
+    BufferOwner Owner;
     Binary &Result;
     std::string &Problem;
-    /// Of the file that has the frames, from before it was read.
-    std::optional<FileStatus> Status;
   };
-  /// Checks a frame's bytes once for each state of its file.
-  Frame checked(Frame Packed, const Section &In);
   void addUnits(ArrayRef<Section> Sections, Indexing Store);
-  Error addUnits(StringRef Frames, const Lifeline &Owner, Binary &Result,
+  Error addUnits(StringRef Frames, const BufferOwner &Owner, Binary &Result,
                  Indexing Store);
   /// Object is a member of the input file Path.
   Error addMemberUnits(const Member &Object, StringRef Path, Binary &Result,

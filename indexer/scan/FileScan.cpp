@@ -114,16 +114,14 @@ void listSources(StringRef Folder, bool UsesGit, const Workspace &Paths,
 
 /// Takes the checkout's path out of text that the build wrote.
 Hash hashContent(StringRef Path, FileOrigin Origin, const FileStatus &Status,
-                 const Workspace &Paths) {
-  std::optional<Buffer> File = llvm::expectedToOptional(readFile(Path));
-  if (!File)
-    return Status.Stamp;
-  StringRef Bytes = (*File)->getBuffer();
-  bool IsText = Bytes.size() < (1 << 20) && !Bytes.contains('\0');
-  Hash Content = Origin != FileOrigin::Source && IsText
-                     ? hashOf(Paths.portableText(Bytes))
-                     : hashOf(Bytes);
-  return combine(Content, Status.IsExecutable);
+                 const Workspace &Paths, Cache &Memos) {
+  if (Origin != FileOrigin::Source)
+    if (std::optional<Buffer> File = llvm::expectedToOptional(readFile(Path)))
+      if (StringRef Bytes = (*File)->getBuffer();
+          Bytes.size() < (1 << 20) && !Bytes.contains('\0'))
+        return combine(hashOf(Paths.portableText(Bytes)), Status.IsExecutable);
+  Hash Content = Memos.hashOfFile(Path, Status);
+  return Content ? combine(Content, Status.IsExecutable) : Status.Stamp;
 }
 
 /// Removes the files that do not exist.
@@ -139,9 +137,7 @@ void hashFiles(std::vector<FileState> &Files, const Workspace &Paths,
       File.Content = Code ? 0 : hashOf(Paths.portableText(Target));
       return;
     }
-    File.Content = Memos.Files.get(FileFact::State, File.Path, *Status, [&] {
-      return hashContent(Path, File.Origin, *Status, Paths);
-    });
+    File.Content = hashContent(Path, File.Origin, *Status, Paths, Memos);
   });
   llvm::erase_if(Files, [](const FileState &File) { return !File.Content; });
 }

@@ -10,12 +10,6 @@ namespace tia {
 
 using llvm::sys::path::filename;
 
-static Hash onlyKeyOf(const InputFile &File) {
-  return File.Kind == InputKind::Object && File.Members.front().Keys.size() == 1
-             ? File.Members.front().Keys.front()
-             : 0;
-}
-
 ForeignObject foreignMember(const Member &Object, StringRef File) {
   ForeignObject Code = Object.Code;
   Code.Name = Object.Name.empty()
@@ -25,28 +19,13 @@ ForeignObject foreignMember(const Member &Object, StringRef File) {
 }
 
 Expected<InputFile> BinaryReader::readInput(const LinkInput &Input) {
-  const std::string &Path = Input.Path;
-  auto Read = [&] {
-    return readInputFile(Path, pathBelow(Paths.BuildDirectory, Path)
-                                   ? DebugInformation::Skip
-                                   : DebugInformation::Hash);
-  };
-  // Of a recorded object, the key is all that is kept.
-  std::optional<InputFile> File;
-  const std::optional<FileStatus> &Status = Input.Status;
-  if (Hash Key = !Status
-                     ? 0
-                     : Memos.Files.get(FileFact::RecordKey, Path, *Status, [&] {
-                         File = llvm::expectedToOptional(Read());
-                         return File ? onlyKeyOf(*File) : 0;
-                       }))
-    File = {InputKind::Object, {{.HasRecords = true, .Keys = {Key}}}};
-  if (!File)
-    if (Error Failed = Read().moveInto(File))
-      return Failed;
-  if (File->Kind == InputKind::Object)
+  Expected<InputFile> File =
+      readInputFile(Input.Path, pathBelow(Paths.BuildDirectory, Input.Path)
+                                    ? DebugInformation::Skip
+                                    : DebugInformation::Hash);
+  if (File && File->Kind == InputKind::Object)
     File->Members.front().releaseFile();
-  return std::move(*File);
+  return File;
 }
 
 Expected<const InputFile &> BinaryReader::input(const LinkInput &Input) {
@@ -96,7 +75,7 @@ std::vector<LinkPart> BinaryReader::partsOf(const BuiltBinary &Built) {
 
 void BinaryReader::addLinkInputs(const LinkedFile &File, BuiltBinary &Built,
                                  Binary &Result) {
-  LinkInputs Link = findLinkInputs(Built.Path, Rules, Paths, Memos);
+  LinkInputs Link = findLinkInputs(Built.Path, Rules.Steps, Paths, Memos);
   if (Link.Facts.Source == LinkSource::None)
     guessLinkInputs(Built.Path, File, Link);
   Result.Linked = std::move(Link.Facts);

@@ -111,7 +111,7 @@ private:
       std::string Path = Paths.absolute(Portable);
       Source &Now = Known->second;
       Now.Status = statusOf(Path);
-      Now.Content = Memos.Files.hashOfBytes(Path, Now.Status);
+      Now.Content = Memos.hashOfFile(Path, Now.Status);
     }
     return Known->second;
   }

@@ -24,8 +24,8 @@ std::shared_ptr<const Record> BinaryReader::recordOf(const StandIn &Unit) {
   addRealCommand(*Own, Unit.Step, Parsed, Paths);
   // So that the unit counts as changed once the object catches up.
   if (!Unit.NewerInput.empty())
-    Own->Options.add("an object older than its sources #" +
-                     llvm::utohexstr(Unit.Object.Code.Content));
+    Own->Options.emplace_back("an object older than its sources #" +
+                              llvm::utohexstr(Unit.Object.Code.Content));
   if (AddsUnseenCode && !Unit.Read.Branches.File.empty())
     addUnseenCode(*Own, Unit, hashOfText(Unit, Paths), Parsed, Paths);
   return Known->second = Own;
@@ -59,8 +59,7 @@ void BinaryReader::guessLinkInputs(StringRef Path, const LinkedFile &File,
     bool AnyFits = llvm::any_of(Namesakes, Fits);
     for (const StandIn *Unit : Namesakes)
       if (!AnyFits || Fits(Unit))
-        Link.Code.push_back(
-            {Unit->Step.Object, false, statusOf(Unit->Step.Object)});
+        Link.Code.push_back({Unit->Step.Object});
   }
 }
 

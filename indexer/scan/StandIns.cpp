@@ -1,6 +1,5 @@
 #include "indexer/scan/StandIns.h"
 #include "indexer/record/RecordCodec.h"
-#include "indexer/record/SourceFileFields.h"
 #include "indexer/scan/HeaderScan.h"
 #include "support/Files.h"
 #include "llvm/ADT/DenseSet.h"

@@ -6,15 +6,6 @@
 
 namespace tia {
 
-Frame BinaryReader::checked(Frame Packed, const Section &In) {
-  Packed.IsIntact =
-      In.Status &&
-      Memos.Files.get(FileFact::IntactFrame,
-                      In.Result.Path + llvm::utohexstr(Packed.Key), *In.Status,
-                      [&] { return canUnwrap(Packed); });
-  return Packed;
-}
-
 void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
   struct Decoding {
     const Frame &Packed;
@@ -31,8 +22,7 @@ void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
         Jobs.push_back({Packed, In});
   inParallel(Jobs.size(), [&](size_t I) {
     Decoding &Job = Jobs[I];
-    Expected<Record> Unit =
-        decodeRecord(checked(Job.Packed, Job.In), Parts, Job.In.Owner);
+    Expected<Record> Unit = decodeRecord(Job.Packed, Parts, Job.In.Owner);
     if (!Unit) {
       Job.Problem = toString(Unit.takeError());
     } else if (!isUsableHashVersion(Unit->HashVersion)) {
@@ -72,7 +62,7 @@ void BinaryReader::addUnits(ArrayRef<Section> Sections, Indexing Store) {
     }
 }
 
-Error BinaryReader::addUnits(StringRef Frames, const Lifeline &Owner,
+Error BinaryReader::addUnits(StringRef Frames, const BufferOwner &Owner,
                              Binary &Result, Indexing Store) {
   Expected<std::vector<Frame>> Split = splitFrames(Frames);
   if (!Split)
@@ -132,13 +122,10 @@ std::string BinaryReader::makeFilesPortable(Record &Unit) {
 }
 
 void BinaryReader::makeTextsPortable(Record &Unit) {
-  for (std::string &Text : Unit.Paths)
-    Text = Paths.portableText(Text);
-  for (TextList *Texts : {&Unit.Literals, &Unit.Options})
-    if (Texts->mayContain('/'))
-      for (TextList Spelled = std::exchange(*Texts, {});
-           StringRef Text : Spelled)
-        Texts->add(Paths.portableText(Text));
+  for (Strings *Texts : {&Unit.Paths, &Unit.Literals, &Unit.Options})
+    for (std::string &Text : *Texts)
+      if (StringRef(Text).contains('/'))
+        Text = Paths.portableText(Text);
   for (Marker &Declared : Unit.Markers)
     Declared.Argument = Paths.portableText(Declared.Argument);
 }

@@ -3,18 +3,12 @@
 #define TIA_INDEXER_SYSTEMS_BUILDRULES_H
 
 #include "indexer/platform/Cache.h"
-#include "indexer/platform/Workspace.h"
+#include "indexer/platform/Commands.h"
 #include "llvm/ADT/StringSet.h"
 #include <map>
 #include <memory>
 
 namespace tia {
-
-struct BuildStep {
-  std::string Directory;
-  /// A line for the shell.
-  std::string Command;
-};
 
 /// A file that the build tool would make again.
 struct Outdated {
@@ -45,8 +39,9 @@ public:
 
   /// "Ninja", "Makefiles" or empty.
   std::string Tool;
-  /// By output. It may lack all but the link steps.
+  /// By output. It holds only the link steps, unless HasAllSteps.
   llvm::StringMap<BuildStep> Steps;
+  bool HasAllSteps = false;
   llvm::StringSet<> Outputs;
   /// For each program and shared library, the target that builds it.
   std::map<std::string, std::string> Targets;
@@ -66,12 +61,6 @@ std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config,
 std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config,
                                            Cache *Memos);
 std::unique_ptr<BuildRules> readMakefileRules(Workspace &Paths);
-
-/// Each word of the command that could be a file, as a canonical path.
-Strings filesNamedBy(const BuildStep &Step, Workspace &Paths);
-
-/// Judged by name: an object file or a library.
-bool isCompiledFile(StringRef Path);
 
 } // namespace tia
 

@@ -1,42 +1,11 @@
 #include "indexer/systems/CompileCommands.h"
 #include "support/Files.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 namespace tia {
 
 using llvm::sys::path::filename;
-
-bool isCompilerDriver(StringRef Word) {
-  static const llvm::Regex Name(
-      "^(.*-)?(clang|clang\\+\\+|gcc|g\\+\\+|cc|c\\+\\+|gfortran)(-[0-9.]+)?$");
-  return !Word.starts_with("-") && Name.match(filename(Word));
-}
-
-Strings expandResponseFiles(const Strings &Words, StringRef Directory) {
-  llvm::BumpPtrAllocator Memory;
-  llvm::cl::ExpansionContext Expander(Memory, llvm::cl::TokenizeGNUCommandLine);
-  llvm::SmallVector<const char *> Pointers;
-  for (const std::string &Word : Words)
-    Pointers.push_back(Word.c_str());
-  if (llvm::errorToBool(
-          Expander.setCurrentDir(Directory).expandResponseFiles(Pointers)))
-    return Words;
-  return {Pointers.begin(), Pointers.end()};
-}
-
-bool isSourceFile(StringRef Path) {
-  return llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cppm",
-                             ".ixx", ".m", ".mm", ".s", ".S", ".asm"},
-                            llvm::sys::path::extension(Path));
-}
-
-bool isAssemblyFile(StringRef Path) {
-  return llvm::is_contained({".s", ".S", ".asm"},
-                            llvm::sys::path::extension(Path));
-}
 
 bool usesPlugin(const CompileStep &Step) {
   return llvm::any_of(Step.Words, [](StringRef Word) {
@@ -102,9 +71,9 @@ static Expected<std::vector<CompileStep>> readDatabase(const std::string &File,
 
 Expected<std::vector<CompileStep>> readCompileSteps(const BuildRules &Rules,
                                                     Workspace &Paths) {
-  // Ninja's own answer is never out of date.
+  // The build tool's own answer is never out of date.
   std::vector<CompileStep> Steps;
-  if (Rules.Tool == "Ninja")
+  if (Rules.HasAllSteps)
     for (const auto &[Output, Rule] : Rules.Steps)
       if (Output.ends_with(".o"))
         if (CompileStep Step = compileStep(

@@ -15,17 +15,11 @@ struct CompileStep {
   std::string Object;
 };
 
-/// From Ninja, or else from compile_commands.json. Empty if neither tells.
+/// From the rules, or else from compile_commands.json. Empty if neither tells.
 Expected<std::vector<CompileStep>> readCompileSteps(const BuildRules &Rules,
                                                     Workspace &Paths);
 
-bool isCompilerDriver(StringRef Word);
-/// Judged by name: what is compiled by itself, so no header.
-bool isSourceFile(StringRef Path);
-bool isAssemblyFile(StringRef Path);
 bool usesPlugin(const CompileStep &Step);
-/// Replaces each `@file` by the words in the file.
-Strings expandResponseFiles(const Strings &Words, StringRef Directory);
 
 } // namespace tia
 

@@ -9,14 +9,6 @@ static llvm::json::Value mesonInfo(StringRef BuildDirectory, StringRef Name) {
       .value_or(nullptr);
 }
 
-std::string mesonSourceFolder(StringRef BuildDirectory) {
-  llvm::json::Value Info = mesonInfo(BuildDirectory, "meson-info.json");
-  const llvm::json::Object *Folders =
-      Info.getAsObject() ? Info.getAsObject()->getObject("directories")
-                         : nullptr;
-  return Folders ? Folders->getString("source").value_or("").str() : "";
-}
-
 std::vector<Entry> readMesonEntries(StringRef BuildDirectory) {
   llvm::json::Value Tests = mesonInfo(BuildDirectory, "intro-tests.json");
   std::vector<Entry> Entries;

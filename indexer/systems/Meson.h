@@ -7,8 +7,6 @@
 
 namespace tia {
 
-std::string mesonSourceFolder(StringRef BuildDirectory);
-
 /// Its tests, with the properties that they would have in CTest.
 std::vector<Entry> readMesonEntries(StringRef BuildDirectory);
 

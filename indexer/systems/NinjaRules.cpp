@@ -1,6 +1,5 @@
 #include "indexer/record/Fields.h"
 #include "indexer/systems/BuildRules.h"
-#include "indexer/systems/CompileCommands.h"
 #include "support/Files.h"
 #include "support/Process.h"
 #include "llvm/ADT/STLExtras.h"
@@ -47,6 +46,7 @@ public:
   NinjaRules(Workspace &Paths, std::string File, Cache *Memos)
       : Paths(Paths), File(std::move(File)), Memos(Memos) {
     Tool = "Ninja";
+    HasAllSteps = true;
     Manifest = canonical(this->File);
   }
 
@@ -102,7 +102,7 @@ public:
     if (Names.empty())
       return {};
     Names.insert(Names.begin(), {"-t", "deps"});
-    std::string Text = askAbout(Objects, Names);
+    std::string Text = ask(Names).value_or("");
     for (StringRef Line : llvm::split(Text, '\n'))
       if (Line.consume_front("    "))
         Sources.push_back(canonical(Line));
@@ -170,26 +170,6 @@ private:
     if (IsWhole && Stamp && Stamp == stamp())
       Memos->put(Name, *Stamp, toBytes(*Told));
     return Told;
-  }
-
-  /// For a question whose answer stays until one of Objects is made again.
-  std::string askAbout(const Strings &Objects, const Strings &Question) const {
-    Hash Stamp = hashOf(Question);
-    // Ninja logs what a step has read a moment after the step ends.
-    bool CanKeep = Memos != nullptr;
-    for (const std::string &Object : Objects) {
-      std::optional<FileStatus> Status = statusOf(Object);
-      Stamp = combine(Stamp, Status ? Status->Stamp : 0);
-      CanKeep = CanKeep && Status && Memos->Files.isSettled(*Status);
-    }
-    std::string Name =
-        "deps of " + llvm::utostr(Objects.size()) + " " + Objects.front();
-    if (auto Known = CanKeep ? Memos->get(Name, Stamp) : std::nullopt)
-      return *Known;
-    std::optional<std::string> Told = ask(Question);
-    if (Told && CanKeep)
-      Memos->put(Name, Stamp, *Told);
-    return Told.value_or("");
   }
 
   void findTargets() {

@@ -106,7 +106,7 @@ private:
     for (const BuiltBinary *Built : Linked) {
       Binaries.insert(Built);
       for (const LinkInput &Input :
-           findLinkInputs(Built->Path, *Rules, Paths, Memos).Code)
+           findLinkInputs(Built->Path, Rules->Steps, Paths, Memos).Code)
         if (binaryKindOf(Input.Path) == BinaryKind::Archive &&
             !Paths.portable(Input.Path).starts_with('/'))
           Binaries.insert(&Reader.read(Input.Path, BinaryKind::Archive));

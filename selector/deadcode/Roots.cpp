@@ -74,7 +74,7 @@ private:
             return G.Files[G.FileIndices.lookup(Source.Path)].IsOwn;
           });
     }
-    for (Hash Name : File.Exports.hashes())
+    for (Hash Name : File.Exports)
       addSymbol(Name, Level, "exported by " + Built.Name);
     auto AddLinkRoot = [&](StringRef Name) {
       addSymbol(Name, Level, "named by the link options of " + Built.Name);
@@ -100,7 +100,7 @@ private:
     for (const Artifact &Built : Builds.Artifacts) {
       if (Built.Content->Kind != BinaryKind::SharedLibrary)
         continue;
-      for (Hash Name : Built.Content->Exports.hashes()) {
+      for (Hash Name : Built.Content->Exports) {
         auto Known = G.GlobalSymbols.find(Name >> 1);
         if (Known == G.GlobalSymbols.end())
           continue;

@@ -67,7 +67,7 @@ bool mentions(const Program &Subject, StringRef Name) {
           (IsOpaque && llvm::any_of(Object.Defines, Matches)))
         return true;
     for (const auto &Unit : B->Units)
-      if (Unit->Symbols.synopsis().has(Trait::InFramework))
+      if (Unit->Symbols.summary().has(Trait::InFramework))
         for (const Symbol &S : Unit->Symbols)
           for (SymbolIndex Edge : S.Edges)
             if (Matches(Unit->Symbols[Edge].Name))

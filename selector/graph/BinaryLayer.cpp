@@ -71,7 +71,7 @@ private:
     for (SymbolIndex Index = 0; Index < Ids.size(); ++Index)
       if (Shape.Symbols[Index].Link != Linkage::Undefined)
         addDefinition(Index);
-    if (Unit->Symbols.synopsis().Escapes)
+    if (Unit->Symbols.summary().Escapes)
       addEscapes();
     llvm::for_each(Unit->Initializers,
                    [&](auto &Call) { addInitializer(Call); });
@@ -135,8 +135,9 @@ private:
     if (S.Unhashable && !P.Unhashable)
       Result.Unhashables.push_back(Id);
     P.Unhashable |= S.Unhashable;
-    P.Does = std::max(Conduct{P.Does},
-                      S.Does == Conduct::Unknown ? Conduct::Opaque : S.Does);
+    P.Does =
+        std::max(SideEffects{P.Does},
+                 S.Does == SideEffects::Unknown ? SideEffects::Opaque : S.Does);
 
     Hash Own = hashOfDefinition(S);
     bool IsRepeat = false;
@@ -176,7 +177,7 @@ private:
   }
 
   void addSlots(PartId Id, const SymbolOutline &S) {
-    if (S.Does == Conduct::Unknown)
+    if (S.Does == SideEffects::Unknown)
       return addEdge(Id, slot(AnySlot));
     // A framework knows the project's classes only in its templates.
     if (S.Slots.empty() || ((S.Link == Linkage::Strong ||
@@ -325,7 +326,7 @@ private:
 
   void addExports() {
     PartId Exports = escape(Escape::Exports);
-    for (Hash Name : Code.Exports.hashes()) {
+    for (Hash Name : Code.Exports) {
       PartId Id = part(NodeKind::Symbol, nodeKey(NodeKind::Symbol, Name));
       addEdge(Exports, Id);
       // Which inline functions a library exports varies with what it uses.

@@ -67,9 +67,9 @@ static void addEscapesOf(const Record &Unit, EscapeSet &Found) {
   for (const Marker &Declared : Unit.Markers)
     if (Declared.Kind == MarkerKind::Symbol)
       Found.add(Escape::Exports);
-  if (Synopsis All = Unit.Symbols.synopsis(); !All.has(Escape::Programs) &&
-                                              !All.has(Escape::Modules) &&
-                                              !All.has(Escape::Exports))
+  if (SymbolSummary All = Unit.Symbols.summary(); !All.has(Escape::Programs) &&
+                                                  !All.has(Escape::Modules) &&
+                                                  !All.has(Escape::Exports))
     return;
   Outline Shape = Unit.Symbols.outline();
   for (const SymbolOutline &S : Shape.Symbols)

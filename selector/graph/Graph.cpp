@@ -87,7 +87,7 @@ static void addPart(const Layer &In, PartId Id, Node &N) {
       llvm::for_each(More->second, AddCopy);
   }
   N.Named.Bits |= P.Named.Bits;
-  N.Does = std::max(N.Does, Conduct{P.Does});
+  N.Does = std::max(N.Does, SideEffects{P.Does});
   N.IsMentioned |= P.IsMentioned;
   N.Unhashable |= P.Unhashable;
   N.ForeignDefines |= P.ForeignDefines;

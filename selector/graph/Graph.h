@@ -39,7 +39,7 @@ struct Node {
   StringRef File;
   Traits Named;
   SymbolKind Defines = SymbolKind::Function;
-  Conduct Does = Conduct::Plain;
+  SideEffects Does = SideEffects::Plain;
   bool IsDefined = false;
   bool IsLocal = false;
   bool IsMentioned = false;

@@ -1,5 +1,6 @@
 #include "selector/graph/Graphs.h"
 #include "selector/snapshot/FileClasses.h"
+#include <numeric>
 
 namespace tia {
 
@@ -16,7 +17,10 @@ bool isModuleOf(const Program &Host, const Program &Other) {
 
 Hash Graphs::fingerprint(const Binary &Code, ExportView Exports) {
   Hash Own = Fingerprints.get(&Code, [&] { return fingerprintOf(Code); });
-  return Exports == ExportView::None ? Own : combine(Own, Code.Exports.sum());
+  return Exports == ExportView::None
+             ? Own
+             : combine(Own, std::accumulate(Code.Exports.begin(),
+                                            Code.Exports.end(), Hash{0}));
 }
 
 EscapeSet Graphs::escapesOf(const Program &Subject) {

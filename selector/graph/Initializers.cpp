@@ -48,9 +48,9 @@ private:
 
   void follow(NodeId Id, const Node &N) {
     IsConfined &=
-        N.Does != Conduct::Opaque && !N.Unhashable &&
+        N.Does != SideEffects::Opaque && !N.Unhashable &&
         (N.IsDefined || !N.ForeignDefines || N.Named.has(Trait::Harmless));
-    CallsPointer |= N.Does == Conduct::CallsPointer;
+    CallsPointer |= N.Does == SideEffects::CallsPointer;
     Code.forEachEdge(Id, [&](NodeId To, bool IsAddress) {
       (IsAddress ? Addresses : Work).push_back(To);
     });

@@ -66,7 +66,7 @@ struct Part {
   NodeKind Kind = NodeKind::Symbol;
   SymbolKind Defines : 3 = SymbolKind::Function;
   /// The worst among its definitions. Those of format 1 count as opaque.
-  Conduct Does : 2 = Conduct::Plain;
+  SideEffects Does : 2 = SideEffects::Plain;
   bool IsDefined : 1 = false;
   bool IsLocal : 1 = false;
   bool IsInline : 1 = false;
@@ -79,7 +79,7 @@ struct Part {
 template <class T> class SharedArray : public ArrayRef<T> {
 public:
   SharedArray() = default;
-  SharedArray(ArrayRef<T> Items, Lifeline Owner)
+  SharedArray(ArrayRef<T> Items, BufferOwner Owner)
       : ArrayRef<T>(Items), Owner(std::move(Owner)) {}
   static SharedArray of(std::vector<T> Items) {
     auto Kept = std::make_shared<std::vector<T>>(std::move(Items));
@@ -87,7 +87,7 @@ public:
   }
 
 private:
-  Lifeline Owner;
+  BufferOwner Owner;
 };
 
 /// The list of owner N is Items[Starts[N] .. Starts[N + 1]).

@@ -124,7 +124,7 @@ std::optional<Layer> decodeLayer(Buffer File, Hash Key, const Binary &Code) {
   Layer Result;
   FieldReader In(Bytes.substr(HeaderSize + Size));
   allFields(In, Flat, Result);
-  Lifeline Owner = std::move(File);
+  BufferOwner Owner = std::move(File);
   const char *Next = Bytes.data() + HeaderSize;
   auto Count = Flat.Sizes.begin();
   forEachArray(Result, [&]<class T>(SharedArray<T> &Items) {

@@ -76,19 +76,9 @@ struct Snapshot {
 std::vector<const Binary *> binariesOf(const Snapshot &State);
 std::vector<const Record *> unitsOf(const Snapshot &State);
 
-class FileMemo;
-
 /// How a stored snapshot is read.
 struct SnapshotReading {
   bool OnlyResults = false;
-  /// If set, the result shares the records that they have in common. It is
-  /// asked for as late as can be.
-  std::function<const Snapshot &()> Similar;
-  /// The binaries get no units.
-  bool SkipsRecords = false;
-  /// If set, a file's records are checked for damage once for each state of it.
-  /// A record that is used is checked again.
-  FileMemo *Checked = nullptr;
 };
 
 } // namespace tia

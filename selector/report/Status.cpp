@@ -16,14 +16,6 @@ static void examinePrograms(const Project &Surveyed, Status &Found) {
     size_t Units = 0;
     for (const auto &B : P.Binaries) {
       Units += B->Units.size();
-      if (llvm::any_of(B->Units, [](const auto &Unit) {
-            return Unit->Format < RecordFormatVersion ||
-                   Unit->HashVersion < CurrentHashVersion;
-          }))
-        Problems.insert(
-            Paths.display(B->Path) +
-            " holds records from an older tia. They are safe, but select more. "
-            "Rebuild it from scratch; with sccache, set SCCACHE_RECACHE=1.");
       std::string Path = Paths.display(B->Path);
       if (!B->Unexplained.empty())
         Problems.insert(Path + " holds code of unknown origin (" +

@@ -215,7 +215,7 @@ void Comparison::addCodeCauses(const Program &Subject, Analysis &Of) {
     Found.addNote(
         "Compile options changed, so all code compiled with them counts as "
         "changed: " +
-        describeOptions(Was->Options.strings(), Is->Options.strings()) + ".");
+        describeOptions(Was->Options, Is->Options) + ".");
 
   if (Options.Way == Strategy::File)
     addFileCauses(Code, Result);
@@ -254,7 +254,7 @@ bool Comparison::isUntouched(const Program &Old, const Program &Subject) {
          llvm::all_of(Subject.Binaries, [](const auto &B) {
            return llvm::all_of(B->Units, [](const auto &Unit) {
              return Unit->Markers.empty() &&
-                    !Unit->Symbols.synopsis().Unhashable;
+                    !Unit->Symbols.summary().Unhashable;
            });
          });
 }

@@ -78,8 +78,7 @@ void addLastRunResults(Baseline &Base, StringRef BuildDirectory) {
   }
 }
 
-Error saveRun(const Snapshot &State, StringRef BuildDirectory,
-              Strings Records) {
+Error saveRun(const Snapshot &State, StringRef BuildDirectory) {
   std::string Folder = runsFolder(BuildDirectory);
   if (std::error_code Code = fs::create_directories(Folder))
     return failure("cannot create " + Folder + ": " + Code.message() + ".");
@@ -93,8 +92,7 @@ Error saveRun(const Snapshot &State, StringRef BuildDirectory,
                                                                         Newest))
     Time = std::max(Time, Newest + 1);
   if (Error Failed = saveSnapshot(
-          State, Folder + "/" + llvm::utohexstr(Time, true, 16) + ".tia",
-          std::move(Records)))
+          State, Folder + "/" + llvm::utohexstr(Time, true, 16) + ".tia"))
     return Failed;
 
   // A program that the build no longer has needs no baseline.
@@ -107,7 +105,7 @@ Error saveRun(const Snapshot &State, StringRef BuildDirectory,
     bool IsNeeded = false;
     if (CanUse && !Uncovered.empty()) {
       std::optional<Snapshot> Old =
-          llvm::expectedToOptional(loadSnapshot(File, {.SkipsRecords = true}));
+          llvm::expectedToOptional(loadSnapshot(File));
       CanUse = Old && Old->Problem.empty();
       if (Old)
         for (const Program &P : Old->Programs)

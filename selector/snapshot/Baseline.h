@@ -28,8 +28,7 @@ Baseline snapshotBaseline(StringRef Path, const SnapshotReading &How = {});
 void addLastRunResults(Baseline &Base, StringRef BuildDirectory);
 
 /// Makes State the last run of the programs that it tested.
-/// Records are as for encodeSnapshot.
-Error saveRun(const Snapshot &State, StringRef BuildDirectory, Strings Records);
+Error saveRun(const Snapshot &State, StringRef BuildDirectory);
 
 } // namespace tia
 

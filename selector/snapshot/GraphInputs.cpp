@@ -74,7 +74,8 @@ void addGraphInputs(Snapshot &State, BuildRules &Rules, Workspace &Paths,
     if (Copy->Kind != BinaryKind::Archive && Copy->Problem.empty())
       dropFrameworkEscapes(
           Copy->Foreign.front(),
-          findLinkInputs(Paths.absolute(Path), Rules, Paths, Memos), Escapes);
+          findLinkInputs(Paths.absolute(Path), Rules.Steps, Paths, Memos),
+          Escapes);
   }
   for (Program &P : State.Programs)
     for (auto &B : P.Binaries)

@@ -7,7 +7,6 @@
 #include "support/Files.h"
 #include "support/Parallel.h"
 #include <filesystem>
-#include <future>
 #include <thread>
 
 namespace tia {
@@ -58,13 +57,8 @@ BaseRequest Project::revisionOf(const BaselineChoice &Choice) const {
   return Request;
 }
 
-Baseline Project::storedBaseline(const BaselineChoice &Choice,
-                                 llvm::function_ref<void()> AwaitBinaries) {
-  SnapshotReading How{Choice.OnlyResults, [&]() -> const Snapshot & {
-                        AwaitBinaries();
-                        return Now;
-                      }};
-  How.Checked = &Memos.Files;
+Baseline Project::storedBaseline(const BaselineChoice &Choice) {
+  SnapshotReading How{Choice.OnlyResults};
   if (Choice.IsLastRun || Choice.SnapshotFile.empty())
     return Choice.UsesLocalResults
                ? lastRunBaseline(Paths.BuildDirectory, How)
@@ -77,24 +71,9 @@ Baseline Project::storedBaseline(const BaselineChoice &Choice,
 }
 
 Expected<Baseline> Project::surveyAgainst(const BaselineChoice &Choice) {
-  std::atomic_flag HasBinaries;
-  auto Announce = [&] {
-    HasBinaries.test_and_set();
-    HasBinaries.notify_all();
-  };
-  std::future<Baseline> Stored;
-  if (revisionOf(Choice).Revision.empty())
-    Stored = std::async(std::launch::async, [&] {
-      return storedBaseline(Choice, [&] { HasBinaries.wait(false); });
-    });
-  Error Failed = readBuild(Announce);
-  Announce();
-  if (Failed)
+  if (Error Failed = survey())
     return Failed;
-  if (Stored.valid())
-    Stored.wait();
-  saveMemos();
-  return Stored.valid() ? Stored.get() : baseline(Choice);
+  return baseline(Choice);
 }
 
 Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
@@ -129,15 +108,6 @@ Strings Project::warnings() const {
   llvm::append_range(Found, Reader.Parsed.notes());
   if (!Traces.Problem.empty())
     Found.push_back(Traces.Problem);
-  if (Traces.HashVersion < CurrentHashVersion &&
-      llvm::any_of(
-          unitsOf(Now),
-          [&](const Record *Unit) {
-            return Unit->HashVersion > Traces.HashVersion;
-          }))
-    Found.push_back("the trace map " + traceMapPath() +
-                    " has an older hash version than this build, so the static "
-                    "graph decides about most tests. Run `tia trace`.");
   if (Options.UsesTraces && !Options.TraceMapPath.empty() &&
       !statusOf(traceMapPath()))
     Found.push_back("the trace map " + traceMapPath() +
@@ -215,11 +185,7 @@ std::set<TestId> Project::unprovenTests(const Selection &Chosen,
     return {};
   std::set<TestId> Unproven;
   for (const Decision &Test :
-       selectTests(Now,
-                   lastRunBaseline(
-                       Paths.BuildDirectory,
-                       {.Similar = [&]() -> const Snapshot & { return Now; }}),
-                   Config, How)
+       selectTests(Now, lastRunBaseline(Paths.BuildDirectory), Config, How)
            .Tests)
     if (Test.IsSelected)
       Unproven.insert(Test.id());
@@ -250,8 +216,7 @@ Error Project::saveAsLastRun(History Results,
                      scanLooseFiles(Contents, *Rules, Paths, Memos));
   llvm::sort(Saved.Files,
              [](const auto &A, const auto &B) { return A.Path < B.Path; });
-  return saveRun(Saved, Paths.BuildDirectory,
-                 std::exchange(EncodedRecords, {}));
+  return saveRun(Saved, Paths.BuildDirectory);
 }
 
 } // namespace tia

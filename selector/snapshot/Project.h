@@ -75,7 +75,7 @@ public:
   Layout layout() const;
   /// Call survey first. Fails for a mistyped revision.
   Expected<Baseline> baseline(const BaselineChoice &Choice);
-  /// Both at once, which is quicker.
+  /// survey, and then baseline.
   Expected<Baseline> surveyAgainst(const BaselineChoice &Choice);
   SelectOptions selectOptions();
   /// selectTests, and the warnings about the set-up.
@@ -111,20 +111,13 @@ public:
   TraceMap Traces;
 
 private:
-  Baseline storedBaseline(
-      const BaselineChoice &Choice,
-      llvm::function_ref<void()> AwaitBinaries = [] {});
+  Baseline storedBaseline(const BaselineChoice &Choice);
 
   // In Survey.cpp.
-  /// After OnBinaries, other threads may read the binaries of Now.
-  Error readBuild(llvm::function_ref<void()> OnBinaries);
-  void saveMemos();
   Expected<std::vector<Entry>> findEntries(Expected<std::vector<Entry>> Known);
   Error addEntry(Entry Added, std::map<std::string, Program> &Programs);
   void loadBinaries(Program &Subject, BinaryKind Kind,
                     std::vector<const BuiltBinary *> &Loaded);
-  /// Ahead of loadBinaries, and on all cores.
-  void askLoader(ArrayRef<Entry> Entries);
   Error findPrograms();
   Error findTests();
   Error checkRoot() const;
@@ -135,7 +128,6 @@ private:
   BuildContents Contents;
   /// May be null.
   std::unique_ptr<LayerStore> Layers;
-  Strings EncodedRecords;
   std::vector<const BuiltBinary *> UnderTest;
   std::vector<const BuiltBinary *> Helpers;
   std::once_flag HasCheckedHelpers;

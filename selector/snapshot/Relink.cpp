@@ -100,8 +100,7 @@ Relinked relink(const Binary &Linked, ArrayRef<PartChange> Parts,
 
   // dlsym may have found what is now gone.
   if (Linked.Kind == BinaryKind::SharedLibrary ||
-      llvm::is_contained(Linked.Exports.hashes(), hashOf("main"))) {
-    std::vector<Hash> Exports = Old.Exports.hashes();
+      llvm::is_contained(Linked.Exports, hashOf("main"))) {
     llvm::DenseSet<StringRef> Known;
     for (const auto &Unit : Result.Today.Units)
       for (const Symbol &S : Unit->Symbols)
@@ -111,8 +110,7 @@ Relinked relink(const Binary &Linked, ArrayRef<PartChange> Parts,
       for (const Symbol &S : Unit->Symbols)
         if ((S.Link == Linkage::Strong || S.Link == Linkage::Weak) &&
             Known.insert(S.Name).second)
-          Exports.push_back(hashOf(S.Name));
-    Old.Exports = ExportList(std::move(Exports));
+          Old.Exports.push_back(hashOf(S.Name));
   }
   return Result;
 }

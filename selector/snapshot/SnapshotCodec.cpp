@@ -1,11 +1,10 @@
 #include "selector/snapshot/SnapshotCodec.h"
-#include "indexer/platform/FileMemo.h"
 #include "indexer/record/Fields.h"
 #include "indexer/record/RecordCodec.h"
+#include "support/Files.h"
 #include "support/Parallel.h"
-#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
-#include <unordered_map>
 
 namespace tia {
 
@@ -21,6 +20,9 @@ static void fields(auto &Visit, Is<FileState> auto &F) {
 }
 
 namespace {
+
+/// That of the first release.
+constexpr uint32_t OldestSnapshotFormat = 2;
 
 struct StoredResult {
   TestId Test;
@@ -39,21 +41,14 @@ void fields(auto &Visit, Is<Summary> auto &S) {
 }
 
 // Shared pointers are stored as positions.
-template <class List> struct StoredBinary {
+struct StoredBinary {
   Binary Own;
   std::vector<uint32_t> Units;
-  List Exports;
 };
-/// Exports as they are written, as they are read, and as format 1 has them.
-template <template <class> class Form, class T>
-concept IsAny = Is<T, Form<std::vector<Hash>>> || Is<T, Form<StoredHashes>> ||
-                Is<T, Form<Strings>>;
-template <class T>
-  requires IsAny<StoredBinary, T>
-void fields(auto &Visit, T &Stored) {
+void fields(auto &Visit, Is<StoredBinary> auto &Stored) {
   auto &B = Stored.Own;
   Visit(B.Path, B.Kind, Stored.Units, B.Foreign, B.Linked.Source,
-        B.Linked.Options, B.Linked.Roots, B.Linked.Wrapped, Stored.Exports,
+        B.Linked.Options, B.Linked.Roots, B.Linked.Wrapped, B.Exports,
         B.Unexplained, B.Content, B.OtherInputs, B.Problem);
 }
 
@@ -67,15 +62,13 @@ void fields(auto &Visit, Is<StoredProgram> auto &Stored) {
         P.Problem);
 }
 
-template <class List> struct StoredBuild {
-  std::vector<StoredBinary<List>> Binaries;
+struct StoredBuild {
+  std::vector<StoredBinary> Binaries;
   std::vector<StoredProgram> Programs;
   std::vector<FileState> Files;
   Strings BuildScripts;
 };
-template <class T>
-  requires IsAny<StoredBuild, T>
-void fields(auto &Visit, T &B) {
+void fields(auto &Visit, Is<StoredBuild> auto &B) {
   Visit(B.Binaries, B.Programs, B.Files, B.BuildScripts);
 }
 
@@ -116,85 +109,44 @@ Error tooLarge() {
                  Twine(MaxSnapshotSize >> 30) + " GiB");
 }
 
-/// Part may point into the result.
 template <class T>
-Expected<Lifeline> decodePart(ArrayRef<Frame> Frames, size_t Position,
-                              StringRef Magic, T &Part) {
+Error decodePart(ArrayRef<Frame> Frames, size_t Position, StringRef Magic,
+                 T &Part) {
   if (Position >= Frames.size())
     return failure(Frames.empty() ? "it is empty" : "it is truncated");
   const Frame &Packed = Frames[Position];
   if (Packed.Magic != Magic)
     return failure("it is not a snapshot");
-  if (Packed.Version == 0 || Packed.Version > SnapshotFormatVersion)
+  if (Packed.Version < OldestSnapshotFormat ||
+      Packed.Version > SnapshotFormatVersion)
     return failure("it has format " + Twine(Packed.Version) +
                    ", and this tia reads up to format " +
                    Twine(SnapshotFormatVersion));
   auto Content = unpackFrame(Packed, MaxSnapshotPartSize);
   if (!Content)
     return Content.takeError();
-  auto Kept = std::make_shared<llvm::SmallString<0>>(std::move(*Content));
-  if (!fromBytes(*Kept, Part))
-    return failure("it is damaged");
-  return Kept;
+  return fromBytes(*Content, Part) ? Error::success()
+                                   : failure("it is damaged");
 }
 
-ExportList exportsFrom(StoredHashes Stored, Lifeline Owner) {
-  return ExportList([Stored, Owner = std::move(Owner)] {
-    return std::vector<Hash>(Stored.begin(), Stored.end());
-  });
-}
-ExportList exportsFrom(const Strings &Names, const Lifeline &) {
-  return ExportList(hashesOf(Names));
-}
-
-using RecordsByContent =
-    std::unordered_map<Hash, std::shared_ptr<const Record>>;
-
-RecordsByContent recordsOf(const Snapshot &State) {
-  std::vector<std::shared_ptr<const Record>> Units;
-  llvm::DenseSet<const void *> Seen;
-  for (const Program &P : State.Programs)
-    for (const auto &B : P.Binaries)
-      if (Seen.insert(B.get()).second)
-        for (const auto &Unit : B->Units)
-          if (Unit->Format == RecordFormatVersion &&
-              Seen.insert(Unit.get()).second)
-            Units.push_back(Unit);
-  std::vector<Hash> Keys(Units.size());
-  inParallel(Units.size(), [&](size_t I) { Keys[I] = contentKey(*Units[I]); });
-  RecordsByContent Found;
-  for (auto [Key, Unit] : llvm::zip(Keys, Units))
-    Found.try_emplace(Key, std::move(Unit));
-  return Found;
-}
-
-template <class List>
-Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
-                  const SnapshotReading &How, Snapshot &State) {
-  StoredBuild<List> Build;
-  Expected<Lifeline> Unpacked = decodePart(Frames, 1, "TIAB", Build);
-  if (!Unpacked)
-    return Unpacked.takeError();
-  Frames = Frames.drop_front(How.SkipsRecords ? Frames.size() : 2);
+Error decodeBuild(ArrayRef<Frame> Frames, const BufferOwner &Owner,
+                  Snapshot &State) {
+  StoredBuild Build;
+  if (Error Failed = decodePart(Frames, 1, "TIAB", Build))
+    return Failed;
+  Frames = Frames.drop_front(2);
   std::vector<std::shared_ptr<const Record>> Units(Frames.size());
-  RecordsByContent Known =
-      How.Similar ? recordsOf(How.Similar()) : RecordsByContent();
   inParallel(Frames.size(), [&](size_t I) {
-    std::optional<Hash> Key =
-        Known.empty() ? std::nullopt : contentKey(Frames[I]);
-    if (auto Same = Key ? Known.find(*Key) : Known.end(); Same != Known.end())
-      Units[I] = Same->second;
-    else if (auto Unit = llvm::expectedToOptional(decodeRecord(
-                 Frames[I], RecordParts::WithoutDeclarations, Owner)))
+    if (auto Unit = llvm::expectedToOptional(
+            decodeRecord(Frames[I], RecordParts::WithoutDeclarations, Owner)))
       Units[I] = std::make_shared<Record>(std::move(*Unit));
   });
   if (llvm::is_contained(Units, nullptr))
     return failure("it is damaged");
 
   std::vector<std::shared_ptr<const Binary>> Binaries;
-  for (StoredBinary<List> &Stored : Build.Binaries) {
-    Stored.Own.Exports = exportsFrom(Stored.Exports, *Unpacked);
-    if (!How.SkipsRecords && !resolve(Stored.Units, Units, Stored.Own.Units))
+  for (StoredBinary &Stored : Build.Binaries) {
+    if (!resolve(Stored.Units, Units, Stored.Own.Units))
       return failure("it is truncated");
     Binaries.push_back(std::make_shared<Binary>(std::move(Stored.Own)));
   }
@@ -214,29 +166,19 @@ Error decodeBuild(ArrayRef<Frame> Frames, const Lifeline &Owner,
 
 } // namespace
 
-Strings encodeRecords(const Snapshot &State) {
-  std::vector<const Record *> Units = unitsOf(State);
-  Strings Records(Units.size());
-  inParallel(Units.size(), [&](size_t I) {
-    Records[I] = llvm::expectedToOptional(
-                     encodeRecord(*Units[I], RecordParts::WithoutDeclarations))
-                     .value_or("");
-  });
-  return Records;
-}
-
-Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
+Expected<std::string> encodeSnapshot(const Snapshot &State) {
   Summary Head;
   for (const auto &[Test, Result] : State.Results)
     Head.Results.push_back({Test, Result});
-  StoredBuild<std::vector<Hash>> Build{{}, {}, State.Files, State.BuildScripts};
+  StoredBuild Build{{}, {}, State.Files, State.BuildScripts};
   std::vector<const Binary *> All = binariesOf(State);
   Numbering<Binary> Binaries(All);
-  Numbering<Record> Units(unitsOf(State));
+  std::vector<const Record *> Recorded = unitsOf(State);
+  Numbering<Record> Units(Recorded);
   for (const Program &P : State.Programs)
     Build.Programs.push_back({P, Binaries.of(P.Binaries)});
   for (const Binary *B : All)
-    Build.Binaries.push_back({*B, Units.of(B->Units), B->Exports.hashes()});
+    Build.Binaries.push_back({*B, Units.of(B->Units)});
 
   std::string Bytes;
   for (const auto &[Magic, Content] :
@@ -245,8 +187,13 @@ Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
       return tooLarge();
     Bytes += packFrame(Magic, SnapshotFormatVersion, Content);
   }
-  if (Records.empty())
-    Records = encodeRecords(State);
+  Strings Records(Recorded.size());
+  inParallel(Recorded.size(), [&](size_t I) {
+    Records[I] =
+        llvm::expectedToOptional(
+            encodeRecord(*Recorded[I], RecordParts::WithoutDeclarations))
+            .value_or("");
+  });
   size_t Size = Bytes.size();
   for (const std::string &Packed : Records)
     Size += Packed.size();
@@ -258,32 +205,19 @@ Expected<std::string> encodeSnapshot(const Snapshot &State, Strings Records) {
   return Bytes;
 }
 
-static bool hasIntactRecords(StringRef Bytes) {
-  Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
-  std::atomic<bool> IsIntact = !llvm::errorToBool(Frames.takeError());
-  inParallel(IsIntact ? Frames->size() : 0, [&](size_t I) {
-    if (const Frame &Packed = (*Frames)[I];
-        isCurrentRecord(Packed) && !canUnwrap(Packed))
-      IsIntact = false;
-  });
-  return IsIntact;
-}
-
-Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
-                                  const SnapshotReading &How, bool IsIntact) {
+Expected<Snapshot> decodeSnapshot(StringRef Bytes, const BufferOwner &Owner,
+                                  const SnapshotReading &How) {
   Expected<std::vector<Frame>> Frames = splitFrames(Bytes);
   if (!Frames)
     return Frames.takeError();
   uint64_t Size = 0;
-  for (Frame &Packed : *Frames) {
+  for (const Frame &Packed : *Frames)
     Size += Packed.ContentSize;
-    Packed.IsIntact = IsIntact && isCurrentRecord(Packed);
-  }
   if (Size > MaxSnapshotSize)
     return tooLarge();
 
   Summary Head;
-  if (Error Failed = decodePart(*Frames, 0, "TIAS", Head).takeError())
+  if (Error Failed = decodePart(*Frames, 0, "TIAS", Head))
     return Failed;
   Snapshot State;
   for (StoredResult &Stored : Head.Results)
@@ -294,16 +228,13 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes, const Lifeline &Owner,
                         .str();
   else if (How.OnlyResults)
     return State;
-  else if (Error Failed =
-               Frames->front().Version == 1
-                   ? decodeBuild<Strings>(*Frames, Owner, How, State)
-                   : decodeBuild<StoredHashes>(*Frames, Owner, How, State))
+  else if (Error Failed = decodeBuild(*Frames, Owner, State))
     return Failed;
   return State;
 }
 
-Error saveSnapshot(const Snapshot &State, StringRef Path, Strings Records) {
-  Expected<std::string> Bytes = encodeSnapshot(State, std::move(Records));
+Error saveSnapshot(const Snapshot &State, StringRef Path) {
+  Expected<std::string> Bytes = encodeSnapshot(State);
   if (!Bytes)
     return failure("cannot write " + Path + ": " + toString(Bytes.takeError()) +
                    ". Name fewer programs.");
@@ -323,11 +254,7 @@ Expected<Snapshot> loadSnapshot(StringRef Path, const SnapshotReading &How) {
   if ((*File)->getBufferSize() > MaxSnapshotSize)
     return tooLarge();
   std::shared_ptr<const llvm::MemoryBuffer> Owner = std::move(*File);
-  StringRef Bytes = Owner->getBuffer();
-  bool IsIntact = How.Checked && !How.OnlyResults &&
-                  How.Checked->get(FileFact::IntactRecords, Path, *Status,
-                                   [&] { return hasIntactRecords(Bytes); });
-  Expected<Snapshot> State = decodeSnapshot(Bytes, Owner, How, IsIntact);
+  Expected<Snapshot> State = decodeSnapshot(Owner->getBuffer(), Owner, How);
   // Some records keep the file mapped, but few are ever opened.
   releasePages(*Owner);
   return State;

@@ -201,20 +201,6 @@ Error Project::findTestsIfUpToDate() {
   return Unlisted.empty() ? Error::success() : failure(Unlisted);
 }
 
-void Project::askLoader(ArrayRef<Entry> Entries) {
-  llvm::StringMap<const Command *> FirstRuns;
-  for (const Entry &E : Entries)
-    if (!E.Run.Words.empty())
-      FirstRuns.try_emplace(E.Run.Words[0], &E.Run);
-  const Command Plain;
-  std::vector<Loader::Start> Starts;
-  for (const auto &[File, Kind] : Contents.Binaries)
-    if (Kind != BinaryKind::Archive)
-      Starts.push_back({&Reader.read(File, Kind),
-                        FirstRuns.try_emplace(File, &Plain).first->second});
-  Reader.Loading.prepare(Starts);
-}
-
 Error Project::findPrograms() {
   Contents = listBuildDirectory(Paths, *Rules);
   // CTest answers while the binaries are read, and the libraries that nearly
@@ -229,10 +215,7 @@ Error Project::findPrograms() {
           Reader.librariesOf(Reader.read(File, Kind), {}).takeError());
       break;
     }
-  Expected<std::vector<Entry>> Known = Registered.get();
-  if (Known)
-    askLoader(*Known);
-  Expected<std::vector<Entry>> Entries = findEntries(std::move(Known));
+  Expected<std::vector<Entry>> Entries = findEntries(Registered.get());
   if (!Entries)
     return Entries.takeError();
   std::map<std::string, Program> Programs;
@@ -298,18 +281,6 @@ bool Project::wasRebuilt() const {
 }
 
 Error Project::survey() {
-  if (Error Failed = readBuild([] {}))
-    return Failed;
-  saveMemos();
-  return Error::success();
-}
-
-void Project::saveMemos() {
-  Memos.flush();
-  Memos.prune(Rules->Outputs);
-}
-
-Error Project::readBuild(llvm::function_ref<void()> OnBinaries) {
   if (Options.UsesTraces)
     if (Error Failed = loadTraceMap(traceMapPath()).moveInto(Traces))
       return Failed;
@@ -320,16 +291,11 @@ Error Project::readBuild(llvm::function_ref<void()> OnBinaries) {
     return Failed;
   if (!needsRecords(Options.Way))
     addGraphInputs(Now, *Rules, Paths, Memos);
-  OnBinaries();
   if (Error Failed = checkRoot())
     return Failed;
   std::jthread Beside;
-  if (Options.Next != Sequel::Other)
-    Beside = std::jthread([this] {
-      if (Options.Next == Sequel::RunAll)
-        Now.Files = scan();
-      EncodedRecords = encodeRecords(Now);
-    });
+  if (Options.Next == Sequel::RunAll)
+    Beside = std::jthread([this] { Now.Files = scan(); });
   if (Error Failed = findTestsIfUpToDate())
     return Failed;
   for (const std::string &Script : Rules->Scripts)
@@ -344,6 +310,8 @@ Error Project::readBuild(llvm::function_ref<void()> OnBinaries) {
       Self && Options.StoresLayers && needsRecords(Options.Way))
     Layers = std::make_unique<LayerStore>(Paths.BuildDirectory + "/.tia/layers",
                                           Self->Stamp, Now);
+  Memos.flush();
+  Memos.prune(Rules->Outputs);
   return Error::success();
 }
 

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from harness import CXX, PLUGIN, PREFIX, REPOSITORY, Checkout, names, run
+from harness import CXX, PLUGIN, PREFIX, Checkout, names, run
 
 # Paths are relative, as a cache that is shared between folders needs them to be.
 PROJECT = """
@@ -157,19 +157,10 @@ def test_ccache_notices_another_plugin(tmp_path):
     assert cache.hits() == 0
 
 
-def record_in_format_1():
-    frames, content = [], (REPOSITORY / "tests/data/version-1.tia").read_bytes()
-    while content:
-        size = 24 + struct.unpack_from("<I", content, 20)[0]
-        frames, content = [*frames, content[:size]], content[size:]
-    return frames[-1]
-
-
-@pytest.mark.parametrize("version, expected", [(1, "records from an older tia"), (9, "it has record format 9")])
-def test_records_of_another_release_from_a_cache_are_noticed(tmp_path, version, expected):
+@pytest.mark.parametrize("version", [1, 9])
+def test_records_of_another_release_from_a_cache_are_noticed(tmp_path, version):
     """sccache does not hash the plugin. Here the object of math.cpp also holds a record of another release."""
-    record = bytearray(record_in_format_1())
-    record[4] = version
+    record = b"TIAR" + struct.pack("<IQII", version, 0, 0, 0)
     cache = SCCache(tmp_path)
     with cache.running():
         project = CachedCheckout(tmp_path / "project", cache)
@@ -181,7 +172,7 @@ def test_records_of_another_release_from_a_cache_are_noticed(tmp_path, version, 
         project.make()
         assert cache.hits() == 3
     status = project.tia("status", *PROGRAMS, status=None).stdout
-    assert expected in status and "SCCACHE_RECACHE=1" in status
+    assert f"it has record format {version}" in status and "SCCACHE_RECACHE=1" in status
 
 
 def test_index_forgets_what_the_build_no_longer_has(project):

@@ -300,12 +300,10 @@ def test_map_that_cannot_be_used(project):
 
     for old, new, note in [('"schema": 1', '"schema": 2', "Upgrade tia"),
                            ('"hash_version": 2', '"hash_version": 3', "another hash version"),
-                           ('"hash_version": 2', '"hash_version": 0', "another hash version")]:
+                           ('"hash_version": 2', '"hash_version": 1', "another hash version")]:
         project.put(MAP, good.replace(old, new))
         answer = project.affected()
         assert len(answer["tests"]) == 2 and note in answer["notes"][0]
-    project.put(MAP, good.replace('"hash_version": 2', '"hash_version": 1'))
-    assert "older hash version than this build" in project.affected()["notes"][-1]
     project.put(MAP, good.replace('"schema": 1', '"schema": 2'))
     assert "Upgrade tia" in project.tia("trace", status=1).stderr
     assert "does not exist" in project.affected("--map", "none.json")["notes"][0]

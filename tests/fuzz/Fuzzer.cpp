@@ -47,19 +47,19 @@ extern "C" int LLVMFuzzerTestOneInput(const char *Data, size_t Size) {
   if (auto Map = llvm::expectedToOptional(decodeTraceMap(Input)))
     must(decodeTraceMap(encodeTraceMap(*Map)));
 
-  decodeRecords(packFrame(RecordMagic, 1, Input));
-  std::string Framed, Parts;
+  std::string Heads, Parts;
   size_t Count = 0;
   for (StringRef Content : llvm::split(Input, "||")) {
-    constexpr StringRef Heads[] = {"TIAS", "TIAB"};
-    Framed += Count < 2 ? packFrame(Heads[Count],
-                                    1 + Size % SnapshotFormatVersion, Content)
-                        : packFrame(RecordMagic, 1, Content);
+    if (Count < 2)
+      Heads +=
+          packFrame(Count ? "TIAB" : "TIAS", SnapshotFormatVersion, Content);
     Parts += packFrame("TIAH", 1, Content);
     ++Count;
   }
-  decodeWhole(Framed);
-  decodeRecords(wrapFrames(RecordMagic, RecordFormatVersion, Parts));
+  std::string Unit = wrapFrames(RecordMagic, RecordFormatVersion, Parts);
+  decodeRecords(Unit);
+  decodeWhole(Heads);
+  decodeWhole(Heads + Unit);
   decodeOutline(Input, {static_cast<uint32_t>(Size % 4), 2, 2});
   return 0;
 }

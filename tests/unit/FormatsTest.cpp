@@ -67,20 +67,6 @@ TEST(RecordFormat, RefusesAnotherVersionAndAHugeSize) {
             "it is larger than the limit of 256 MiB");
 }
 
-TEST(TextList, IsStoredAndHashedAsItsStrings) {
-  const Strings Texts = {"", "-O2", std::string(300, '\x80'), {'\0'}};
-  std::string Bytes = toBytes(Texts);
-  EXPECT_EQ(toBytes(TextList(Texts)), Bytes);
-  TextList Read;
-  ASSERT_TRUE(fromBytes(Bytes, Read));
-  EXPECT_EQ(Read.strings(), Texts);
-  EXPECT_EQ(hashOf(Read), hashOf(Texts));
-  for (size_t Size = 0; Size < Bytes.size(); ++Size) {
-    EXPECT_FALSE(fromBytes(Bytes.substr(0, Size), Read));
-    EXPECT_EQ(Read, TextList());
-  }
-}
-
 TEST(SnapshotFormat, SurvivesEncoding) {
   EXPECT_EQ(must(encodeSnapshot(must(decodeSnapshot(sampleBytes())))),
             sampleBytes());
@@ -107,16 +93,6 @@ TEST(SnapshotFormat, AnotherHashVersionGivesTheReason) {
   std::string Head = packFrame("TIAS", SnapshotFormatVersion, {"\x63\0", 2});
   EXPECT_TRUE(StringRef(must(decodeSnapshot(Head)).Problem)
                   .starts_with("it has hash version 99"));
-}
-
-// Never write these files again: they stand for what users have stored.
-TEST(SnapshotFormat, EachReleasedVersionStillOpens) {
-  std::string Stored = must(encodeSnapshot(sample().hashVersion(1).snapshot()));
-  for (StringRef File : {"/version-1.tia", "/version-2.tia"}) {
-    Snapshot State = must(loadSnapshot(TIA_TEST_DATA + File.str()));
-    EXPECT_EQ(State.Problem, "");
-    EXPECT_EQ(must(encodeSnapshot(State)), Stored) << File.str();
-  }
 }
 
 TEST(TraceMapFormat, Version1StillOpens) {

@@ -26,7 +26,7 @@ public:
       addCode(Own, 3);
       for (const char *Name : {"A", "B", "C", "D"}) {
         Own.test(Name, anyName() + " " + anyName());
-        Own.symbol(Name).Does = Conduct::Plain;
+        Own.symbol(Name).Does = SideEffects::Plain;
       }
       Loads.push_back(Random() | Random());
     }
@@ -64,7 +64,7 @@ private:
       std::string Name = anyName();
       Symbol &S =
           Owner.define(Name, 1, anyName() + " " + anyName()).symbol(Name);
-      S.Does = Conduct::Plain;
+      S.Does = SideEffects::Plain;
       if (Random() % 2)
         S.Tags = {anySlot(), anySlot()};
       else if (Random() % 2)

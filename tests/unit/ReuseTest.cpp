@@ -1,10 +1,8 @@
 // What is kept to save time must give the answers of a fresh start.
-#include "indexer/platform/FileMemo.h"
 #include "selector/graph/Graph.h"
 #include "selector/snapshot/SnapshotCodec.h"
 #include "tests/unit/Model.h"
 #include "tests/unit/Must.h"
-#include <future>
 #include <gtest/gtest.h>
 #include <random>
 #include <set>
@@ -106,64 +104,6 @@ TEST(Stacks, EachGraphIsTheSumOfItsOwnLayers) {
       }
     }
   }
-}
-
-TEST(FileMemo, KeepsOnlyWhatCannotHaveChanged) {
-  const FileStatus Old{.Stamp = 1}, Edited{.Stamp = 2},
-      JustWritten{.Touched = INT64_MAX, .Stamp = 3};
-  FileMemo First, Next;
-  First.load("");
-  for (const FileStatus &Status : {Old, JustWritten})
-    First.get(FileFact::Bytes, "a", Status, [] { return 7; });
-  Next.load(First.save().value_or(""));
-  auto Anew = [] { return 8; };
-  EXPECT_EQ(Next.get(FileFact::Bytes, "a", Old, Anew), 7U);
-  EXPECT_FALSE(Next.save());
-  EXPECT_EQ(Next.get(FileFact::Bytes, "a", Edited, Anew), 8U);
-  EXPECT_EQ(Next.get(FileFact::Bytes, "a", JustWritten, Anew), 8U);
-  EXPECT_EQ(Next.get(FileFact::Bytes, "b", Old, Anew), 8U);
-  EXPECT_EQ(Next.get(FileFact::State, "a", Old, Anew), 8U);
-}
-
-TEST(FileMemo, IsSavedWhileAnotherThreadAsks) {
-  constexpr Hash Files = 20000;
-  FileMemo First, Next;
-  First.load("");
-  auto Asker = std::async(std::launch::async, [&] {
-    for (Hash Stamp = 0; Stamp < Files; ++Stamp)
-      First.get(FileFact::Bytes, "a", {.Stamp = Stamp}, [&] { return Stamp; });
-  });
-  std::string Saved;
-  for (bool IsLast = false; !IsLast; Saved = First.save().value_or(Saved))
-    IsLast =
-        Asker.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  Next.load(Saved);
-  for (Hash Stamp = 0; Stamp < Files; ++Stamp)
-    ASSERT_EQ(
-        Next.get(FileFact::Bytes, "a", {.Stamp = Stamp}, [] { return Files; }),
-        Stamp);
-}
-
-TEST(Baseline, SharesOnlyEqualRecordsAndStillSeesDamage) {
-  Model Old;
-  Old.unit("same.cpp").test("A", "a");
-  Old.unit("body.cpp").define("a", 1);
-  Model New = Old;
-  New.define("a", 2);
-  for (Model *Each : {&Old, &New})
-    Each->unit("options.cpp").define("b", 1);
-  New.lastUnit().Options.add("-O2");
-  Snapshot Now = must(decodeSnapshot(must(encodeSnapshot(New.snapshot()))));
-  std::string Bytes = must(encodeSnapshot(Old.snapshot()));
-
-  SnapshotReading How{.Similar = [&]() -> const Snapshot & { return Now; }};
-  Snapshot Read = must(decodeSnapshot(Bytes, nullptr, How));
-  EXPECT_EQ(must(encodeSnapshot(Read)), Bytes);
-  EXPECT_EQ(unitsOf(Read).front(), unitsOf(Now).front());
-  Bytes = must(encodeSnapshot(Now));
-  Bytes.back() ^= 1;
-  EXPECT_EQ(toString(decodeSnapshot(Bytes, nullptr, How).takeError()),
-            "it is damaged");
 }
 
 } // namespace

@@ -107,7 +107,7 @@ TEST_F(Selecting, UnhashableCodeAlwaysCounts) {
 }
 
 TEST_F(Selecting, OptionsCountForTheWholeUnit) {
-  New.lastUnit().Options.add("-O2");
+  New.lastUnit().Options.emplace_back("-O2");
   EXPECT_EQ(selected(), "A B");
   EXPECT_TRUE(notes("-O2 was added"));
 }
@@ -206,7 +206,7 @@ TEST_F(Selecting, FilesByTheirClass) {
 }
 
 TEST_F(Selecting, LiteralMakesDocumentationData) {
-  New.file("README.md", 1).lastUnit().Literals.add("../README.md");
+  New.file("README.md", 1).lastUnit().Literals.emplace_back("../README.md");
   EXPECT_EQ(selected(), "Reads");
 }
 

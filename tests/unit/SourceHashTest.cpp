@@ -155,7 +155,7 @@ TEST(SourceHash, EmissionOrderDoesNotCount) {
 }
 
 TEST(SourceHash, OptionsAfterTheFrontEndAreRecorded) {
-  TextList Plain = compile("").Options;
+  Strings Plain = compile("").Options;
   for (const char *Flags : {"-O1", "-fsanitize=address", "-fno-plt", "-mllvm -inline-threshold=1", "-flto"})
     EXPECT_NE(compile("", Flags).Options, Plain) << Flags;
   for (const char *Flags : {"-g", "-Wall", "-DA=1", "-Iinclude", "-MD", "-fcolor-diagnostics"})
