@@ -1,8 +1,9 @@
 #include "cli/Commands.h"
+#include "selector/graph/Graphs.h"
 #include "selector/report/JUnit.h"
 #include "selector/report/RunSummary.h"
 #include "selector/report/SelectionReport.h"
-#include "selector/run/Consoles.h"
+#include "selector/run/HiddenFailures.h"
 #include "selector/run/Plan.h"
 #include "selector/run/Shards.h"
 #include "support/Files.h"
@@ -50,9 +51,9 @@ Expected<Session &> openSession(const Arguments &Args) {
 Expected<Selection> choose(const Arguments &Args, Session &Current) {
   Project &Surveyed = Current.Surveyed;
   Expected<Selection> Chosen =
-      !Args.PlanFile.empty()
-          ? loadPlan(Args.PlanFile, Surveyed.Now, Current.Base.Results)
-      : Args.All ? Surveyed.listAll()
+      !Args.PlanFile.empty() ? loadPlan(Args.PlanFile, Surveyed.Now,
+                                        Surveyed.Paths, Current.Base.Results)
+      : Args.All             ? Surveyed.listAll()
                  : Surveyed.select(Current.Base, Surveyed.selectOptions());
   if (Chosen && Args.All)
     Chosen->selectAll();
@@ -103,28 +104,43 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
       return Failed;
   printNotes(Chosen.Notes);
   printNotes({headline(Chosen)});
-  std::vector<Job> Plan = planJobs(Chosen, Which, Current.Base.Results);
-  trustConsoles(Plan, Current.Base.Results, Chosen, Current.Surveyed.Memos);
+  Project &Surveyed = Current.Surveyed;
+  const History &Past = Current.Base.Results;
+  auto CanHide = [&](const Program &Subject) {
+    if (!Args.savesRun())
+      return false;
+    Layout Places = Surveyed.layout();
+    Graphs Maker(surroundingsOf(Surveyed.Now, Surveyed.Config, Places));
+    return canHideFailure(Subject,
+                          Maker.of(Subject, Surveyed.Now, StartUpView::Whole));
+  };
   RunReport Report;
   {
-    ProgressPrinter Progress(Current.Surveyed.Paths, llvm::errs());
-    Report = runTests(Chosen, Plan, Args.Project.Jobs, Progress);
+    ProgressPrinter Progress(Surveyed.Paths, llvm::errs());
+    Report = runTests(Chosen,
+                      {Surveyed.Paths, Surveyed.Options.Filter, Past,
+                       Args.Project.Jobs, Args.TimeoutSeconds},
+                      {Which, Args.Retries, CanHide}, Progress);
   }
-  rememberConsoles(Plan, Report, Current.Surveyed.Memos);
+  printNotes(runNotes(Chosen, Report, Surveyed.Paths));
+
+  History Next = historyAfter(Chosen, Report, Past);
+  // A failure among the tests that were left out still stands.
+  if (!Surveyed.Options.coversAllTests())
+    Next.insert(Past.begin(), Past.end());
   // The results stand. The next run is compared with an older one, which
   // selects more.
   if (Args.savesRun())
-    if (Error Failed = Current.Surveyed.saveAsLastRun(
-            historyAfter(Chosen, Report, Current.Base.Results),
+    if (Error Failed = Surveyed.saveAsLastRun(
+            std::move(Next),
             Which == Scope::All || Args.All
                 ? std::set<TestId>()
-                : Current.Surveyed.unprovenTests(Chosen, Args.Against)))
+                : Surveyed.unprovenTests(Chosen, Args.Against)))
       printNotes(
           {"the baseline stays as it was: " + toString(std::move(Failed))});
   if (!Args.JUnitFile.empty())
     if (Error Failed = writeAtomically(
-            Args.JUnitFile,
-            reportJUnit(Chosen, Report, Current.Surveyed.Paths)))
+            Args.JUnitFile, reportJUnit(Chosen, Report, Surveyed.Paths)))
       return Failed;
   return Report;
 }

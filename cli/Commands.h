@@ -3,7 +3,7 @@
 #define TIA_CLI_COMMANDS_H
 
 #include "selector/report/Text.h"
-#include "selector/run/Runner.h"
+#include "selector/run/Run.h"
 #include "selector/snapshot/Project.h"
 
 namespace tia::cli {
@@ -21,6 +21,8 @@ struct Arguments {
   std::string PlanFile;
   std::string Shard;
   std::string JUnitFile;
+  double TimeoutSeconds = 0;
+  unsigned Retries = 0;
   bool ExitCodeOnRunAll = false;
   bool All = false;
   bool Build = false;

@@ -70,7 +70,7 @@ public:
     CLI::App &Index = add(
         "index", "Record a build that cannot load the plugin, such as GCC's",
         cli::index);
-    for (const char *Name : {"-L", "--label-exclude"})
+    for (const char *Name : {"-L", "--label-exclude", "-R", "-E"})
       Index.remove_option(Index.get_option(Name));
     Index.get_option("-j")->description("How many units to parse at once");
     addFormat(Index, {"human", "json"});
@@ -208,6 +208,12 @@ private:
                     "Or -LE: none with this label")
         ->allow_extra_args(false)
         ->type_name("REGEX");
+    addText(Command, "-R,--tests-regex", P.Filter.Names, "REGEX",
+            "Only the runner's tests with such a name");
+    addText(Command, "-E,--exclude-regex", P.Filter.ExcludedNames, "REGEX",
+            "None with such a name");
+    addText(Command, "--preset", P.Filter.Preset, "NAME",
+            "A test preset of CTest");
     return Command;
   }
 
@@ -270,6 +276,16 @@ private:
                      "Leave the baseline where it is");
     addText(Command, "--junit", Args.JUnitFile, "FILE",
             "Also write the results as JUnit XML");
+    Command
+        .add_option("--timeout", Args.TimeoutSeconds,
+                    "The time limit of a test, as for CTest")
+        ->check(CLI::Range(0.001, 1e7).description(""))
+        ->type_name("SECONDS");
+    Command
+        .add_option("--retries", Args.Retries,
+                    "Run what fails again, up to N times")
+        ->check(CLI::Range(0, 1000).description(""))
+        ->type_name("N");
     return Command;
   }
 
@@ -297,7 +313,8 @@ private:
         add("dead-code", "Report the code that no program reaches",
             [this](const Arguments &All) { return deadCode(All, Dead); });
     Command.get_option("-j")->description("How many units to parse at once");
-    for (const char *Name : {"-p", "-L", "--label-exclude"})
+    for (const char *Name :
+         {"-p", "-L", "--label-exclude", "-R", "-E", "--preset"})
       Command.remove_option(Command.get_option(Name));
     auto AddList = [&](const char *Name, Strings &Values, const char *Type,
                        const char *Purpose) {
@@ -358,5 +375,8 @@ int main(int Count, char **Words) {
 #endif
   int Status = CommandLine().execute(Strings(Words + 1, Words + Count));
   llvm::errs().clear_error();
+  // A shell leaves a loop only if its command died of the signal.
+  if (int Signal = interruption())
+    std::raise(Signal);
   return Status;
 }

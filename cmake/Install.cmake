@@ -12,6 +12,7 @@ foreach(major IN LISTS TIA_CLANG_VERSIONS)
     RUNTIME DESTINATION libexec/tia
     LIBRARY DESTINATION lib)
 endforeach()
+install(TARGETS tia_launcher RUNTIME DESTINATION libexec/tia)
 install(DIRECTORY include/tia DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/tia)
 

@@ -9,6 +9,26 @@ tia_folder(selector/run tia_watch)
 tia_folder(selector/deadcode tia_run)
 tia_folder(selector/report tia_deadcode)
 
+# Static, and so made of few sources. See run/Launch.h.
+add_executable(tia_launcher
+  run/launcher/Child.cpp
+  run/launcher/Main.cpp
+  run/Launch.cpp
+  watch/Observed.cpp
+  watch/SystemCalls.cpp
+  watch/Watch.cpp
+  ../support/Files.cpp)
+target_link_libraries(tia_launcher PRIVATE
+  tia_headers $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle> Threads::Threads)
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static TIA_CAN_LINK_STATICALLY)
+if(TIA_CAN_LINK_STATICALLY AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_link_options(tia_launcher PRIVATE -static)
+endif()
+set_target_properties(tia_launcher PROPERTIES
+  OUTPUT_NAME launch
+  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/tia>)
+
 # Some includes still point the wrong way.
 target_link_libraries(tia_model PUBLIC tia_report)
 set_target_properties(tia_model PROPERTIES LINK_INTERFACE_MULTIPLICITY 4)

@@ -165,15 +165,15 @@ std::vector<StringRef> identifiersIn(StringRef Text) {
   return Names;
 }
 
-static void forEachBracket(StringRef Json, auto Visit) {
+static void forEachDelimiter(StringRef Json, auto Visit) {
   bool IsQuoted = false;
   for (const char *At = Json.begin(); At < Json.end(); ++At)
     if (*At == '\\')
       ++At;
     else if (*At == '"')
       IsQuoted = !IsQuoted;
-    else if (!IsQuoted &&
-             (*At == '[' || *At == '{' || *At == ']' || *At == '}'))
+    else if (!IsQuoted && (*At == '[' || *At == '{' || *At == ']' ||
+                           *At == '}' || *At == ','))
       Visit(At);
 }
 
@@ -182,7 +182,7 @@ std::optional<OuterJson> parseOuterJson(StringRef Text) {
   std::string Outer;
   const char *From = Text.begin();
   int Depth = 0;
-  forEachBracket(Text, [&](const char *At) {
+  forEachDelimiter(Text, [&](const char *At) {
     if (*At == '{' && ++Depth == 2)
       Outer.append(std::exchange(From, At), At);
     if (*At == '}' && Depth-- == 2) {
@@ -200,13 +200,28 @@ std::optional<OuterJson> parseOuterJson(StringRef Text) {
 }
 
 Expected<llvm::json::Value> parseJson(StringRef Text) {
+  // LLVM recurses for each level, and takes 40 bytes for a value and 5 KB for
+  // an object.
+  constexpr size_t MostBytes = size_t{512} << 20, MostValues = 10000000,
+                   MostObjects = 250000;
   constexpr int Deepest = 200;
+  if (Text.size() > MostBytes)
+    return failure("it is larger than the limit of " + Twine(MostBytes >> 20) +
+                   " MiB");
   int Depth = 0, Reached = 0;
-  forEachBracket(Text, [&](const char *At) {
-    Reached = std::max(Reached, Depth += *At == '[' || *At == '{' ? 1 : -1);
+  size_t Values = 0, Objects = 0;
+  forEachDelimiter(Text, [&](const char *At) {
+    Objects += *At == '{';
+    if (*At == ',' || *At == '[')
+      ++Values;
+    if (*At != ',')
+      Reached = std::max(Reached, Depth += *At == '[' || *At == '{' ? 1 : -1);
   });
   if (Reached > Deepest)
     return failure("it is nested more than " + Twine(Deepest) + " deep");
+  if (Values > MostValues || Objects > MostObjects)
+    return failure("it is over the limit of " + Twine(MostValues) +
+                   " values or " + Twine(MostObjects) + " objects");
   Text.consume_front("\ufeff");
   Expected<llvm::json::Value> Value = llvm::json::parse(Text);
   if (!Value)

@@ -66,7 +66,8 @@ public:
 Strings splitWords(StringRef Line);
 /// Each run of letters, digits and underscores.
 std::vector<StringRef> identifiersIn(StringRef Text);
-/// Allows a byte order mark. Refuses nesting that would overflow the stack.
+/// Allows a byte order mark. Refuses at once what would overflow the stack or
+/// take gigabytes.
 Expected<llvm::json::Value> parseJson(StringRef Text);
 
 /// An object with `null` in place of each object inside it, and their texts.

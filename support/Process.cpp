@@ -1,4 +1,5 @@
 #include "support/Process.h"
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstring>
@@ -18,6 +19,28 @@ std::string Outcome::describe() const {
     return std::string("was killed: ") + strsignal(Signal);
   return "exited with status " + std::to_string(ExitCode);
 }
+
+static std::atomic<int> Caught;
+static std::atomic<bool> IsGuarded;
+
+static void handleInterrupts(void (*Handler)(int)) {
+  // A shell starts a background job with SIGINT ignored, and nohup SIGHUP.
+  for (int Signal : {SIGINT, SIGTERM, SIGHUP})
+    if (std::signal(Signal, Handler) == SIG_IGN)
+      std::signal(Signal, SIG_IGN);
+}
+
+InterruptGuard::InterruptGuard() {
+  IsGuarded = true;
+  handleInterrupts([](int Signal) { Caught = Signal; });
+}
+
+InterruptGuard::~InterruptGuard() {
+  handleInterrupts(SIG_DFL);
+  IsGuarded = false;
+}
+
+int interruption() { return Caught; }
 
 static Strings environmentFor(const Command &Run) {
   Strings Variables;
@@ -104,7 +127,7 @@ Expected<Outcome> runProcess(const Command &Run, const RunOptions &Options) {
   };
 
   auto Start = std::chrono::steady_clock::now();
-  poll(&End, 1, Options.UnreadMilliseconds);
+  bool IsTold = false;
   while (waitpid(Child, &Status, WNOHANG) == 0) {
     // Before Linux 5.3, nothing tells of the end.
     ReadSome(End.fd < 0 ? 2 : 50);
@@ -114,6 +137,8 @@ Expected<Outcome> runProcess(const Command &Run, const RunOptions &Options) {
       Result.TimedOut = true;
       kill(Child, SIGKILL);
     }
+    if (IsGuarded && Caught && !std::exchange(IsTold, true))
+      kill(Child, SIGTERM);
   }
   // At most a full pipe is left, and a pipe holds 1 MiB at most.
   for (int Chunks = 0; Chunks < 16 && ReadSome(0);)

@@ -38,18 +38,24 @@ struct RunOptions {
   bool DropErrorOutput = false;
   /// If set, gets the output as it comes, and Outcome::Output stays empty.
   llvm::function_ref<void(StringRef)> OnOutput;
-  /// Output waits in its pipe for this long, so that a brief program never pays
-  /// for waking a reader.
-  int UnreadMilliseconds = 0;
 };
 
 /// Fails only if the program cannot be started. Its input is empty.
 Expected<Outcome> runProcess(const Command &Run,
                              const RunOptions &Options = {});
 
-/// runProcess, or something that calls it.
-using Launcher =
-    llvm::function_ref<Expected<Outcome>(const Command &, const RunOptions &)>;
+/// While one exists, SIGINT, SIGTERM and SIGHUP do not end tia. Instead, each
+/// process that runProcess waits for gets SIGTERM.
+class InterruptGuard {
+public:
+  InterruptGuard();
+  InterruptGuard(const InterruptGuard &) = delete;
+  InterruptGuard &operator=(const InterruptGuard &) = delete;
+  ~InterruptGuard();
+};
+
+/// The signal that a guard has caught, or 0.
+int interruption();
 
 /// The standard output of a tool, or nothing unless it succeeds.
 std::optional<std::string> outputOf(const Command &Run);

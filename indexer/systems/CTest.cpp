@@ -1,20 +1,105 @@
 #include "indexer/systems/CTest.h"
-#include "indexer/systems/Meson.h"
 #include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include <cstdlib>
+#include <unistd.h>
 
 namespace tia {
 
 namespace json = llvm::json;
 
-ArrayRef<std::string> Entry::property(StringRef Key) const {
-  auto Found = Properties.find(std::string_view(Key));
-  if (Found == Properties.end())
-    return {};
-  return Found->second;
+std::string cmakeArguments(const Strings &Words) {
+  std::string Code;
+  for (const std::string &Word : Words) {
+    Code += " \"";
+    for (char C : Word)
+      Code += StringRef("\\\"$@").contains(C) ? std::string{'\\', C}
+              : C == '\r'                     ? "\\r"
+                                              : std::string{C};
+    Code += '"';
+  }
+  return Code;
+}
+
+/// Names can repeat, and need not be UTF-8, so an entry's id is made here. Only
+/// EVAL passes on empty arguments and those with semicolons.
+static std::string testFile(const Workspace &Paths, const CTestScript &Script) {
+  return Script.Prologue + R"cmake(
+function(add_test)
+  string(MD5 id "${ARGV0}")
+  set_property(GLOBAL APPEND_STRING PROPERTY tia${id} +)
+  get_property(count GLOBAL PROPERTY tia${id})
+  string(LENGTH ${count} count)
+  string(APPEND id -${count})
+  set(before "")
+  set(after "")
+)cmake" + Script.ForEachTest +
+         R"cmake(
+  math(EXPR last "${ARGC} - 1")
+  foreach(i RANGE 1 ${last})
+    string(APPEND before " \"\${ARGV${i}}\"")
+  endforeach()
+  cmake_language(EVAL CODE "_add_test(\"\${ARGV0}\" ${before} ${after})")
+endfunction()
+subdirs()cmake" +
+         cmakeArguments({Paths.BuildDirectory}) + ")\n" + Script.Epilogue;
+}
+
+/// The path of the first of these that the build has, or empty.
+static std::string firstOf(const Workspace &Paths, ArrayRef<StringRef> Names) {
+  for (StringRef Name : Names)
+    if (std::string Path = joinPath(Paths.BuildDirectory, Name);
+        isRegularFile(Path))
+      return Path;
+  return "";
+}
+
+static std::string customFile(const Workspace &Paths) {
+  return firstOf(Paths, {"CTestCustom.cmake", "CTestCustom.ctest"});
+}
+
+static std::string configurationFile(const Workspace &Paths) {
+  return firstOf(Paths, {"CTestConfiguration.ini", "DartConfiguration.tcl"});
+}
+
+static std::string customScript(const Workspace &Paths, bool RunsTests) {
+  std::string Code = "include(" + cmakeArguments({customFile(Paths)}) + ")\n";
+  // CTest would start them in tia's folder, and even for a listing.
+  std::string Prefix =
+      cmakeArguments({"/usr/bin/env -C \"" + Paths.BuildDirectory + "\" "});
+  for (StringRef List : {"CTEST_CUSTOM_PRE_TEST", "CTEST_CUSTOM_POST_TEST"})
+    Code += RunsTests
+                ? ("list(TRANSFORM " + List + " PREPEND" + Prefix + ")\n").str()
+                : ("unset(" + List + ")\n").str();
+  return Code;
+}
+
+Expected<Command> prepareCTest(const Workspace &Paths,
+                               const EntryFilter &Filter, StringRef Folder,
+                               const CTestScript &Script) {
+  std::map<StringRef, std::string> Files = {
+      {"CTestTestfile.cmake", testFile(Paths, Script)}};
+  if (!customFile(Paths).empty())
+    Files["CTestCustom.cmake"] = customScript(Paths, Script.RunsTests);
+  // The last line with a key counts.
+  if (std::string File = configurationFile(Paths); !File.empty())
+    Files["DartConfiguration.tcl"] =
+        readText(File) + "\nBuildDirectory: " + Folder.str() + "\n";
+  for (const auto &[Name, Content] : Files)
+    if (Error Failed = writeAtomically(joinPath(Folder, Name), Content))
+      return Failed;
+
+  StringRef Program = Paths.cmakeVariable("CMAKE_CTEST_COMMAND");
+  Command Run{{isRegularFile(Program) ? Program.str() : "ctest"}, Folder.str()};
+  llvm::append_range(Run.Words, Filter.options());
+  if (!Filter.Preset.empty()) {
+    Run.Words.insert(Run.Words.end(), {"--test-dir", Folder.str()});
+    Run.Directory = Paths.cmakeVariable("CMAKE_HOME_DIRECTORY");
+  }
+  return Run;
 }
 
 static Strings asList(const json::Value *Value) {
@@ -66,75 +151,190 @@ static void applyEnvironment(Entry &Test) {
   }
 }
 
-static Entry parseEntry(const json::Object &Test) {
-  Entry Result{.IsCTest = true};
-  Result.Name = Test.getString("name").value_or("");
-  Result.Run.Words = asList(Test.get("command"));
+namespace {
+
+/// What holds for every entry of a listing.
+struct CommonProperties {
+  decltype(Entry::Properties) Properties;
+  decltype(Command::Environment) Environment;
+  double TimeoutSeconds = 0;
+};
+
+} // namespace
+
+static CommonProperties commonProperties(const Workspace &Paths,
+                                         StringRef PresetEnvironment) {
+  CommonProperties Common;
+  if (std::string File = customFile(Paths); !File.empty())
+    Common.Properties["CTEST_CUSTOM"] = {readText(File)};
+
+  std::string Configuration = readText(configurationFile(Paths));
+  StringRef Seconds = StringRef(Configuration)
+                          .rsplit("\nTimeOut:")
+                          .second.split('\n')
+                          .first.trim();
+  constexpr double CMakesDefault = 1500;
+  if (llvm::to_float(Seconds, Common.TimeoutSeconds) &&
+      Common.TimeoutSeconds != CMakesDefault)
+    Common.Properties["DEFAULT_TIMEOUT"] = {Seconds.str()};
+
+  if (PresetEnvironment.empty())
+    return Common;
+  for (char **Variable = environ; *Variable; ++Variable)
+    Common.Environment[StringRef(*Variable).split('=').first.str()];
+  for (StringRef Setting : llvm::split(PresetEnvironment.drop_back(), '\0'))
+    Common.Environment[Setting.split('=').first.str()] =
+        Setting.split('=').second;
+  std::erase_if(Common.Environment, [](const auto &Setting) {
+    const char *Inherited = std::getenv(Setting.first.c_str());
+    return (Inherited && Setting.second == Inherited) ||
+           Setting.first.starts_with("CTEST_");
+  });
+  for (const auto &[Name, Value] : Common.Environment)
+    Common.Properties["PRESET_ENVIRONMENT"].push_back(Name + "=" +
+                                                      Value.value_or(""));
+  return Common;
+}
+
+static Entry parseEntry(const json::Object &Test,
+                        const CommonProperties &Common) {
+  Entry Result{Test.getString("name").value_or("").str(),
+               {asList(Test.get("command")), "", Common.Environment},
+               Common.Properties,
+               RunnerKind::CTest};
+  if (!(Result.IsMissing = Result.Run.Words.empty())) {
+    Result.Id = Result.Run.Words.back();
+    Result.Run.Words.pop_back();
+  }
   if (const json::Array *Properties = Test.getArray("properties"))
     for (const json::Value &Item : *Properties)
       if (const json::Object *Property = Item.getAsObject())
         Result.Properties[Property->getString("name").value_or("").str()] =
             asList(Property->get("value"));
+
   if (Result.has("WORKING_DIRECTORY"))
     Result.Run.Directory = Result.property("WORKING_DIRECTORY").front();
   applyEnvironment(Result);
+  Result.TimeoutSeconds = Common.TimeoutSeconds;
+  if (Result.has("TIMEOUT"))
+    llvm::to_float(Result.property("TIMEOUT").front(), Result.TimeoutSeconds);
+  Result.HasSkipStatus = Result.has("SKIP_RETURN_CODE");
+  if (Result.has("WILL_FAIL") || Result.has("PASS_REGULAR_EXPRESSION"))
+    Result.JudgedBy = Criterion::WholeRun;
+  else if (Result.has("SKIP_REGULAR_EXPRESSION") ||
+           Result.has("TIMEOUT_AFTER_MATCH"))
+    Result.JudgedBy = Criterion::ExcusingOutput;
+  else if (Result.has("FAIL_REGULAR_EXPRESSION"))
+    Result.JudgedBy = Criterion::ForbiddenOutput;
   return Result;
 }
 
-Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
-                                              const CTestFilter &Filter,
-                                              EntryCommands Commands) {
-  std::vector<Entry> Entries;
-  if (!isRegularFile(Paths.BuildDirectory + "/CTestTestfile.cmake"))
-    return Filter.Labels.empty() && Filter.ExcludedLabels.empty()
-               ? readMesonEntries(Paths.BuildDirectory)
-               : Entries;
+static void resolveFixtures(std::vector<Entry> &Entries) {
+  llvm::StringMap<Strings> SetUps, CleanUps;
+  llvm::StringMap<llvm::StringSet<>> Users;
+  for (const Entry &Test : Entries) {
+    for (const std::string &Name : Test.property("FIXTURES_SETUP"))
+      SetUps[Name].push_back(Test.Name);
+    for (const std::string &Name : Test.property("FIXTURES_CLEANUP"))
+      CleanUps[Name].push_back(Test.Name);
+    for (const std::string &Name : Test.property("FIXTURES_REQUIRED"))
+      Users[Name].insert(Test.Name);
+  }
+  for (Entry &Test : Entries) {
+    Test.Prerequisites = Test.property("DEPENDS");
+    for (const std::string &Name : Test.property("FIXTURES_CLEANUP")) {
+      // CTest adds these only to order them.
+      llvm::erase_if(Test.Prerequisites, [&](StringRef Other) {
+        return Users[Name].contains(Other);
+      });
+      llvm::append_range(Test.Prerequisites, SetUps[Name]);
+    }
+    for (const std::string &Name : Test.property("FIXTURES_REQUIRED")) {
+      llvm::append_range(Test.Prerequisites, SetUps[Name]);
+      llvm::append_range(Test.CleanUps, CleanUps[Name]);
+    }
+  }
+}
 
-  // Even for a listing, CTest replaces its log of the last run. So it starts
-  // in another folder, with the build as a subdirectory.
+Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
+                                              const EntryFilter &Filter,
+                                              EntryCommands Commands) {
   auto Scratch = ScratchFolder::create();
   if (!Scratch)
     return Scratch.takeError();
-  // CTest shows no command whose program is missing, so `env` goes first.
-  std::string Script = Commands == EntryCommands::Declared
-                           ? "function(add_test name)\n"
-                             "  _add_test(\"${name}\" /usr/bin/env ${ARGN})\n"
-                             "endfunction()\n"
-                           : "";
-  if (Error Failed = writeAtomically((*Scratch)->Path + "/CTestTestfile.cmake",
-                                     Script + "subdirs([==[" +
-                                         Paths.BuildDirectory + "]==])\n"))
-    return Failed;
-
-  StringRef Program = Paths.cmakeVariable("CMAKE_CTEST_COMMAND");
-  Command List{
-      {isRegularFile(Program) ? Program.str() : "ctest", "--show-only=json-v1"},
-      (*Scratch)->Path};
-  if (!Filter.Config.empty())
-    List.Words.insert(List.Words.end(), {"-C", Filter.Config});
-  for (const std::string &Label : Filter.Labels)
-    List.Words.insert(List.Words.end(), {"-L", Label});
-  for (const std::string &Label : Filter.ExcludedLabels)
-    List.Words.insert(List.Words.end(), {"-LE", Label});
+  CTestScript Script{.ForEachTest = "set(after ${id})\n"};
+  // CTest shows no command whose program is missing.
+  if (Commands == EntryCommands::Declared)
+    Script.ForEachTest += "set(before /usr/bin/env)\n";
+  std::string Environment = (*Scratch)->Path + "/environment";
+  if (!Filter.Preset.empty())
+    Script.Prologue = "execute_process(COMMAND /usr/bin/env -0 OUTPUT_FILE" +
+                      cmakeArguments({Environment}) + ")\n";
+  Expected<Command> List =
+      prepareCTest(Paths, Filter, (*Scratch)->Path, Script);
+  if (!List)
+    return List.takeError();
+  List->Words.emplace_back("--show-only=json-v1");
 
   // Scripts that discover tests may print before the JSON does.
-  std::string Output = outputOf(List).value_or("");
-  size_t Start = ("\n" + Output).rfind("\n{\n");
-  std::optional<json::Value> Answer =
-      llvm::expectedToOptional(json::parse(StringRef(Output).substr(Start)));
-  const json::Object *Top = Answer ? Answer->getAsObject() : nullptr;
-  if (!Top || !Top->getArray("tests"))
+  std::string Output = outputOf(*List).value_or("");
+  std::optional<OuterJson> Answer =
+      parseOuterJson(StringRef(Output).substr(("\n" + Output).rfind("\n{\n")));
+  if (!Answer || !Answer->Fields.getArray("tests"))
     return failure("CTest cannot list the tests. Run `ctest -N` in " +
                    Paths.display(Paths.portable(Paths.BuildDirectory)) +
                    " to see why.");
-  for (const json::Value &Item : *Top->getArray("tests"))
-    if (const json::Object *Test = Item.getAsObject())
-      if (Entry Parsed = parseEntry(*Test); !Parsed.has("DISABLED"))
-        Entries.push_back(std::move(Parsed));
-  for (Entry &Test : Entries)
-    if (Commands == EntryCommands::Declared && !Test.Run.Words.empty())
-      Test.Run.Words.erase(Test.Run.Words.begin());
+
+  CommonProperties Common = commonProperties(Paths, readText(Environment));
+  std::vector<Entry> Entries;
+  for (StringRef Text : Answer->Inner)
+    if (auto Test = llvm::expectedToOptional(json::parse(Text));
+        Test && Test->getAsObject()->get("name"))
+      Entries.push_back(parseEntry(*Test->getAsObject(), Common));
+
+  if (Commands == EntryCommands::Declared) {
+    for (Entry &Test : Entries)
+      if (!Test.Run.Words.empty())
+        Test.Run.Words.erase(Test.Run.Words.begin());
+  } else if (llvm::any_of(Entries, std::mem_fn(&Entry::IsMissing))) {
+    auto Declared = readCTestEntries(Paths, Filter, EntryCommands::Declared);
+    if (!Declared)
+      return Declared.takeError();
+    llvm::erase_if(Entries, [](const Entry &E) { return E.has("DISABLED"); });
+    for (auto [Test, Written] : llvm::zip(Entries, *Declared))
+      if (Test.IsMissing) {
+        Test.Run.Words = Written.Run.Words;
+        Test.Id = Written.Id;
+        Test.TakesLauncher = false;
+      }
+  }
+  llvm::erase_if(Entries, [](const Entry &E) { return E.has("DISABLED"); });
+  resolveFixtures(Entries);
   return Entries;
+}
+
+Expected<TestPreset> findTestPreset(StringRef Name, StringRef Root) {
+  auto Scratch = ScratchFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  const std::string &Folder = (*Scratch)->Path;
+  if (Error Failed = writeAtomically(Folder + "/CTestTestfile.cmake", R"cmake(
+file(WRITE config "${CTEST_CONFIGURATION_TYPE}")
+)cmake"))
+    return Failed;
+  Command Ask{{"ctest", "--preset", Name.str(), "-N"}, Root.str()};
+  Expected<Outcome> Answer = runProcess(Ask);
+  if (!Answer)
+    return Answer.takeError();
+  StringRef Build =
+      StringRef(Answer->Output).split("Test project ").second.split('\n').first;
+  if (Build.empty())
+    return failure("CTest does not say where the preset " + Name + " builds: " +
+                   StringRef(Answer->Output).trim().split('\n').first +
+                   ". Check the name, or pass -p.");
+  Ask.Words.insert(Ask.Words.end(), {"--test-dir", Folder});
+  outputOf(Ask);
+  return TestPreset{Build.str(), readText(Folder + "/config")};
 }
 
 } // namespace tia

@@ -1,46 +1,46 @@
-// Asks CTest which tests a build has.
+// Talks to CTest from a folder of tia's own, so that neither the project's
+// files nor CTest's logs of the user's last run are touched.
+//
+// That folder's CTestTestfile.cmake redefines `add_test`, and then takes in the
+// real build as a subdirectory.
 #ifndef TIA_INDEXER_SYSTEMS_CTEST_H
 #define TIA_INDEXER_SYSTEMS_CTEST_H
 
-#include "indexer/platform/Workspace.h"
-#include "support/Process.h"
+#include "indexer/systems/Entries.h"
 
 namespace tia {
 
-/// One command that runs tests: what `add_test` makes.
-struct Entry {
-  /// Empty for a program that CTest does not know.
-  std::string Name;
-  /// Has no words if the program is not built.
-  Command Run;
-  /// Each as a list. A true value is "ON", and a false one is absent.
-  std::map<std::string, Strings, std::less<>> Properties;
+Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
+                                              const EntryFilter &Filter,
+                                              EntryCommands Commands);
 
-  bool IsCTest = false;
-
-  ArrayRef<std::string> property(StringRef Key) const;
-  bool has(StringRef Key) const { return !property(Key).empty(); }
+/// The CMake code that makes a folder's tests.
+struct CTestScript {
+  /// Runs before the build's own files, and after them.
+  std::string Prologue, Epilogue;
+  /// Runs in each `add_test`, where `id` is the entry's Id. It may return, or
+  /// set `before` and `after` to the code of more words for the command.
+  std::string ForEachTest;
+  /// Whether the commands that CTestCustom.cmake puts around a run apply.
+  bool RunsTests = false;
 };
 
-/// CTest's -C, -L and -LE.
-struct CTestFilter {
+/// Fills the empty Folder, and gives the command that makes CTest read it.
+Expected<Command> prepareCTest(const Workspace &Paths,
+                               const EntryFilter &Filter, StringRef Folder,
+                               const CTestScript &Script);
+
+/// Words as the arguments of a CMake command.
+std::string cmakeArguments(const Strings &Words);
+
+struct TestPreset {
+  std::string BuildDirectory;
+  /// Empty if it names none.
   std::string Config;
-  Strings Labels;
-  Strings ExcludedLabels;
 };
 
-enum class EntryCommands : uint8_t {
-  /// With the path of the program, which must be built.
-  Resolved,
-  /// As the project wrote them.
-  Declared
-};
-
-/// Leaves out disabled entries. For a build without CTest, they are Meson's,
-/// or none.
-Expected<std::vector<Entry>>
-readCTestEntries(const Workspace &Paths, const CTestFilter &Filter,
-                 EntryCommands Commands = EntryCommands::Resolved);
+/// Asks CTest about a test preset of the project in Root.
+Expected<TestPreset> findTestPreset(StringRef Name, StringRef Root);
 
 } // namespace tia
 

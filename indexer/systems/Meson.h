@@ -1,14 +1,16 @@
-// What Meson says about a build. Everything is empty for a build of another
-// kind.
+// What Meson says about a build.
 #ifndef TIA_INDEXER_SYSTEMS_MESON_H
 #define TIA_INDEXER_SYSTEMS_MESON_H
 
-#include "indexer/systems/CTest.h"
+#include "indexer/systems/Entries.h"
 
 namespace tia {
 
-/// Its tests, with the properties that they would have in CTest.
-std::vector<Entry> readMesonEntries(StringRef BuildDirectory);
+/// The Meson that configured the build. No other can read its files.
+Strings mesonCommand(const Workspace &Paths);
+
+Expected<std::vector<Entry>> readMesonEntries(const Workspace &Paths,
+                                              const EntryFilter &Filter);
 
 } // namespace tia
 

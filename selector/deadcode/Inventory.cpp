@@ -33,8 +33,7 @@ public:
     if (Error Failed = check())
       return Failed;
 
-    Expected<std::vector<Entry>> Entries =
-        readCTestEntries(Paths, Options.Filter);
+    Expected<std::vector<Entry>> Entries = readEntries(Paths, Options.Filter);
     if (!Entries)
       return Entries.takeError();
     for (const Entry &Test : *Entries)

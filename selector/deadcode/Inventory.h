@@ -4,7 +4,7 @@
 
 #include "indexer/platform/Build.h"
 #include "indexer/scan/Extraction.h"
-#include "indexer/systems/CTest.h"
+#include "indexer/systems/Entries.h"
 #include "selector/deadcode/FileRoles.h"
 #include "selector/deadcode/Installed.h"
 #include "selector/model/Settings.h"
@@ -17,7 +17,7 @@ struct InventoryOptions {
   std::string Root;
   /// If empty, every binary of the builds.
   Strings Programs;
-  CTestFilter Filter;
+  EntryFilter Filter;
   ExtractionOptions Extraction;
 };
 

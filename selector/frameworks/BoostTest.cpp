@@ -1,4 +1,4 @@
-#include "selector/frameworks/XmlFramework.h"
+#include "selector/frameworks/Common.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -43,30 +43,70 @@ private:
   llvm::StringMap<std::vector<TestRoot>> ByName;
 };
 
-/// Graphviz: a line for each suite or case, and braces around a suite's
-/// content.
+/// Graphviz: a line for each suite or case, braces around a suite's content,
+/// and a dotted edge for each `depends_on`.
 std::optional<Listing> readDot(const Outcome &Result, const std::string &File) {
   std::string Text = readText(File) + Result.Output;
   Listing Names;
   Strings Open;
   std::string Last;
+  llvm::StringMap<std::string> Paths;
+  std::vector<std::pair<StringRef, StringRef>> Edges;
+  bool IsComplete = false;
   for (StringRef Line :
        llvm::split(StringRef(Text).split("digraph G {").second, '\n')) {
     if (Line == "{") {
       Names.erase(Last);
       Open.push_back(Open.empty() ? "" : Last + "/");
     } else if (Line == "}") {
-      if (Open.empty())
-        return Names;
+      if ((IsComplete = Open.empty()))
+        break;
       Open.pop_back();
     } else if (Line.contains(",label=\"") && !Open.empty()) {
       StringRef Label = Line.split(",label=\"").second;
       Last = Open.back() + Label.take_front(Label.find_first_of("|\"")).str();
+      Paths[Line.split('[').first] = Last;
       if (Line.contains(",color=green,"))
         Names.insert(Last);
+    } else if (Line.contains("style=dotted")) {
+      Edges.push_back(Line.split('[').first.split(" -> "));
     }
   }
-  return std::nullopt;
+  if (!IsComplete)
+    return std::nullopt;
+
+  auto CasesIn = [&](StringRef Unit) {
+    std::string Path = Paths.lookup(Unit);
+    return Names.contains(Path) ? Strings{Path}
+                                : Strings(Names.lower_bound(Path + "/"),
+                                          Names.lower_bound(Path + "0"));
+  };
+  for (auto [From, To] : Edges)
+    for (const std::string &Name : CasesIn(From))
+      llvm::append_range(Names.Prerequisites[Name], CasesIn(To));
+  return Names;
+}
+
+/// Whether a word other than the first belongs to a filter.
+bool isBoostFilter(const Strings &Words, size_t I) {
+  return Words[I] == "-t" || Words[I - 1] == "-t" ||
+         Words[I].starts_with("--run_test=");
+}
+
+/// Whether a fixture of Suite, or of a suite in it, has failed.
+bool failsOutsideCases(const XmlElement &Suite) {
+  auto Count = [](const XmlElement &Unit) {
+    uint64_t Failures = 0;
+    llvm::to_integer(Unit["assertions_failed"], Failures);
+    return Failures;
+  };
+  uint64_t InChildren = 0;
+  for (const XmlElement &Child : Suite.Children) {
+    if (Child.Tag == "TestSuite" && failsOutsideCases(Child))
+      return true;
+    InChildren += Count(Child);
+  }
+  return Count(Suite) > InChildren;
 }
 
 /// Calls Visit with the path of each case below the master suite.
@@ -80,7 +120,7 @@ void forEachBoostCase(
       forEachBoostCase(Child, Path + Child["name"].str() + "/", Visit);
 }
 
-class BoostTest : public XmlFramework {
+class BoostTest : public Framework {
 public:
   StringRef name() const override { return "Boost.Test"; }
 
@@ -125,27 +165,42 @@ public:
   }
 
   Expected<Listing> list(const Command &Run) const override {
-    return listWith(Run, {"--list_content=DOT", "--report_sink=@FILE@"},
-                    readDot);
+    Expected<Listing> All =
+        listWith(unfiltered(Run).value_or(Run),
+                 {"--list_content=DOT", "--report_sink=@FILE@"}, readDot);
+    if (All) {
+      Strings Own = casesOf(Run, *All).value_or(Strings());
+      All->clear();
+      All->insert(Own.begin(), Own.end());
+    }
+    return All;
   }
 
   /// A listing ignores filters, so only the names of cases can be followed.
   /// Naming a suite would also run its disabled cases.
   std::optional<Strings> casesOf(const Command &Run,
                                  const Listing &All) const override {
-    Listing Chosen;
-    for (size_t I = 1; I < Run.Words.size(); ++I) {
-      StringRef Filter = Run.Words[I];
-      if (!Filter.consume_front("--run_test=") && Run.Words[I - 1] != "-t")
-        continue;
-      for (StringRef Path : llvm::split(Filter, ':')) {
-        if (!All.contains(std::string_view(Path)))
-          return std::nullopt;
-        Chosen.emplace(Path);
+    Strings Work;
+    for (size_t I = 1; I < Run.Words.size(); ++I)
+      if (StringRef Filter = Run.Words[I];
+          isBoostFilter(Run.Words, I) && Filter != "-t") {
+        Filter.consume_front("--run_test=");
+        for (StringRef Path : llvm::split(Filter, ':'))
+          Work.push_back(Path.str());
       }
+    if (Work.empty())
+      return Strings(All.begin(), All.end());
+    Listing Chosen;
+    while (!Work.empty()) {
+      std::string Path = std::move(Work.back());
+      Work.pop_back();
+      if (!All.contains(Path))
+        return Strings();
+      if (auto Needs = All.Prerequisites.find(Path);
+          Chosen.insert(Path).second && Needs != All.Prerequisites.end())
+        llvm::append_range(Work, Needs->second);
     }
-    const Listing &Cases = Chosen.empty() ? All : Chosen;
-    return Strings(Cases.begin(), Cases.end());
+    return Strings(Chosen.begin(), Chosen.end());
   }
 
   std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
@@ -153,46 +208,84 @@ public:
     return std::make_unique<BoostRoots>(Roots);
   }
 
-  Strings filterArguments(const Strings &Names) const override {
-    return {"--run_test=" + llvm::join(Names, ":")};
+  Command narrowed(const Command &Run, const Strings &Names,
+                   const std::string &) const override {
+    Command Result{{Run.Words.front()}, Run.Directory, Run.Environment};
+    for (size_t I = 1; I < Run.Words.size(); ++I)
+      if (!isBoostFilter(Run.Words, I))
+        Result.Words.push_back(Run.Words[I]);
+    for (const Strings &Batch : inBatches(Names))
+      Result.Words.push_back("--run_test=" + llvm::join(Batch, ":"));
+    return Result;
   }
 
-private:
-  Strings reportArguments(const std::string &Folder) const override {
-    return {"--report_format=XML", "--report_level=detailed",
-            "--report_sink=" + Folder + "/report.xml",
-            "--logger=XML,test_suite," + Folder + "/log.xml"};
+  std::optional<ReportingCommand>
+  withReport(const Entry &Via, const Command &Run,
+             const std::string &Prefix) const override {
+    if (Via.JudgedBy != Criterion::ExitStatus)
+      return std::nullopt;
+    for (const auto &[Name, Value] : Run.Environment)
+      if (Value &&
+          llvm::is_contained({"BOOST_TEST_LOGGER", "BOOST_TEST_LOG_SINK",
+                              "BOOST_TEST_REPORT_SINK"},
+                             Name))
+        return std::nullopt;
+    ReportingCommand Result;
+    for (StringRef Word : Run.Words) {
+      auto [Option, Value] = Word.split('=');
+      bool IsLogger = Option == "--logger";
+      if (IsLogger ? Value.contains("XML")
+                   : isReservedOption(Word) &&
+                         (Option.ends_with("_sink") || Value == "JUNIT"))
+        return std::nullopt;
+      if (IsLogger || Option == "--run_test" || !isReservedOption(Word))
+        Result.Words.push_back(Word.str());
+    }
+    Result.Words.insert(Result.Words.end(),
+                        {"--report_format=XML", "--report_level=detailed",
+                         "--report_sink=" + Prefix + ".xml",
+                         "--logger=XML,test_suite," + Prefix + ".log"});
+    return Result;
   }
 
   /// The report has the verdicts, and the log has times and messages.
-  CaseResults readResults(const std::string &Folder) const override {
-    CaseResults Results;
-    XmlElement Verdicts = readXml(Folder + "/report.xml"),
-               Log = readXml(Folder + "/log.xml");
-    for (const XmlElement &Master : Verdicts.Children)
-      forEachBoostCase(Master, "",
-                       [&](const std::string &Path, const XmlElement &Case) {
-                         Results[Path].Outcome =
-                             Case["result"] == "passed"    ? Verdict::Passed
-                             : Case["result"] == "skipped" ? Verdict::Skipped
-                                                           : Verdict::Failed;
-                       });
+  CaseReport readReport(const std::string &Prefix) const override {
+    XmlElement Verdicts = readXml(Prefix + ".xml"),
+               Log = readXml(Prefix + ".log");
+    CaseReport Report{.IsComplete = Verdicts.IsClosed,
+                      .FailureStatuses = {201}};
+    bool AnyFailed = false, AnyFatal = false;
+    for (const XmlElement &Master : Verdicts.Children) {
+      Report.HasOtherFailure |= failsOutsideCases(Master);
+      forEachBoostCase(
+          Master, "", [&](const std::string &Path, const XmlElement &Case) {
+            Verdict Outcome = Case["result"] == "passed"    ? Verdict::Passed
+                              : Case["result"] == "skipped" ? Verdict::Skipped
+                                                            : Verdict::Failed;
+            AnyFailed |= Outcome == Verdict::Failed;
+            Report.add(Path, {Outcome});
+          });
+    }
     for (const XmlElement &Master : Log.Children)
       forEachBoostCase(
           Master, "", [&](const std::string &Path, const XmlElement &Case) {
             const XmlElement *Time = Case.child("TestingTime");
-            if (auto Own = Results.find(Path); Own != Results.end() && Time) {
+            AnyFatal |= Case.child("Exception") != nullptr;
+            if (!Case.IsClosed)
+              Report.Running = Path;
+            if (auto Own = Report.Cases.find(Path);
+                Own != Report.Cases.end() && Time) {
               llvm::to_integer(Time->Text, Own->second.Microseconds);
-              Own->second.Output = describeFailures(Case);
+              Own->second.Failures = describeFailures(Case);
             }
           });
-    // After a fatal error, the cases that never began read as skipped.
-    if (llvm::any_of(Results,
-                     [](const auto &Case) { return Case.second.isBad(); }))
-      std::erase_if(Results, [](const auto &Case) {
+    // So read those that need a failed case, and all after a fatal error.
+    if (AnyFailed || Report.HasOtherFailure)
+      std::erase_if(Report.Cases, [](const auto &Case) {
         return Case.second.Outcome == Verdict::Skipped;
       });
-    return Results;
+    Report.GaveUp = AnyFatal;
+    return Report;
   }
 };
 

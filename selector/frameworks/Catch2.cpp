@@ -1,4 +1,4 @@
-#include "selector/frameworks/XmlFramework.h"
+#include "selector/frameworks/Common.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia {
@@ -8,6 +8,7 @@ namespace {
 struct CatchWords {
   Strings Kept;
   Strings Filters;
+  Strings Reports;
   bool IsUnderstood = true;
 };
 
@@ -48,8 +49,8 @@ CatchWords sortCatchWords(const Strings &Words) {
             "-l -t -h -# -f --input-file -c --section --filenames-as-tags");
     size_t Count =
         TakesValue && Name == Words[I] && I + 1 < Words.size() ? 2 : 1;
-    if (!isCatchReportOption(Name))
-      llvm::append_range(Result.Kept, ArrayRef(Words).slice(I, Count));
+    llvm::append_range(isCatchReportOption(Name) ? Result.Reports : Result.Kept,
+                       ArrayRef(Words).slice(I, Count));
     I += Count - 1;
   }
   return Result;
@@ -67,7 +68,7 @@ std::string escapeForCatch(StringRef Name) {
   return Escaped;
 }
 
-class Catch2 : public XmlFramework {
+class Catch2 : public Framework {
 public:
   explicit Catch2(int Version) : Version(Version) {}
 
@@ -100,9 +101,15 @@ public:
   }
 
   Expected<Listing> list(const Command &Run) const override {
+    CatchWords Words = sortCatchWords(Run.Words);
+    llvm::append_range(Words.Kept, Words.Filters);
+    Command List{Words.Kept, Run.Directory, Run.Environment};
+    // The list for people comes first, and ends any line that `main` began.
     if (Version == 2)
-      return listWith(Run, {"--list-test-names-only", "-v", "high"}, readLines);
-    return listWith(Run, {"--list-tests", "-r", "xml", "-o", "@FILE@"},
+      return listWith(List,
+                      {"--list-test-names-only", "--list-tests", "-v", "high"},
+                      readLines);
+    return listWith(List, {"--list-tests", "-r", "xml", "-o", "@FILE@"},
                     readListing);
   }
 
@@ -116,14 +123,10 @@ public:
     llvm::erase(Name, '\\');
     if (Words.Filters.size() == 1 && All.contains(Name) &&
         !StringRef(Name).contains('*') &&
+        !All.Homonyms.contains(StringRef(Name).lower()) &&
         Words.Filters.front() == escapeForCatch(Name))
       return Strings{Name};
-    llvm::append_range(Words.Kept, Words.Filters);
-    auto Matched = llvm::expectedToOptional(
-        list({Words.Kept, Run.Directory, Run.Environment}));
-    if (!Matched || Matched->empty())
-      return std::nullopt;
-    return Strings(Matched->begin(), Matched->end());
+    return std::nullopt;
   }
 
   std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
@@ -139,12 +142,75 @@ public:
     return Finder;
   }
 
-  Strings filterArguments(const Strings &Names) const override {
-    return {llvm::join(llvm::map_range(Names, escapeForCatch), ",")};
+  Command narrowed(const Command &Run, const Strings &Names,
+                   const std::string &) const override {
+    CatchWords Words = sortCatchWords(Run.Words);
+    // Before the options, of which the last may take a value.
+    Words.Kept.insert(Words.Kept.begin() + 1,
+                      llvm::join(llvm::map_range(Names, escapeForCatch), ","));
+    llvm::append_range(Words.Kept, Words.Reports);
+    return {Words.Kept, Run.Directory, Run.Environment};
+  }
+
+  std::optional<ReportingCommand>
+  withReport(const Entry &Via, const Command &Run,
+             const std::string &Prefix) const override {
+    // The XML reporter takes in all that a test prints.
+    if (Via.JudgedBy != Criterion::ExitStatus)
+      return std::nullopt;
+    CatchWords Words = sortCatchWords(Run.Words);
+    auto HasOption = [&](StringRef Spellings) {
+      return llvm::any_of(Words.Reports, [&](StringRef Word) {
+        return isAmongWords(Word.split('=').first, Spellings);
+      });
+    };
+    if (!HasOption("-o --out") && llvm::none_of(Words.Reports, [](StringRef W) {
+          return W.contains("::out=");
+        })) {
+      Words.Kept.insert(Words.Kept.begin() + 1, Words.Filters.begin(),
+                        Words.Filters.end());
+      Words.Kept.insert(Words.Kept.end(),
+                        {"-r", "xml", "-d", "yes", "-o", Prefix + ".xml"});
+      return ReportingCommand{Words.Kept};
+    }
+    if (Version == 2)
+      return std::nullopt;
+    ReportingCommand Both{Run.Words};
+    if (!HasOption("-r --reporter"))
+      Both.Words.insert(Both.Words.end(), {"-r", "console"});
+    Both.Words.insert(Both.Words.end(), {"-r", "xml::out=" + Prefix + ".xml"});
+    return Both;
+  }
+
+  CaseReport readReport(const std::string &Prefix) const override {
+    XmlElement Top = readXml(Prefix + ".xml");
+    CaseReport Report{.IsComplete = Top.IsClosed};
+    // The number of failed checks, or in later releases always 42.
+    int Failures = 0;
+    if (const XmlElement *Totals = Top.child("OverallResults"))
+      llvm::to_integer((*Totals)["failures"], Failures);
+    Report.FailureStatuses = {std::min(Failures, 255), 42};
+    for (const XmlElement *Case : Top.all("TestCase")) {
+      std::string Name = (*Case)["name"].trim().str();
+      const XmlElement *Overall = Case->child("OverallResult");
+      if (!Overall) {
+        Report.Running = Name;
+        continue;
+      }
+      ReportedCase Result{Verdict::Passed,
+                          microseconds((*Overall)["durationInSeconds"])};
+      if ((*Overall)["success"] != "true")
+        Result = {Verdict::Failed, Result.Microseconds,
+                  describeFailures(*Case)};
+      else if (!(*Overall)["skips"].ltrim('0').empty())
+        Result.Outcome = Verdict::Skipped;
+      Report.add(Name, std::move(Result));
+    }
+    return Report;
   }
 
 private:
-  /// `name<tab>@file:line`, and the count is the exit status.
+  /// `name<tab>@file:line`, and the count of both lists is the exit status.
   static std::optional<Listing> readLines(const Outcome &Result,
                                           const std::string &) {
     Listing Names;
@@ -156,7 +222,7 @@ private:
       if (Name.starts_with("\"#") && Name.ends_with("\""))
         Name = Name.drop_front().drop_back();
       Names.emplace(Name.trim());
-      ++Count;
+      Count += 2;
     }
     // Depending on the release, the status stops at 255 or wraps around.
     auto Status = static_cast<size_t>(Result.ExitCode);
@@ -177,32 +243,6 @@ private:
     for (const XmlElement *Name : Top.all("Name"))
       Names.emplace(StringRef(Name->Text).trim());
     return Names;
-  }
-
-  Strings reportArguments(const std::string &Folder) const override {
-    return {"-r", "xml", "-d", "yes", "-o", Folder + "/report.xml"};
-  }
-
-  CaseResults readResults(const std::string &Folder) const override {
-    CaseResults Results;
-    XmlElement Top = readXml(Folder + "/report.xml");
-    for (const XmlElement *Case : Top.all("TestCase")) {
-      const XmlElement *Overall = Case->child("OverallResult");
-      if (!Overall)
-        continue;
-      CaseResult &Result = Results[(*Case)["name"].trim().str()];
-      Result.Microseconds += microseconds((*Overall)["durationInSeconds"]);
-      if ((*Overall)["success"] != "true" ||
-          Result.Outcome == Verdict::Failed) {
-        Result.Outcome = Verdict::Failed;
-        Result.Output += describeFailures(*Case);
-      } else {
-        Result.Outcome = (*Overall)["skips"].ltrim('0').empty()
-                             ? Verdict::Passed
-                             : Verdict::Skipped;
-      }
-    }
-    return Results;
   }
 
   int Version;

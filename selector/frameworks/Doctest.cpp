@@ -1,4 +1,4 @@
-#include "selector/frameworks/XmlFramework.h"
+#include "selector/frameworks/Common.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia {
@@ -24,7 +24,7 @@ std::string escapeForDoctest(StringRef Name) {
   return Escaped;
 }
 
-class Doctest : public XmlFramework {
+class Doctest : public Framework {
 public:
   StringRef name() const override { return "doctest"; }
 
@@ -54,26 +54,24 @@ public:
 
   Expected<Listing> list(const Command &Run) const override {
     return listWith(
-        Run, {"--dt-list-test-cases", "--dt-reporters=xml", "--dt-out=@FILE@"},
+        withoutReports(Run),
+        {"--dt-list-test-cases", "--dt-reporters=xml", "--dt-out=@FILE@"},
         readListing);
   }
 
   std::optional<Strings> casesOf(const Command &Run,
                                  const Listing &All) const override {
-    auto Filter = llvm::find_if(llvm::reverse(Run.Words), filtersByName);
-    std::optional<Command> Filtered = unfiltered(Run);
-    if (Filter == Run.Words.rend() || !Filtered)
+    size_t Filters = llvm::count_if(Run.Words, filtersByName);
+    if (Filters == 0)
       return Strings(All.begin(), All.end());
     // doctest_discover_tests makes an entry like this for each case.
-    StringRef Name = StringRef(*Filter).split('=').second;
-    if (Name.find_first_of("*?,\\") == StringRef::npos &&
-        All.contains(std::string_view(Name)))
+    StringRef Name =
+        StringRef(*llvm::find_if(Run.Words, filtersByName)).split('=').second;
+    if (Filters == 1 && Name.find_first_of("*?,\\") == StringRef::npos &&
+        All.contains(std::string_view(Name)) &&
+        !All.Homonyms.contains(Name.lower()))
       return Strings{Name.str()};
-    Filtered->Words.push_back(*Filter);
-    auto Matched = llvm::expectedToOptional(list(*Filtered));
-    if (!Matched)
-      return std::nullopt;
-    return Strings(Matched->begin(), Matched->end());
+    return std::nullopt;
   }
 
   std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
@@ -87,9 +85,50 @@ public:
     return Finder;
   }
 
-  Strings filterArguments(const Strings &Names) const override {
-    return {"--dt-test-case=" +
-            llvm::join(llvm::map_range(Names, escapeForDoctest), ",")};
+  Command narrowed(const Command &Run, const Strings &Names,
+                   const std::string &) const override {
+    Command Result = Run;
+    llvm::erase_if(Result.Words, filtersByName);
+    Result.Words.push_back(
+        "--dt-test-case=" +
+        llvm::join(llvm::map_range(Names, escapeForDoctest), ","));
+    return Result;
+  }
+
+  std::optional<ReportingCommand>
+  withReport(const Entry &Via, const Command &Run,
+             const std::string &Prefix) const override {
+    // All reporters write to one stream.
+    if (Via.JudgedBy != Criterion::ExitStatus ||
+        llvm::any_of(Run.Words, [](StringRef Word) {
+          return llvm::is_contained({"o", "out"}, doctestOption(Word));
+        }))
+      return std::nullopt;
+    ReportingCommand Result{withoutReports(Run).Words};
+    Result.Words.insert(Result.Words.end(),
+                        {"--dt-reporters=xml", "--dt-duration=true",
+                         "--dt-out=" + Prefix + ".xml"});
+    return Result;
+  }
+
+  CaseReport readReport(const std::string &Prefix) const override {
+    XmlElement Top = readXml(Prefix + ".xml");
+    CaseReport Report{.IsComplete = Top.IsClosed, .FailureStatuses = {1}};
+    for (const XmlElement *Case : Top.all("TestCase")) {
+      const XmlElement *Overall = Case->child("OverallResultsAsserts");
+      if (!Case->IsClosed)
+        Report.Running = (*Case)["name"];
+      if (!Overall)
+        continue;
+      ReportedCase Result{Verdict::Passed,
+                          microseconds((*Overall)["duration"])};
+      StringRef Success = (*Overall)["test_case_success"];
+      if (Success.empty() ? (*Overall)["failures"] != "0" : Success != "true")
+        Result = {Verdict::Failed, Result.Microseconds,
+                  describeFailures(*Case)};
+      Report.add((*Case)["name"].str(), std::move(Result));
+    }
+    return Report;
   }
 
 private:
@@ -104,30 +143,11 @@ private:
     return Names;
   }
 
-  Strings reportArguments(const std::string &Folder) const override {
-    return {"--dt-reporters=xml", "--dt-duration=true",
-            "--dt-out=" + Folder + "/report.xml"};
-  }
-
-  CaseResults readResults(const std::string &Folder) const override {
-    CaseResults Results;
-    XmlElement Top = readXml(Folder + "/report.xml");
-    for (const XmlElement *Case : Top.all("TestCase")) {
-      const XmlElement *Overall = Case->child("OverallResultsAsserts");
-      if (!Overall)
-        continue;
-      // Several cases may have one name.
-      CaseResult &Result = Results[(*Case)["name"].str()];
-      Result.Microseconds += microseconds((*Overall)["duration"]);
-      StringRef Success = (*Overall)["test_case_success"];
-      if (Success.empty() ? (*Overall)["failures"] != "0" : Success != "true") {
-        Result.Outcome = Verdict::Failed;
-        Result.Output += describeFailures(*Case);
-      } else if (Result.Outcome != Verdict::Failed) {
-        Result.Outcome = Verdict::Passed;
-      }
-    }
-    return Results;
+  Command withoutReports(Command Run) const {
+    llvm::erase_if(Run.Words, [&](StringRef Word) {
+      return isReservedOption(Word) && !filtersByName(Word);
+    });
+    return Run;
   }
 };
 

@@ -1,15 +1,16 @@
 #include "selector/frameworks/Framework.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include <cstdlib>
 
 namespace tia {
 
-double listingTimeout() {
-  double Seconds = 0;
-  const char *Chosen = std::getenv("TIA_LIST_TIMEOUT");
-  return Chosen && llvm::to_float(Chosen, Seconds) && Seconds > 0 ? Seconds
-                                                                  : 60;
+void CaseReport::add(const std::string &Name, ReportedCase Result) {
+  ReportedCase &Known = Cases[Name];
+  if (Known.Outcome == Verdict::NotRun || Known.Outcome == Verdict::Skipped ||
+      Result.Outcome == Verdict::Failed)
+    Known.Outcome = Result.Outcome;
+  Known.Microseconds += Result.Microseconds;
+  Known.Failures += Result.Failures;
 }
 
 std::vector<Strings> inBatches(const Strings &Names) {
@@ -26,12 +27,6 @@ std::vector<Strings> inBatches(const Strings &Names) {
     Size += Name.size() + 1;
   }
   return Batches;
-}
-
-Command Framework::commandFor(const Command &Run, const Strings &Names) const {
-  Command Result = unfiltered(Run).value_or(Run);
-  llvm::append_range(Result.Words, filterArguments(Names));
-  return Result;
 }
 
 ArrayRef<const Framework *> allFrameworks() {

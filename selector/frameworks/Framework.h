@@ -3,7 +3,7 @@
 #define TIA_SELECTOR_FRAMEWORKS_FRAMEWORK_H
 
 #include "selector/model/Snapshot.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 #include <set>
 
 namespace tia {
@@ -13,6 +13,10 @@ struct Listing : std::set<std::string, std::less<>> {
   using set::set;
   /// The program that gave them ended as it should.
   bool EndedCleanly = false;
+  /// In lower case, the names that only the case of a letter tells apart.
+  llvm::StringSet<> Homonyms;
+  /// By case, the cases that the framework runs first because it needs them.
+  std::map<std::string, Strings> Prerequisites;
 };
 
 /// A node of a program's graph.
@@ -54,36 +58,41 @@ public:
 
 enum class Verdict : uint8_t { NotRun, Passed, Skipped, Failed };
 
-struct CaseResult {
+struct ReportedCase {
   Verdict Outcome = Verdict::NotRun;
   uint64_t Microseconds = 0;
-  /// How it failed or why it did not run, where Output does not say.
-  std::string Cause;
-  /// What it printed. Kept only if it failed.
-  std::string Output;
-  /// The program's console showed how it ended.
-  bool WasPrinted = false;
-
-  bool isBad() const {
-    return Outcome == Verdict::Failed || Outcome == Verdict::NotRun;
-  }
+  /// Its failed checks, for people.
+  std::string Failures;
 };
 
-/// By the case's full name.
-using CaseResults = std::map<std::string, CaseResult, std::less<>>;
-
-struct CaseRun {
-  const Entry &Via;
-  /// A part of what Via would run.
-  Strings Names;
-  /// Called as each case ends, if the program's output shows that.
-  std::function<void(StringRef Name)> OnProgress;
-  double TimeoutSeconds = 0;
-  Launcher Launch;
-  /// Names are all that Via would run.
+/// What one process wrote about its cases.
+struct CaseReport {
+  /// Those that ended, by their full names.
+  std::map<std::string, ReportedCase, std::less<>> Cases;
+  /// False if the process ended before the framework did.
   bool IsComplete = false;
-  /// See run/Consoles.h.
-  bool TrustsConsole = false;
+  /// The framework caught a crash, and may have left out the cases after it.
+  bool GaveUp = false;
+  /// Something failed outside the cases, such as a suite's teardown.
+  bool HasOtherFailure = false;
+  /// The case that began and did not end, if the report shows that.
+  std::string Running;
+  /// The exit statuses that say no more than that these cases failed.
+  std::vector<int> FailureStatuses;
+
+  /// Several cases may have one name. Then the worst verdict counts.
+  void add(const std::string &Name, ReportedCase Result);
+};
+
+/// A command that leaves a report for tia.
+struct ReportingCommand {
+  Strings Words;
+  /// The entry wants that report itself, under this name.
+  std::string CopyFrom, CopyTo;
+  /// If the name is taken, the copy gets a number.
+  bool KeepsOlderCopies = false;
+  /// The report covers only the last of several rounds.
+  bool IsPartial = false;
 };
 
 class Framework {
@@ -93,32 +102,44 @@ public:
   virtual StringRef name() const = 0;
   virtual bool isUsedBy(const Program &Subject) const = 0;
   /// The variables that would shrink a run or redirect its report.
-  virtual ArrayRef<StringRef> harmfulVariables() const = 0;
+  virtual ArrayRef<StringRef> harmfulVariables() const { return {}; }
   /// Whether tia sets this option itself, so that users must not.
   virtual bool isReservedOption(StringRef Word) const = 0;
 
-  /// Run without its filter, or nothing if its cases cannot be run apart.
+  /// Run without its filter and its reports, or nothing if its cases cannot be
+  /// run apart. The functions below take only commands for which it has a
+  /// value.
   virtual std::optional<Command> unfiltered(const Command &Run) const = 0;
-  virtual Expected<Listing> list(const Command &Unfiltered) const = 0;
-  /// The cases that Run would run, or nothing if that cannot be told.
+  /// Asks the program which cases Run would run.
+  virtual Expected<Listing> list(const Command &Run) const = 0;
+  /// The same without asking, where that is plain from the listing of its
+  /// unfiltered command: it has no filter, or names one case.
   virtual std::optional<Strings> casesOf(const Command &Run,
                                          const Listing &All) const = 0;
-
   /// Roots are in link order.
   virtual std::unique_ptr<RootFinder>
   indexRoots(ArrayRef<TestRoot> Roots, const CodeView &Code) const = 0;
 
-  /// Selects at least these cases. Names is one of inBatches.
-  virtual Strings filterArguments(const Strings &Names) const = 0;
-  /// Run with its filter replaced.
-  Command commandFor(const Command &Run, const Strings &Names) const;
+  /// Run with a filter for Names in place of its own. A filter may match more
+  /// or less than it is meant to, so check it with `list`. A long one may go
+  /// into a file whose path starts with Prefix, unless that is empty.
+  virtual Command narrowed(const Command &Run, const Strings &Names,
+                           const std::string &Prefix) const = 0;
 
-  /// Has one result for each name, whatever happens to the program.
-  virtual std::vector<CaseResult> run(const CaseRun &Request) const = 0;
+  /// Via's command Run, made to report into files whose paths start with
+  /// Prefix. Nothing if that would cost the entry a report of its own, or
+  /// change output that its runner judges.
+  virtual std::optional<ReportingCommand>
+  withReport(const Entry &Via, const Command &Run,
+             const std::string &Prefix) const = 0;
+  virtual CaseReport readReport(const std::string &Prefix) const = 0;
+  /// The case that is running once the program has printed Line, if its output
+  /// shows that. It serves to name a case, and never to judge one.
+  virtual StringRef caseRunningAfter(StringRef /*Line*/,
+                                     StringRef /*Running*/) const {
+    return "";
+  }
 };
-
-/// In seconds: `TIA_LIST_TIMEOUT` if it is set, else 60.
-double listingTimeout();
 
 /// Splits names so that each part fits into one argument.
 std::vector<Strings> inBatches(const Strings &Names);

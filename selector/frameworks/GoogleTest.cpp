@@ -1,21 +1,23 @@
-#include "selector/frameworks/GoogleTestReport.h"
-#include "selector/frameworks/GoogleTestRun.h"
+#include "selector/frameworks/Common.h"
 #include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Path.h"
 #include <cstdlib>
-#include <deque>
 
 namespace tia {
 namespace {
 
 using enum RegistrationKind;
 
+bool isFlag(StringRef Word, StringRef Flag) {
+  return Word.starts_with("-") && Word.ltrim('-').split('=').first == Flag;
+}
+
 /// The value of a flag on the command line, or else of its variable.
 std::optional<std::string> flagValue(const Command &Run, StringRef Flag) {
   for (StringRef Word : llvm::reverse(Run.Words))
-    if (Word.ltrim('-').split('=').first == Flag)
+    if (isFlag(Word, Flag))
       return Word.contains('=') ? Word.split('=').second.str() : "1";
   if (auto Set = Run.Environment.find(Flag.upper());
       Set != Run.Environment.end())
@@ -24,17 +26,15 @@ std::optional<std::string> flagValue(const Command &Run, StringRef Flag) {
   return Inherited ? std::optional<std::string>(Inherited) : std::nullopt;
 }
 
-std::vector<llvm::GlobPattern> compileFilter(StringRef Filter,
-                                             std::deque<std::string> &Texts) {
-  std::vector<llvm::GlobPattern> Patterns;
-  for (StringRef Part : llvm::split(Filter, ':')) {
-    std::string &Text = Texts.emplace_back();
-    for (char C : Part)
-      Text +=
-          StringRef("[\\").contains(C) ? std::string{'\\', C} : std::string{C};
-    Patterns.push_back(cantFail(llvm::GlobPattern::create(Text)));
-  }
-  return Patterns;
+/// Calls Visit with the full name of each case. That is empty for a failure
+/// outside the cases.
+void forEachGoogleCase(const XmlElement &Top, auto Visit) {
+  for (const XmlElement &Suite : Top.Children)
+    for (const XmlElement *Case : Suite.all("testcase"))
+      Visit((*Case)["name"].empty()
+                ? std::string()
+                : (Suite["name"] + "." + (*Case)["name"]).str(),
+            *Case);
 }
 
 /// A filter has no escapes, so these characters become wildcards.
@@ -172,58 +172,40 @@ public:
     return Result;
   }
 
-  Expected<Listing> list(const Command &Unfiltered) const override {
-    auto Scratch = ScratchFolder::create();
-    if (!Scratch)
-      return Scratch.takeError();
-    std::string File = (*Scratch)->Path + "/list.json";
-    Command List = Unfiltered;
-    List.Words.insert(List.Words.end(),
-                      {"--gtest_list_tests", "--gtest_output=json:" + File});
-    Expected<Outcome> Result =
-        runProcess(List, {.TimeoutSeconds = listingTimeout(),
-                          .OnOutput = [](StringRef) {}});
-    if (!Result)
-      return Result.takeError();
-    std::optional<CaseResults> Cases = readGoogleTestReport(File);
-    if (!Cases)
-      return failure("it " + Result->describe() +
-                     " without a complete answer to --gtest_list_tests");
-    auto Names = llvm::make_first_range(*Cases);
-    Listing All(Names.begin(), Names.end());
-    All.EndedCleanly = Result->succeeded();
-    return All;
-  }
-
-  std::optional<Strings> casesOf(const Command &Run,
-                                 const Listing &All) const override {
-    std::string Filter = flagValue(Run, "gtest_filter").value_or("*");
+  Expected<Listing> list(const Command &Run) const override {
     bool RunsDisabled = !llvm::is_contained(
         {"", "0", "f", "F"},
         StringRef(flagValue(Run, "gtest_also_run_disabled_tests").value_or("0"))
             .take_front());
-    auto IsEnabled = [&](StringRef Name) {
-      return RunsDisabled ||
-             !(Name.starts_with("DISABLED_") || Name.contains(".DISABLED_") ||
-               Name.contains("/DISABLED_"));
+    auto Read = [&](const Outcome &,
+                    const std::string &File) -> std::optional<Listing> {
+      XmlElement Top = readXml(File);
+      if (!Top.IsClosed)
+        return std::nullopt;
+      Listing Names;
+      forEachGoogleCase(Top, [&](StringRef Name, const XmlElement &) {
+        if (RunsDisabled ||
+            !(Name.starts_with("DISABLED_") || Name.contains(".DISABLED_") ||
+              Name.contains("/DISABLED_")))
+          Names.emplace(Name);
+      });
+      return Names;
     };
-    // gtest_discover_tests makes an entry like this for each case.
-    if (Filter.find_first_of("*?:-") == std::string::npos)
-      return All.contains(Filter) && IsEnabled(Filter) ? Strings{Filter}
-                                                       : Strings{};
+    return listWith(Run, {"--gtest_list_tests", "--gtest_output=xml:@FILE@"},
+                    Read);
+  }
 
-    auto [Included, Excluded] = StringRef(Filter).split('-');
-    std::deque<std::string> Texts;
-    auto Include = compileFilter(Included.empty() ? "*" : Included, Texts);
-    auto Exclude = compileFilter(Excluded, Texts);
-    Strings Names;
-    for (const std::string &Name : All) {
-      auto Matches = [&](const llvm::GlobPattern &P) { return P.match(Name); };
-      if (IsEnabled(Name) && llvm::any_of(Include, Matches) &&
-          llvm::none_of(Exclude, Matches))
-        Names.push_back(Name);
-    }
-    return Names;
+  std::optional<Strings> casesOf(const Command &Run,
+                                 const Listing &All) const override {
+    // Without a filter, the default that `main` may have set applies.
+    std::optional<std::string> Filter = flagValue(Run, "gtest_filter");
+    if (!Filter)
+      return Strings(All.begin(), All.end());
+    // gtest_discover_tests makes an entry like this for each case.
+    if (Filter->find_first_of("*?:-") == std::string::npos &&
+        All.contains(*Filter))
+      return Strings{*Filter};
+    return std::nullopt;
   }
 
   std::unique_ptr<RootFinder> indexRoots(ArrayRef<TestRoot> Roots,
@@ -231,14 +213,80 @@ public:
     return std::make_unique<GoogleTestRoots>(Roots, Code);
   }
 
-  Strings filterArguments(const Strings &Names) const override {
-    return {"--gtest_filter=" + filterFor(Names)};
+  Command narrowed(const Command &Run, const Strings &Names,
+                   const std::string &Prefix) const override {
+    Command Result = Run;
+    llvm::erase_if(Result.Words,
+                   [](StringRef W) { return isFlag(W, "gtest_filter"); });
+    std::string Flag = "--gtest_filter=" + filterFor(Names);
+    if (std::string File = Prefix + ".flags";
+        !Prefix.empty() && inBatches(Names).size() > 1 &&
+        !llvm::errorToBool(writeAtomically(File, Flag + "\n")))
+      Flag = "--gtest_flagfile=" + File;
+    Result.Words.push_back(std::move(Flag));
+    return Result;
   }
 
-  std::vector<CaseResult> run(const CaseRun &Request) const override {
-    const Command &Own = Request.Via.Run;
-    return runGoogleTest(Request, unfiltered(Own).value_or(Own),
-                         flagValue(Own, "gtest_filter").value_or("*"));
+  std::optional<ReportingCommand>
+  withReport(const Entry &, const Command &Run,
+             const std::string &Prefix) const override {
+    ReportingCommand Result{Run.Words};
+    Result.Words.push_back("--gtest_output=xml:" + Prefix + ".xml");
+    Result.IsPartial = flagValue(Run, "gtest_repeat").value_or("1") != "1";
+    std::string Own = flagValue(Run, "gtest_output").value_or("");
+    if (auto Set = Run.Environment.find("XML_OUTPUT_FILE");
+        Own.empty() && Set != Run.Environment.end() && Set->second)
+      Own = "xml:" + *Set->second;
+    if (Own.empty())
+      return Result;
+    auto [Format, Path] = StringRef(Own).split(':');
+    if (Format != "xml")
+      return std::nullopt;
+    Result.CopyFrom = Prefix + ".xml";
+    Result.CopyTo = Path.empty() ? "test_detail.xml" : Path;
+    if ((Result.KeepsOlderCopies = Path.ends_with("/")))
+      Result.CopyTo += llvm::sys::path::filename(Run.Words[0]).str() + ".xml";
+    return Result;
+  }
+
+  CaseReport readReport(const std::string &Prefix) const override {
+    XmlElement Top = readXml(Prefix + ".xml");
+    CaseReport Report{.IsComplete = Top.IsClosed, .FailureStatuses = {1}};
+    Strings NeverBegan;
+    forEachGoogleCase(Top, [&](const std::string &Name,
+                               const XmlElement &Case) {
+      ReportedCase Result{Verdict::Passed, microseconds(Case["time"])};
+      for (const XmlElement *Failure : Case.all("failure")) {
+        Result.Outcome = Verdict::Failed;
+        Result.Failures += Failure->Text + "\n";
+      }
+      if (Result.Outcome != Verdict::Failed && Case["result"] == "skipped")
+        Result.Outcome = Verdict::Skipped;
+      if (Name.empty())
+        Report.HasOtherFailure |= Result.Outcome == Verdict::Failed;
+      // After an environment skips or fails, all cases read as run in 1970.
+      else if (Result.Outcome != Verdict::Failed && Case["status"] == "run" &&
+               Case["timestamp"].starts_with("19"))
+        NeverBegan.push_back(Name);
+      else if (Case["status"] == "run")
+        Report.add(Name, std::move(Result));
+    });
+    if (!Report.HasOtherFailure && Top["failures"] == "0")
+      for (const std::string &Name : NeverBegan)
+        Report.add(Name, {Verdict::Skipped});
+    return Report;
+  }
+
+  StringRef caseRunningAfter(StringRef Line, StringRef Running) const override {
+    if (StringRef Name = Line.split("[ RUN      ] ").second;
+        !Name.empty() && Running.empty()) {
+      Name.consume_front("\x1b[m");
+      return Name;
+    }
+    for (StringRef Mark : {"[       OK ] ", "[  SKIPPED ] ", "[  FAILED  ] "})
+      if (Line.split(Mark).second.contains(Running))
+        return "";
+    return Running;
   }
 };
 

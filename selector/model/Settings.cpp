@@ -18,6 +18,8 @@ using llvm::isa_and_nonnull;
 class Parser {
 public:
   Parser(StringRef Text, StringRef File) : Text(Text), File(File) {
+    for (StringRef Line : llvm::split(Text, '\n'))
+      LineStarts.push_back(Line.data());
     Sources.setDiagHandler(
         [](const llvm::SMDiagnostic &Problem, void *Self) {
           static_cast<Parser *>(Self)->fail(
@@ -179,7 +181,10 @@ private:
     // A node of these kinds is placed at the token after it.
     if (!N || llvm::isa<yaml::NullNode>(N))
       return KeyLine;
-    return Sources.FindLineNumber(N->getSourceRange().Start);
+    // SourceMgr also works out the column, which takes as long as the line is.
+    return llvm::upper_bound(LineStarts,
+                             N->getSourceRange().Start.getPointer()) -
+           LineStarts.begin();
   }
 
   void fail(yaml::Node *N, const Twine &What) { fail(lineOf(N), What); }
@@ -190,6 +195,7 @@ private:
 
   StringRef Text;
   StringRef File;
+  std::vector<const char *> LineStarts;
   llvm::SourceMgr Sources;
   Settings Result;
   std::string Key;

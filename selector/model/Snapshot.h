@@ -4,7 +4,7 @@
 #define TIA_SELECTOR_MODEL_SNAPSHOT_H
 
 #include "indexer/platform/Build.h"
-#include "indexer/systems/CTest.h"
+#include "indexer/systems/Entries.h"
 #include <functional>
 
 namespace tia {
@@ -18,6 +18,9 @@ struct TestCase {
   Hash Invocation = 0;
   /// Indices into Program::Entries. Not saved.
   std::vector<uint32_t> Entries;
+  /// The cases of the same program that the framework runs before it, because
+  /// it depends on them. Not saved.
+  Strings Prerequisites;
 };
 
 /// An executable or a library with what it loads, or a script's interpreter.
@@ -39,6 +42,8 @@ struct Program {
   std::vector<Entry> Entries;
   /// For each entry, the words of its command and environment, made portable.
   std::vector<Strings> EntryWords;
+  /// The cases that it lists, and that none of its entries runs.
+  Strings UnusedCases;
 
   bool isScript() const { return Binaries.empty(); }
 };
@@ -54,6 +59,8 @@ struct PastResult {
   bool IsPending = false;
   /// 0 if unknown.
   uint64_t Microseconds = 0;
+  /// In its last run it both failed and passed.
+  bool IsFlaky = false;
 };
 
 using History = std::map<TestId, PastResult>;

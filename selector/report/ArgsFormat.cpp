@@ -5,7 +5,7 @@ namespace tia {
 std::string formatArgs(const Printable &Subject) {
   std::string Text;
   for (const std::string &Line :
-       directCommands(Subject, jobsInOrder(Subject.Chosen), Filters::ByCase))
+       directCommands(Subject, printedJobs(Subject.Chosen), Filters::ByCase))
     Text += Line + "\n";
   return Text;
 }

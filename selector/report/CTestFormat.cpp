@@ -5,7 +5,7 @@ namespace tia {
 std::string formatCTest(const Printable &Subject) {
   std::string Text;
   for (const std::string &Line :
-       ctestCommands(Subject, jobsInOrder(Subject.Chosen)))
+       ctestCommands(Subject, printedJobs(Subject.Chosen)))
     Text += Line + "\n";
   return Text;
 }

@@ -8,10 +8,10 @@ namespace tia {
 /// With whether it runs no more than the selection.
 static std::pair<std::string, bool> commandWithin(const Printable &Subject,
                                                   size_t MostBytes) {
-  std::vector<Job> Jobs = jobsInOrder(Subject.Chosen);
+  std::vector<Job> Jobs = printedJobs(Subject.Chosen);
   if (Jobs.empty())
     return {"true", true};
-  bool AreComplete = llvm::all_of(Jobs, std::mem_fn(&Job::IsComplete));
+  bool AreComplete = llvm::none_of(Jobs, std::mem_fn(&Job::isNarrowed));
   std::string Line;
   auto Fits = [&](const Strings &Lines) {
     return (Line = llvm::join(Lines, " && ")).size() <= MostBytes;
@@ -24,7 +24,9 @@ static std::pair<std::string, bool> commandWithin(const Printable &Subject,
 
   const Project &Surveyed = Subject.Surveyed;
   Strings Words = ctestWords(Surveyed);
-  if (!llvm::all_of(Jobs, [](const Job &J) { return J.Via->IsCTest; })) {
+  if (!llvm::all_of(Jobs, [](const Job &J) {
+        return J.Via->Runner == RunnerKind::CTest;
+      })) {
     Words = {"tia",
              "run",
              "--all",
@@ -34,40 +36,50 @@ static std::pair<std::string, bool> commandWithin(const Printable &Subject,
                  Surveyed.Paths.portable(Surveyed.Paths.BuildDirectory))};
     llvm::append_range(Words, Surveyed.Options.Programs);
   }
-  for (const std::string &Label : Surveyed.Options.Filter.Labels)
-    Words.insert(Words.end(), {"-L", Label});
-  for (const std::string &Label : Surveyed.Options.Filter.ExcludedLabels)
-    Words.insert(Words.end(), {"-LE", Label});
-  return {shellLine(Words), false};
+  EntryFilter Filter = Surveyed.Options.Filter;
+  if (Words.front() == "ctest")
+    Filter.Config = Filter.Preset = "";
+  llvm::append_range(Words, Filter.options());
+  if (!Fits({shellLine(Words)}))
+    Line = "echo 'tia: the command is too long. Use tia run --plan.' && false";
+  return {Line, false};
 }
 
 std::vector<std::pair<std::string, std::string>>
-ciFields(const Printable &Subject, size_t MostBytes) {
+ciFields(const Printable &Subject, size_t MostBytes, size_t MostForPrograms) {
   const Selection &Chosen = Subject.Chosen;
   Strings Programs;
   const Program *Last = nullptr;
   for (const Decision &Test : Chosen.Tests)
     if (Test.IsSelected && std::exchange(Last, Test.Owner) != Test.Owner)
-      Programs.push_back(Subject.Surveyed.Paths.display(Test.Owner->Path));
+      Programs.push_back(
+          shellWord(Subject.Surveyed.Paths.display(Test.Owner->Path)));
+  // A part of the list would pass for all of it.
+  std::string List = llvm::join(Programs, " ");
+  bool IsOmitted = List.size() > MostForPrograms;
 
   // The reason is prose, in which nothing may be expanded.
   constexpr size_t LongestReason = 500;
   std::string Reason;
-  for (char C :
-       jsonText(printable(StringRef(Chosen.Reason).take_front(LongestReason)))
-           .getAsString()
-           ->str())
+  for (char C : printable(Chosen.Reason))
     Reason += C == '$' ? "\\x24" : C == '%' ? "\\x25" : std::string{C};
+  Reason = jsonText(Reason).getAsString()->take_front(LongestReason);
+  while (!llvm::json::isUTF8(Reason))
+    Reason.pop_back();
 
   auto [Line, IsExact] = commandWithin(Subject, MostBytes);
-  return {{"run_all", llvm::toStringRef(Chosen.RunAll).str()},
-          {"has_tests", llvm::toStringRef(!Programs.empty()).str()},
-          {"selected", llvm::utostr(Chosen.countSelected())},
-          {"total", llvm::utostr(Chosen.Tests.size())},
-          {"reason", Reason},
-          {"programs", shellLine(Programs)},
-          {"command", Line},
-          {"command_is_exact", llvm::toStringRef(IsExact).str()}};
+  std::vector<std::pair<std::string, std::string>> Fields = {
+      {"run_all", llvm::toStringRef(Chosen.RunAll).str()},
+      {"has_tests", llvm::toStringRef(!Programs.empty()).str()},
+      {"selected", llvm::utostr(Chosen.countSelected())},
+      {"total", llvm::utostr(Chosen.Tests.size())},
+      {"reason", Reason},
+      {"programs", IsOmitted ? "" : List},
+      {"command", Line},
+      {"command_is_exact", llvm::toStringRef(IsExact).str()}};
+  if (IsOmitted)
+    Fields.emplace_back("programs_omitted", "true");
+  return Fields;
 }
 
 } // namespace tia

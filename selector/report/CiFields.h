@@ -8,9 +8,11 @@
 namespace tia {
 
 /// Names and values, each value on one line. If the exact command has more than
-/// MostBytes, it gives way to a shorter one that runs more.
+/// MostBytes, it gives way to a shorter one that runs more. A list of programs
+/// that is too long is left out.
 std::vector<std::pair<std::string, std::string>>
-ciFields(const Printable &Subject, size_t MostBytes);
+ciFields(const Printable &Subject, size_t MostBytes,
+         size_t MostForPrograms = SIZE_MAX);
 
 } // namespace tia
 

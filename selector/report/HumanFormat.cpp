@@ -10,11 +10,12 @@ std::string formatHuman(const Printable &Subject) {
   for (const Decision &Test : Subject.Chosen.Tests) {
     if (!Test.IsSelected)
       continue;
-    if (std::exchange(Last, Test.Owner) != Test.Owner)
+    bool IsScript = Test.Owner->isScript() && !Test.Test->Name.empty();
+    if (!IsScript && std::exchange(Last, Test.Owner) != Test.Owner)
       Text +=
           printable(Subject.Surveyed.Paths.display(Test.Owner->Path)) + "\n";
     if (!Test.Test->Name.empty())
-      Text += printable("  " + Test.Test->Name) +
+      Text += printable((IsScript ? "" : "  ") + Test.Test->Name) +
               (Test.Basis == Evidence::Trace ? "  (traced)\n" : "\n");
   }
   return Text + headline(Subject.Chosen) + "\n";

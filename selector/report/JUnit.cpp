@@ -23,11 +23,21 @@ struct JUnitSuite {
   void add(const std::string &Class, StringRef Name, const CaseResult &Result) {
     double Own = static_cast<double>(Result.Microseconds) / 1e6;
     Seconds += Own;
-    ++Counts[static_cast<int>(Result.Outcome)];
+    // What its runner accepts must not make the report red.
+    Verdict Outcome = Result.Outcome == Verdict::NotRun && !Result.isBad()
+                          ? Verdict::Skipped
+                          : Result.Outcome;
+    ++Counts[static_cast<int>(Outcome)];
     Cases += llvm::formatv(
         R"(    <testcase classname="{0}" name="{1}" time="{2:f6}">)", Class,
         xmlText(Name), Own);
-    if (Result.Outcome == Verdict::Skipped)
+    // The element is that of Maven's Surefire, which CI systems know.
+    if (Result.IsFlaky)
+      Cases += llvm::formatv(
+          R"(<properties><property name="flaky" value="true"/></properties>)"
+          R"(<flakyFailure message="it both failed and passed">{0}</flakyFailure>)",
+          xmlText(Result.Output));
+    if (Outcome == Verdict::Skipped)
       Cases += "<skipped/>";
     else if (Result.isBad())
       Cases +=
@@ -49,7 +59,7 @@ std::string reportJUnit(const Selection &Chosen, const RunReport &Report,
                         const Workspace &Paths) {
   std::map<std::string, JUnitSuite> Suites;
   for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results))
-    if (std::string Class = xmlText(Paths.display(Test.Owner->Path)); Result)
+    if (std::string Class = xmlText(binaryLabel(Paths, Test)); Result)
       Suites[Class].add(Class, label(Paths, Test), *Result);
 
   std::string Text =

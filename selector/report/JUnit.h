@@ -4,7 +4,7 @@
 #define TIA_SELECTOR_REPORT_JUNIT_H
 
 #include "indexer/platform/Workspace.h"
-#include "selector/run/Runner.h"
+#include "selector/run/Run.h"
 
 namespace tia {
 

@@ -1,5 +1,6 @@
 #include "selector/report/Formats.h"
 #include "selector/report/Text.h"
+#include "selector/run/BuildIdentity.h"
 
 namespace tia {
 
@@ -28,7 +29,8 @@ std::string formatJson(const Printable &Subject) {
       {"total", Chosen.Tests.size()},
       {"strategy", StrategyNames[static_cast<int>(Chosen.Way)]},
       {"unsafe", Chosen.Way == Strategy::Convention && !Chosen.RunAll},
-      {"notes", jsonTexts(Chosen.Notes)}};
+      {"notes", jsonTexts(Chosen.Notes)},
+      {"build", identifyBuild(Subject.Surveyed.Now, Subject.Surveyed.Paths)}};
   if (size_t Count = Chosen.countSkippedByTrace())
     Top["skipped_by_trace"] = Count;
   return jsonDocument(std::move(Top), "tests", [&](llvm::json::OStream &Out) {

@@ -20,7 +20,7 @@ std::string formatMarkdown(const Printable &Subject) {
   std::map<std::string, std::pair<size_t, size_t>> Counts;
   std::string Programs, Notes, Tests;
   for (const Decision &Test : Chosen.Tests) {
-    auto &[Selected, Total] = Counts[Paths.display(Test.Owner->Path)];
+    auto &[Selected, Total] = Counts[binaryLabel(Paths, Test)];
     Selected += Test.IsSelected;
     ++Total;
     if (Test.IsSelected)

@@ -9,6 +9,9 @@ using llvm::formatv;
 
 static std::string failureLine(const Workspace &Paths, const Decision &Test,
                                const CaseResult &Result) {
+  if (Result.IsFlaky)
+    return "FLAKY   " + printable(label(Paths, Test)) +
+           ": it both failed and passed\n";
   return (Result.Outcome == Verdict::Failed ? "FAILED  " : "NOT RUN ") +
          printable(label(Paths, Test) +
                    (Result.Cause.empty() ? "" : ": " + Result.Cause)) +
@@ -37,15 +40,53 @@ static void writeResult(json::OStream &Out, const Workspace &Paths,
                         const Decision &Test, const CaseResult &Result) {
   Out.object([&] {
     writeTest(Out, Paths, Test);
+    if (!Result.Cause.empty())
+      Out.attribute("cause", jsonText(Result.Cause));
+    if (Result.IsFlaky)
+      Out.attribute("flaky", true);
+    if (Result.staysSelected())
+      Out.attribute("pending", true);
     Out.attribute("result", nameOf(Result.Outcome));
     writeSeconds(Out, Result.Microseconds);
     Out.attribute("selected", Test.IsSelected);
   });
 }
 
+Strings runNotes(const Selection &Chosen, const RunReport &Report,
+                 const Workspace &Paths) {
+  // By cause, how many tests it concerns, and the first of them.
+  std::map<std::string, std::pair<size_t, const Decision *>> Causes;
+  for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results))
+    if (Result && !Result->isBad() && Result->Doubted != Doubt::None)
+      ++Causes
+            .try_emplace(Result->Doubted == Doubt::BehindFailure
+                             ? "another test's failure may hide a leak, or a "
+                               "failure at the end of their process"
+                             : Result->Cause,
+                         0, &Test)
+            .first->second.first;
+  Strings Notes;
+  for (const auto &[Cause, Tests] : Causes)
+    Notes.push_back(counted(Tests.first, "test") + " will run again, such as " +
+                    label(Paths, *Tests.second) + ": " + Cause + ".");
+  if (interruption())
+    Notes.emplace_back("Interrupted. The entries that had passed stay passed.");
+  return Notes;
+}
+
+static size_t countFlaky(const RunReport &Report) {
+  return llvm::count_if(Report.Results, [](const auto &Result) {
+    return Result && Result->IsFlaky;
+  });
+}
+
 static std::string withResults(json::Object Top, const Selection &Chosen,
                                const RunReport &Report,
                                const Workspace &Paths) {
+  Strings Notes = Chosen.Notes;
+  llvm::append_range(Notes, runNotes(Chosen, Report, Paths));
+  Top["notes"] = jsonTexts(Notes);
+  Top["flaky"] = countFlaky(Report);
   return jsonDocument(std::move(Top), "tests", [&](json::OStream &Out) {
     for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results))
       if (Result)
@@ -60,6 +101,8 @@ static std::string tally(const RunReport &Report) {
                                 std::pair(Verdict::Skipped, "opted out")})
     if (size_t Count = Report.count(Outcome))
       Text += formatv(", {0} {1}", Count, Words);
+  if (size_t Count = countFlaky(Report))
+    Text += formatv("; {0} flaky", Count);
   return Text;
 }
 
@@ -85,12 +128,12 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
                                     {"total", Chosen.Tests.size()},
                                     {"skipped", Skipped},
                                     {"seconds", Report.Seconds},
-                                    {"seconds_saved", Saved},
-                                    {"notes", jsonTexts(Chosen.Notes)}},
+                                    {"seconds_saved", Saved}},
                        Chosen, Report, Paths);
   std::string Text;
   for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results))
-    if (Result && Result->isBad())
+    if (Result && (Result->IsFlaky || Result->isBad()) &&
+        !(interruption() && Result->Outcome == Verdict::NotRun))
       Text += failureLine(Paths, Test, *Result);
   constexpr double Millisecond = 0.001;
   std::string Saving = Skipped == 0       ? ""
@@ -112,20 +155,27 @@ std::string reportAudit(const Selection &Chosen, const RunReport &Report,
   std::string Failures, Misses;
   json::Array Missed;
   double Total = 0, Saved = 0;
+  llvm::DenseSet<const Program *> Started;
+  for (const Decision &Test : Chosen.Tests)
+    if (Test.IsSelected)
+      Started.insert(Test.Owner);
   for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results)) {
     if (!Result)
       continue;
     double Seconds = static_cast<double>(Result->Microseconds) / 1e6;
     Total += Seconds;
     Saved += Test.IsSelected ? 0 : Seconds;
-    // A test that never got its turn says nothing about the selection.
-    if (Result->Outcome == Verdict::Failed && !Test.IsSelected) {
+    // A test that never got its turn says nothing about the selection, and nor
+    // does one that a selected test may have dragged down.
+    if (Result->Outcome == Verdict::Failed && !Test.IsSelected &&
+        !Result->IsFlaky &&
+        !(Result->SharesFailure && Started.contains(Test.Owner))) {
       Missed.push_back(jsonTest(Paths, Test));
       Misses += "MISSED  " +
                 printable(label(Paths, Test) +
                           " failed, and would be skipped: " + Test.Reason) +
                 "\n";
-    } else if (Result->isBad()) {
+    } else if (Result->isBad() || Result->IsFlaky) {
       Failures += failureLine(Paths, Test, *Result);
     }
   }
@@ -137,8 +187,7 @@ std::string reportAudit(const Selection &Chosen, const RunReport &Report,
                                     {"selected", Chosen.countSelected()},
                                     {"missed", std::move(Missed)},
                                     {"seconds", Total},
-                                    {"seconds_saved", Saved},
-                                    {"notes", jsonTexts(Chosen.Notes)}},
+                                    {"seconds_saved", Saved}},
                        Chosen, Report, Paths);
   return Failures + Misses +
          formatv("Ran all {0} ({1}). Selecting {2} would have missed {3}, and "

@@ -4,7 +4,7 @@
 
 #include "selector/report/ProgressLine.h"
 #include "selector/report/Text.h"
-#include "selector/run/Runner.h"
+#include "selector/run/Run.h"
 
 namespace tia {
 
@@ -26,6 +26,10 @@ private:
   /// When a whole program fails, its tests all fail for one cause.
   std::string LastCause;
 };
+
+/// About the tests that stay selected although they have not failed.
+Strings runNotes(const Selection &Chosen, const RunReport &Report,
+                 const Workspace &Paths);
 
 std::string reportRun(const Selection &Chosen, const RunReport &Report,
                       const History &Past, const Workspace &Paths, Format Form);

@@ -4,25 +4,39 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Regex.h"
+#include <thread>
 
 namespace tia {
 
-std::string shellWord(StringRef Text) {
+/// Whether it cannot stand in quotes on one line of UTF-8.
+static bool needsPrintf(StringRef Text) {
+  return !llvm::json::isUTF8(Text) || llvm::any_of(Text, [](unsigned char C) {
+    return C < ' ' || C == 0x7f;
+  });
+}
+
+/// One word that holds Text without its last line breaks. POSIX has no $'..',
+/// and Azure takes $(..) for a variable of its own.
+static std::string throughPrintf(StringRef Text) {
+  std::string Format;
+  for (unsigned char Byte : Text)
+    if (llvm::isAlnum(static_cast<char>(Byte)) ||
+        (!Format.empty() && StringRef(" _-./=,+").contains(Byte)))
+      Format += static_cast<char>(Byte);
+    else
+      Format +=
+          llvm::formatv("\\{0}{1}{2}", Byte >> 6, (Byte >> 3) & 7, Byte & 7);
+  return "\"`printf '" + Format + "'`\"";
+}
+
+static std::string quotedWord(StringRef Text) {
   if (!Text.empty() && !Text.contains("::") && llvm::all_of(Text, [](char C) {
         return llvm::isAlnum(C) || StringRef("_-./=:,+").contains(C);
       }))
     return Text.str();
-  bool IsText = llvm::json::isUTF8(Text);
   std::string Quoted = "'";
   for (size_t I = 0; I < Text.size(); ++I) {
-    auto Byte = static_cast<unsigned char>(Text[I]);
-    if (Byte == '\'')
-      Quoted += "'\\''";
-    else if (Byte < ' ' || Byte == 0x7f || (Byte > 0x7f && !IsText))
-      Quoted += llvm::formatv("'$'\\{0}{1}{2}''", Byte >> 6, (Byte >> 3) & 7,
-                              Byte & 7);
-    else
-      Quoted += Text[I];
+    Quoted += Text[I] == '\'' ? "'\\''" : std::string{Text[I]};
     // GitLab expands `$A` and `%A%`, Azure `$(A)`, and logs act on `##[`.
     if (StringRef("$%#").contains(Text[I]) && I + 1 < Text.size())
       Quoted += "''";
@@ -30,8 +44,14 @@ std::string shellWord(StringRef Text) {
   return Quoted + "'";
 }
 
+std::string shellWord(StringRef Text) {
+  return needsPrintf(Text) ? throughPrintf(Text) : quotedWord(Text);
+}
+
 std::string shellLine(const Strings &Words) {
-  return llvm::join(llvm::map_range(Words, shellWord), " ");
+  std::string Line = llvm::join(llvm::map_range(Words, quotedWord), " ");
+  // The closing quote keeps a line break at the end of a word.
+  return needsPrintf(Line) ? "eval " + throughPrintf(Line) : Line;
 }
 
 static std::string lineFor(Command Run, const Entry &Via,
@@ -44,6 +64,10 @@ static std::string lineFor(Command Run, const Entry &Via,
              llvm::is_contained(Via.property("ENVIRONMENT_MODIFICATION"),
                                 Name + "=unset:"))
       Unset.insert(Unset.end(), {"-u", Name});
+  // `env` would take such a program for one more variable.
+  if (!(Set.empty() && Unset.empty()) &&
+      Run.Words[0].find('=') != std::string::npos)
+    Run.Words.insert(Run.Words.begin(), {"sh", "-c", R"(exec "$0" "$@")"});
   Run.Words.insert(Run.Words.begin(), Set.begin(), Set.end());
   Run.Words.insert(Run.Words.begin(), Unset.begin(), Unset.end());
   if (!Set.empty() || !Unset.empty())
@@ -60,9 +84,10 @@ Strings ctestWords(const Project &Surveyed) {
   Strings Words = {"ctest", "--test-dir",
                    Paths.display(Paths.portable(Paths.BuildDirectory)),
                    "--output-on-failure", "--no-tests=error"};
-  if (const std::string &Config = Surveyed.Options.Filter.Config;
-      !Config.empty())
-    Words.insert(Words.end(), {"-C", Config});
+  const EntryFilter &Filter = Surveyed.Options.Filter;
+  llvm::append_range(
+      Words,
+      EntryFilter{.Config = Filter.Config, .Preset = Filter.Preset}.options());
   return Words;
 }
 
@@ -74,10 +99,33 @@ static std::string ctestLine(const Project &Surveyed, const Strings &Patterns,
   return shellLine(Words);
 }
 
-static std::string mesonLine(const Workspace &Paths, const std::string &Test) {
+static std::string mesonLine(const Workspace &Paths, const Entry &Via) {
   return shellLine({"meson", "test", "-C",
                     Paths.display(Paths.portable(Paths.BuildDirectory)),
-                    "--no-rebuild", "--print-errorlogs", "--", Test});
+                    "--no-rebuild", "--print-errorlogs", "--", Via.Id});
+}
+
+/// Whether the exit status alone does not tell if it passes.
+static bool needsRunner(const Job &J) {
+  const Entry &E = *J.Via;
+  // Under Meson any test may skip by its status, but no framework does.
+  if (E.Runner == RunnerKind::Meson)
+    return !J.Cases || !E.TakesLauncher;
+  // gtest_discover_tests gives each entry a pattern for skips.
+  if (E.JudgedBy == Criterion::ExcusingOutput && J.Cases &&
+      J.AllTests.size() == 1 && !E.has("FAIL_REGULAR_EXPRESSION"))
+    return E.HasSkipStatus;
+  return E.JudgedBy != Criterion::ExitStatus || E.HasSkipStatus || E.IsMissing;
+}
+
+std::vector<Job> printedJobs(const Selection &Chosen) {
+  JobPlanner Planner(Chosen);
+  std::vector<Job> Jobs = Planner.planSelected();
+  for (Job &J : Jobs)
+    if (needsRunner(J))
+      J.Tests = J.AllTests;
+  Planner.widenInexact(Jobs, std::thread::hardware_concurrency());
+  return Jobs;
 }
 
 Strings directCommands(const Printable &Subject, ArrayRef<Job> Jobs,
@@ -85,29 +133,20 @@ Strings directCommands(const Printable &Subject, ArrayRef<Job> Jobs,
   Strings Lines;
   for (const Job &J : Jobs) {
     const Entry &E = *J.Via;
-    // No exit status tells whether these pass.
-    if (!E.IsCTest && E.has("FAIL_REGULAR_EXPRESSION")) {
-      Lines.push_back(mesonLine(Subject.Surveyed.Paths, E.Name));
-      continue;
-    }
-    if (E.has("WILL_FAIL") || E.has("PASS_REGULAR_EXPRESSION") ||
-        E.has("FAIL_REGULAR_EXPRESSION") || E.has("SKIP_RETURN_CODE")) {
-      Lines.push_back(ctestLine(Subject.Surveyed, {llvm::Regex::escape(E.Name)},
-                                {"-FA", ".*"}));
-      continue;
-    }
     const Workspace &Paths = Subject.Surveyed.Paths;
-    if (J.IsComplete || Mode == Filters::None) {
+    bool IsNarrowed = J.isNarrowed() && Mode == Filters::ByCase;
+    if (needsRunner(J)) {
+      Lines.push_back(E.Runner == RunnerKind::Meson
+                          ? mesonLine(Paths, E)
+                          : ctestLine(Subject.Surveyed,
+                                      {llvm::Regex::escape(E.Name)},
+                                      {"-FA", ".*"}));
+    } else if (!IsNarrowed) {
       Lines.push_back(lineFor(E.Run, E, Paths));
-      continue;
+    } else {
+      for (const Strings &Batch : inBatches(namesOf(Subject.Chosen, J.Tests)))
+        Lines.push_back(lineFor(J.Cases->narrowed(E.Run, Batch, ""), E, Paths));
     }
-    Strings Names;
-    for (size_t Position : J.Tests)
-      Names.push_back(Subject.Chosen.Tests[Position].Test->Name);
-    const Framework &Known =
-        *frameworkNamed(Subject.Chosen.Tests[J.Tests.front()].Owner->Framework);
-    for (const Strings &Batch : inBatches(Names))
-      Lines.push_back(lineFor(Known.commandFor(E.Run, Batch), E, Paths));
   }
   return Lines;
 }
@@ -122,7 +161,7 @@ Strings ctestCommands(const Printable &Subject, ArrayRef<Job> Jobs) {
       Lines.push_back(ctestLine(Subject.Surveyed, std::exchange(Patterns, {})));
   };
   for (const Job &J : Jobs) {
-    if (!J.Via->IsCTest) {
+    if (J.Via->Runner != RunnerKind::CTest) {
       llvm::append_range(Lines, directCommands(Subject, J, Filters::ByCase));
       continue;
     }

@@ -8,10 +8,13 @@
 
 namespace tia {
 
-/// One word for the shell, on one line. It holds nothing that a CI system would
-/// take for a variable or a command.
+/// One word or one command for any POSIX shell, on one line. It holds nothing
+/// that a CI system would take for a variable or a command.
 std::string shellWord(StringRef Text);
 std::string shellLine(const Strings &Words);
+
+/// The jobs of a selection, in an order in which they can run one by one.
+std::vector<Job> printedJobs(const Selection &Chosen);
 
 enum class Filters : uint8_t { ByCase, None };
 

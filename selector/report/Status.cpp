@@ -31,11 +31,15 @@ static void examinePrograms(const Project &Surveyed, Status &Found) {
     }
     if (!P.Problem.empty())
       Problems.insert(P.Problem);
-    Found.Facts.emplace_back(
-        P.isScript() ? "script" : "program",
-        Paths.display(P.Path) + ": " + counted(P.Tests.size(), "test") +
-            (P.Framework.empty() ? "" : " (" + P.Framework + ")") +
-            (P.isScript() ? "" : ", " + counted(Units, "unit")));
+    if (P.isScript())
+      for (const TestCase &Test : P.Tests)
+        Found.Facts.emplace_back("script", label(Paths, {&P, &Test}));
+    else
+      Found.Facts.emplace_back(
+          "program", Paths.display(P.Path) + ": " +
+                         counted(P.Tests.size(), "test") +
+                         (P.Framework.empty() ? "" : " (" + P.Framework + ")") +
+                         ", " + counted(Units, "unit"));
   }
   llvm::append_range(Found.Problems, Problems);
 }
@@ -100,6 +104,12 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
                             : Base.Name);
   if (!Base.Problem.empty())
     Found.Problems.push_back(Base.Problem);
+  for (const auto &[Test, Past] : Base.Results)
+    if (Past.IsFlaky)
+      Found.Problems.push_back(
+          (Test.Name.empty() ? Paths.display(Test.Program) : Test.Name) +
+          " is flaky: in its last run it both failed and passed. It stays "
+          "selected until it passes at the first try.");
   if (Found.IsUsable) {
     examineTraces(Opened, Found);
     examinePrograms(Opened, Found);

@@ -55,6 +55,12 @@ std::string label(const Workspace &Paths, const Decision &Test) {
                                  : Test.Test->Name;
 }
 
+std::string binaryLabel(const Workspace &Paths, const Decision &Test) {
+  return Test.Owner->isScript() && Test.Owner->Path.starts_with('/')
+             ? label(Paths, Test)
+             : Paths.display(Test.Owner->Path);
+}
+
 json::Value jsonText(StringRef Text) {
   return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
 }
@@ -69,7 +75,7 @@ json::Array jsonTexts(const Strings &Texts) {
 static void forEachField(const Workspace &Paths, const Decision &Test,
                          auto Visit) {
   const std::string &Name = Test.Test->Name;
-  Visit("binary", jsonText(Paths.display(Test.Owner->Path)));
+  Visit("binary", jsonText(binaryLabel(Paths, Test)));
   Visit("name", Name.empty() ? nullptr : jsonText(Name));
 }
 

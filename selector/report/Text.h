@@ -25,6 +25,10 @@ std::string location(const Workspace &Paths, StringRef File, uint32_t Line);
 /// The test's name, or its program's if it has none.
 std::string label(const Workspace &Paths, const Decision &Test);
 
+/// The path of the test's program. A script's interpreter says nothing about
+/// it, so that has its own name instead.
+std::string binaryLabel(const Workspace &Paths, const Decision &Test);
+
 llvm::json::Value jsonText(StringRef Text);
 llvm::json::Array jsonTexts(const Strings &Texts);
 /// With the fields `binary` and `name`.

@@ -15,14 +15,16 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
   std::string Text;
   for (const Decision *Test : Tests) {
     json::Array Chain;
-    Text +=
-        printable(
-            label(Paths, *Test) + " in " + Paths.display(Test->Owner->Path) +
-            (Test->IsSelected ? " is selected: " : " is skipped: ") +
-            Test->Reason +
-            (Test->IsSelected && Test->Basis == Evidence::Trace ? " (traced)."
-                                                                : ".")) +
-        "\n";
+    Text += printable(label(Paths, *Test) +
+                      (Test->Owner->isScript()
+                           ? ""
+                           : " in " + Paths.display(Test->Owner->Path)) +
+                      (Test->IsSelected ? " is selected: " : " is skipped: ") +
+                      Test->Reason +
+                      (Test->IsSelected && Test->Basis == Evidence::Trace
+                           ? " (traced)."
+                           : ".")) +
+            "\n";
     if (Test->Basis == Evidence::StaleTrace)
       Text += "  Its trace is stale or missing, so the static graph decides.\n";
     // A framework's factories and tables between a test and its body are of no

@@ -1,67 +1,132 @@
 #include "selector/run/Jobs.h"
-#include "selector/run/Schedule.h"
-#include <set>
+#include "support/Files.h"
+#include "support/Parallel.h"
 
 namespace tia {
 
-std::vector<Job> planJobs(const Selection &Chosen, Scope Which,
-                          const History &Past) {
-  // Entries are in CTest's order within a program, and so are their addresses.
-  std::map<std::pair<const Program *, const Entry *>, std::vector<size_t>> All;
-  std::set<const Entry *> Whole;
-  llvm::StringSet<> Fixtures;
-  for (auto [Position, Test] : llvm::enumerate(Chosen.Tests))
-    for (uint32_t Index : Test.Test->Entries)
-      All[{Test.Owner, &Test.Owner->Entries[Index]}].push_back(Position);
-
-  auto IsWanted = [&](size_t I) {
-    return Which == Scope::All || Chosen.Tests[I].IsSelected;
-  };
-  auto IsNeeded = [&](StringRef Name) { return Fixtures.contains(Name); };
-  for (bool Grew = true; std::exchange(Grew, false);)
-    for (const auto &[Key, Tests] : All) {
-      const Entry &E = *Key.second;
-      if (llvm::any_of(E.property("FIXTURES_SETUP"), IsNeeded) ||
-          llvm::any_of(E.property("FIXTURES_CLEANUP"), IsNeeded))
-        Whole.insert(&E);
-      if (Whole.contains(&E) || llvm::any_of(Tests, IsWanted))
-        for (const std::string &Name : E.property("FIXTURES_REQUIRED"))
-          Grew |= Fixtures.insert(Name).second;
-    }
-
-  auto HasPassed = [&](size_t I) {
-    auto Known = Past.find(Chosen.Tests[I].id());
-    return Known == Past.end() || !Known->second.IsPending;
-  };
-  std::vector<Job> First, Later;
-  for (auto &[Key, Tests] : All) {
-    size_t Count = Tests.size();
-    if (!Whole.contains(Key.second))
-      llvm::erase_if(Tests, std::not_fn(IsWanted));
-    auto Rest = llvm::partition(Tests, std::not_fn(HasPassed));
-    std::sort(Tests.begin(), Rest);
-    std::sort(Rest, Tests.end());
-    // A set-up must not run twice.
-    if (Whole.contains(Key.second) && Rest != Tests.begin())
-      Rest = Tests.end();
-    for (auto [Jobs, Part] :
-         {std::pair(&First, std::vector(Tests.begin(), Rest)),
-          std::pair(&Later, std::vector(Rest, Tests.end()))})
-      if (!Part.empty())
-        Jobs->push_back({Key.second, Part, Part.size() == Count});
-  }
-  llvm::append_range(First, Later);
-  return First;
+bool Job::canBeNarrowed() const {
+  return Cases && Via->TakesLauncher &&
+         Via->JudgedBy <= Criterion::ForbiddenOutput &&
+         Cases->withReport(*Via, Via->Run, "").has_value();
 }
 
-std::vector<Job> jobsInOrder(const Selection &Chosen) {
-  std::vector<Job> Jobs = planJobs(Chosen, Scope::Selected), Ordered;
-  schedule(llvm::to_vector(llvm::map_range(Jobs, std::mem_fn(&Job::Via))), 1,
-           [&](size_t Index, StringRef) {
-             Ordered.push_back(Jobs[Index]);
-             return true;
-           });
+Strings namesOf(const Selection &Chosen, ArrayRef<size_t> Positions) {
+  Strings Names;
+  for (size_t Position : Positions)
+    Names.push_back(Chosen.Tests[Position].Test->Name);
+  return Names;
+}
+
+JobPlanner::JobPlanner(const Selection &Chosen) : Chosen(Chosen) {
+  for (auto [Position, Test] : llvm::enumerate(Chosen.Tests))
+    for (uint32_t Index : Test.Test->Entries) {
+      const Entry *Via = &Test.Owner->Entries[Index];
+      auto [Known, IsNew] = ByEntry.try_emplace(Via, Entries.size());
+      if (IsNew)
+        Entries.push_back({Test.Owner, Via,
+                           Test.Test->IsWholeEntry
+                               ? nullptr
+                               : frameworkNamed(Test.Owner->Framework)});
+      Entries[Known->second].AllTests.push_back(Position);
+    }
+  std::ranges::sort(Entries, {}, [](const Job &J) {
+    return std::pair(J.Via->Position, J.AllTests.front());
+  });
+  for (auto [Index, Whole] : llvm::enumerate(Entries)) {
+    Whole.Tests = Whole.AllTests;
+    ByEntry[Whole.Via] = Index;
+    ByName[Whole.Via->Name].push_back(Index);
+    for (const std::string &Name : Whole.Via->CleanUps)
+      ByCleanUp[Name].push_back(Index);
+  }
+}
+
+std::vector<Job>
+JobPlanner::plan(llvm::function_ref<bool(size_t)> IsWanted) const {
+  std::vector<Job> Wanted;
+  for (Job Own : Entries) {
+    llvm::erase_if(Own.Tests, std::not_fn(IsWanted));
+    if (Own.Tests.empty())
+      continue;
+    if (Own.isNarrowed() && !Own.canBeNarrowed())
+      Own.Tests = Own.AllTests;
+    Wanted.push_back(std::move(Own));
+  }
+  return complete(std::move(Wanted));
+}
+
+std::vector<Job> JobPlanner::planSelected() const {
+  return plan([&](size_t I) { return Chosen.Tests[I].IsSelected; });
+}
+
+std::vector<Job> JobPlanner::complete(std::vector<Job> Wanted) const {
+  std::map<size_t, Job> Jobs;
+  std::vector<size_t> Work;
+  for (Job &Own : Wanted)
+    Jobs[Work.emplace_back(ByEntry.at(Own.Via))] = std::move(Own);
+
+  auto Need = [&](ArrayRef<size_t> Indices) {
+    for (size_t Index : Indices) {
+      auto [Known, IsNew] = Jobs.try_emplace(Index, Entries[Index]);
+      Known->second.Tests = Known->second.AllTests;
+      if (IsNew)
+        Jobs[Work.emplace_back(Index)].IsSupport = true;
+    }
+  };
+  // A clean-up that is itself under test must meet what it would have met.
+  for (size_t Index : std::vector(Work))
+    Need(ByCleanUp.lookup(Entries[Index].Via->Name));
+  while (!Work.empty()) {
+    const Entry &Via = *Entries[Work.back()].Via;
+    Work.pop_back();
+    for (const std::string &Name :
+         llvm::concat<const std::string>(Via.Prerequisites, Via.CleanUps))
+      Need(ByName.lookup(Name));
+  }
+
+  // Depth first, with a stack, since a chain of DEPENDS can be very long.
+  std::vector<Job> Ordered;
+  llvm::DenseSet<size_t> Entered;
+  std::vector<std::pair<size_t, bool>> Stack;
+  for (size_t Index : llvm::reverse(llvm::make_first_range(Jobs)))
+    Stack.emplace_back(Index, false);
+  while (!Stack.empty()) {
+    auto [Index, IsReady] = Stack.back();
+    Stack.pop_back();
+    if (IsReady)
+      Ordered.push_back(std::move(Jobs[Index]));
+    if (IsReady || !Jobs.contains(Index) || !Entered.insert(Index).second)
+      continue;
+    Stack.emplace_back(Index, true);
+    const Entry &Via = *Entries[Index].Via;
+    for (size_t Earlier : ByCleanUp.lookup(Via.Name))
+      Stack.emplace_back(Earlier, false);
+    for (const std::string &Name : Via.Prerequisites)
+      for (size_t Earlier : ByName.lookup(Name))
+        Stack.emplace_back(Earlier, false);
+  }
   return Ordered;
+}
+
+bool JobPlanner::hasExactFilter(const Job &Narrowed) const {
+  auto Scratch = llvm::expectedToOptional(ScratchFolder::create());
+  if (!Scratch)
+    return false;
+  Strings Wanted = namesOf(Chosen, Narrowed.Tests),
+          All = namesOf(Chosen, Narrowed.AllTests);
+  auto Matched =
+      llvm::expectedToOptional(Narrowed.Cases->list(Narrowed.Cases->narrowed(
+          Narrowed.Via->Run, Wanted, (*Scratch)->Path + "/filter")));
+  return Matched && std::ranges::includes(*Matched, Wanted) &&
+         std::ranges::includes(All, *Matched);
+}
+
+void JobPlanner::widenInexact(llvm::MutableArrayRef<Job> Jobs,
+                              unsigned Threads) const {
+  inParallel(Jobs.size(), Threads, [&](size_t I) {
+    if (Jobs[I].isNarrowed() && !hasExactFilter(Jobs[I]))
+      Jobs[I].Tests = Jobs[I].AllTests;
+  });
 }
 
 } // namespace tia

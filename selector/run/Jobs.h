@@ -1,31 +1,60 @@
-// Turns a selection into the CTest entries to start.
-
+// Turns a selection into the entries to start.
 #ifndef TIA_SELECTOR_RUN_JOBS_H
 #define TIA_SELECTOR_RUN_JOBS_H
 
+#include "selector/frameworks/Framework.h"
 #include "selector/select/Selection.h"
 
 namespace tia {
 
-/// One entry, with the positions of the tests to run through it.
+/// One start of an entry. Tests are given by their positions in a selection.
 struct Job {
+  const Program *Owner = nullptr;
   const Entry *Via = nullptr;
-  std::vector<size_t> Tests;
-  /// They are all the tests that it has.
-  bool IsComplete = false;
-  /// See Consoles.h.
-  bool TrustsConsole = false;
+  /// Null if the entry is one test.
+  const Framework *Cases = nullptr;
+  /// Those that it is to run, and all that it has. Both are sorted.
+  std::vector<size_t> Tests, AllTests;
+  /// It only runs because another job needs it.
+  bool IsSupport = false;
+
+  bool isNarrowed() const { return Tests.size() < AllTests.size(); }
+  /// Whether some of its cases get the verdicts that they get in a whole run,
+  /// and tia can see which of them really ran.
+  bool canBeNarrowed() const;
 };
 
-enum class Scope : uint8_t { Selected, All };
+Strings namesOf(const Selection &Chosen, ArrayRef<size_t> Positions);
 
-/// Includes the fixtures that those tests require. Tests that did not pass last
-/// time come first, in a job of their own if their entry has others.
-std::vector<Job> planJobs(const Selection &Chosen, Scope Which,
-                          const History &Past = {});
+class JobPlanner {
+public:
+  explicit JobPlanner(const Selection &Chosen);
 
-/// The selected jobs, in an order in which they can run one by one.
-std::vector<Job> jobsInOrder(const Selection &Chosen);
+  /// A whole job for each entry, in the runner's order.
+  ArrayRef<Job> entries() const { return Entries; }
+
+  /// The jobs for these tests, after their prerequisites and before their
+  /// clean-ups. An entry that cannot be narrowed runs whole.
+  std::vector<Job> plan(llvm::function_ref<bool(size_t)> IsWanted) const;
+  std::vector<Job> planSelected() const;
+
+  /// Adds what Wanted needs to it, and puts it in that order.
+  std::vector<Job> complete(std::vector<Job> Wanted) const;
+
+  /// Asks the program whether a filter selects all of the job's tests, and
+  /// nothing that the entry lacks. Letter case, wildcards in names, names that
+  /// change and a `main` that sets the filter can each prevent that.
+  bool hasExactFilter(const Job &Narrowed) const;
+  /// Makes each job whole unless it has one.
+  void widenInexact(llvm::MutableArrayRef<Job> Jobs, unsigned Threads) const;
+
+private:
+  const Selection &Chosen;
+  std::vector<Job> Entries;
+  /// These hold positions in Entries.
+  llvm::DenseMap<const Entry *, size_t> ByEntry;
+  llvm::StringMap<std::vector<size_t>> ByName, ByCleanUp;
+};
 
 } // namespace tia
 

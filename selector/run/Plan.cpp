@@ -1,5 +1,5 @@
 #include "selector/run/Plan.h"
-#include "selector/report/Text.h"
+#include "selector/run/BuildIdentity.h"
 #include "support/Files.h"
 
 namespace tia {
@@ -7,7 +7,7 @@ namespace tia {
 namespace json = llvm::json;
 
 Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
-                             History &Durations) {
+                             const Workspace &Paths, History &Durations) {
   auto Bad = [&](const Twine &Why) {
     return failure(
         "the plan " + File + " cannot be used: " + Why +
@@ -28,11 +28,13 @@ Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
 
   Selection Chosen{Top->getBoolean("run_all").value_or(false),
                    Top->getString("reason").value_or("planned").str()};
+  auto Spelled = [](StringRef Text) {
+    return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+  };
   std::multimap<TestId, size_t> Positions;
   for (const Program &P : Now.Programs)
     for (const TestCase &Test : P.Tests) {
-      Positions.emplace(TestId{jsonText(P.Path).getAsString()->str(),
-                               jsonText(Test.Name).getAsString()->str()},
+      Positions.emplace(TestId{Spelled(P.Path), Spelled(Test.Name)},
                         Chosen.Tests.size());
       Chosen.Tests.push_back({&P, &Test, Chosen.RunAll, "planned"});
     }
@@ -44,6 +46,12 @@ Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
     TestId Id{Test->getString("program")->str(),
               Test->getString("name").value_or("").str()};
     auto Found = llvm::make_range(Positions.equal_range(Id));
+    // A parameter may be named after the time or the process.
+    if (size_t Slash = Id.Name.rfind('/');
+        Found.empty() && Slash != std::string::npos)
+      Found = {
+          Positions.lower_bound({Id.Program, Id.Name.substr(0, Slash) + "/"}),
+          Positions.lower_bound({Id.Program, Id.Name.substr(0, Slash) + "0"})};
     if (Found.empty())
       return Bad("this build has no test " + Id.Name + " in " + Id.Program);
     for (size_t Position : llvm::make_second_range(Found)) {
@@ -61,6 +69,22 @@ Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
     return Bad("it was made for fewer tests than the " +
                Twine(Chosen.Tests.size()) +
                " here; pass the same programs and labels");
+
+  // Plans of the first release do not say which build they are for.
+  const json::Object *Planned = Top->getObject("build");
+  if (!Planned)
+    return Chosen;
+  json::Object Present = identifyBuild(Now, Paths);
+  if (std::string What = buildDifference(*Planned, Present); !What.empty())
+    return Bad("it was made for another build, which differs in " + What);
+  if (const json::Value *Arguments = Planned->get("arguments");
+      !Arguments || *Arguments != *Present.get("arguments")) {
+    Chosen.selectAll();
+    Chosen.RunAll = true;
+    Chosen.Reason =
+        "the plan was made for other arguments after `--`. Pass the "
+        "same ones to `tia affected`.";
+  }
   return Chosen;
 }
 

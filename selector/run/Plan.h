@@ -8,9 +8,9 @@
 namespace tia {
 
 /// Marks the plan's tests among those of Now, and adds their durations to
-/// Durations. Fails if Now lacks one of them.
+/// Durations. Fails if Now is another build than the plan was made for.
 Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
-                             History &Durations);
+                             const Workspace &Paths, History &Durations);
 
 } // namespace tia
 

@@ -1,4 +1,5 @@
 #include "selector/run/Shards.h"
+#include "selector/run/Jobs.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -15,25 +16,29 @@ Expected<Shard> parseShard(StringRef Text) {
   return Own;
 }
 
-/// Tests that CTest orders with DEPENDS need the same machine.
-static llvm::IntEqClasses inseparable(ArrayRef<Decision> Tests) {
-  llvm::IntEqClasses Groups(Tests.size());
-  llvm::StringMap<std::vector<unsigned>> ByEntry;
-  for (auto [Position, Test] : llvm::enumerate(Tests))
-    for (uint32_t Index : Test.Test->Entries)
-      if (Test.IsSelected)
-        ByEntry[Test.Owner->Entries[Index].Name].push_back(Position);
-  for (auto [Position, Test] : llvm::enumerate(Tests))
-    for (uint32_t Index : Test.Test->Entries) {
-      // CTest adds fixtures to DEPENDS, but each shard runs its own.
-      const Entry &E = Test.Owner->Entries[Index];
-      for (const std::string &Name : E.property("DEPENDS"))
-        for (unsigned Other : ByEntry.lookup(Name))
-          if (Test.IsSelected && !E.has("FIXTURES_CLEANUP") &&
-              llvm::none_of(Tests[Other].Test->Entries, [&](uint32_t I) {
-                return Tests[Other].Owner->Entries[I].has("FIXTURES_SETUP");
-              }))
-            Groups.join(Position, Other);
+/// Each shard runs what its tests need. So that it need not repeat another's
+/// work, tests that would run together anyway stay together. Only the set-up of
+/// a fixture is repeated.
+static llvm::IntEqClasses inseparable(const Selection &Chosen) {
+  llvm::IntEqClasses Groups(Chosen.Tests.size());
+  std::vector<Job> Jobs = JobPlanner(Chosen).planSelected();
+  llvm::StringMap<std::vector<const Job *>> ByName;
+  for (const Job &Each : Jobs)
+    if (!Each.Via->has("FIXTURES_SETUP") && !Each.Via->has("FIXTURES_CLEANUP"))
+      ByName[Each.Via->Name].push_back(&Each);
+
+  for (const auto &Named : ByName)
+    for (const Job *Each : Named.second) {
+      auto Join = [&](const Job &Other) {
+        for (const Job *Side : {Each, &Other})
+          for (size_t Position : Side->Tests)
+            Groups.join(Each->Tests.front(), Position);
+      };
+      if (!Each->canBeNarrowed())
+        Join(*Each);
+      for (const std::string &Name : Each->Via->Prerequisites)
+        for (const Job *Other : ByName.lookup(Name))
+          Join(*Other);
     }
   Groups.compress();
   return Groups;
@@ -50,7 +55,7 @@ void keepShard(Selection &Chosen, Shard Own, const History &Durations) {
     Timed += Known(Test) > 0;
   }
 
-  llvm::IntEqClasses Groups = inseparable(Chosen.Tests);
+  llvm::IntEqClasses Groups = inseparable(Chosen);
   std::vector<uint64_t> Weights(Groups.getNumClasses());
   for (auto [Position, Test] : llvm::enumerate(Chosen.Tests))
     if (Test.IsSelected)

@@ -1,6 +1,7 @@
 #include "selector/run/Targets.h"
 #include "selector/graph/Escapes.h"
 #include "selector/run/Jobs.h"
+#include "selector/run/Runners.h"
 #include "support/Files.h"
 #include "llvm/Support/Path.h"
 
@@ -9,9 +10,8 @@ namespace tia {
 BuildPlan planOf(const Selection &Chosen, const Project &Surveyed) {
   BuildPlan Plan;
   std::set<const Program *> Started;
-  for (const Job &Each : jobsInOrder(Chosen))
-    for (size_t Index : Each.Tests)
-      Started.insert(Chosen.Tests[Index].Owner);
+  for (const Job &Each : JobPlanner(Chosen).planSelected())
+    Started.insert(Each.Owner);
   for (const Program *P : Started) {
     if (P->isScript()) {
       Plan.WhyAll = "a script is selected, and may use anything";
@@ -66,8 +66,8 @@ Error buildTargets(const Strings &Targets, const Project &Opened,
   if (!CMake.empty())
     Build.Words.emplace_back("--target");
   llvm::append_range(Build.Words, Targets);
-  Expected<Outcome> Result =
-      runProcess(Build, {.OnOutput = [&](StringRef Text) { Log << Text; }});
+  Expected<Outcome> Result = runProcess(
+      supervised(Build), {.OnOutput = [&](StringRef Text) { Log << Text; }});
   if (!Result)
     return Result.takeError();
   return Result->succeeded()

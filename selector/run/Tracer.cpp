@@ -36,17 +36,23 @@ public:
     if (Error Failed = checkPrograms())
       return Failed;
     dropVanishedTests();
-    std::vector<Job> Plan = planJobs(Report.Chosen, Scope::Selected);
-    for (const Job &Each : Plan)
-      for (size_t Position : Each.Tests) {
-        ++Pending[Position].RunsLeft;
-        ++RunsLeft[Report.Chosen.Tests[Position].Owner];
-      }
-    Report.Run = runTests(
-        Report.Chosen, Plan, Surveyed.Options.Jobs, Observer,
-        [&](size_t Position, llvm::function_ref<CaseResult(Launcher)> Run) {
-          return traceOne(Position, Run);
-        });
+    InterruptGuard Guard;
+    auto Start = std::chrono::steady_clock::now();
+    Report.Run.Results.resize(Report.Chosen.Tests.size());
+    JobPlanner Planner(Report.Chosen);
+    for (const Job &Whole : Planner.entries())
+      for (size_t Position : Whole.AllTests)
+        if (Report.Chosen.Tests[Position].IsSelected) {
+          Due[Whole.Via].insert(Position);
+          ++Pending[Position].RunsLeft;
+          ++RunsLeft[Whole.Owner];
+          ++Total;
+        }
+    while (Fatal.empty() && !interruption() && runSome(Planner, Observer)) {
+    }
+    Report.Run.Seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
+            .count();
     if (!Fatal.empty())
       return failure(Fatal);
     Recorder.flush();
@@ -106,30 +112,62 @@ private:
     });
   }
 
-  CaseResult traceOne(size_t Position,
-                      llvm::function_ref<CaseResult(Launcher)> Run) {
-    Observed Seen;
-    std::string Refusal;
-    std::chrono::steady_clock::duration Took{};
-    CaseResult Result =
-        Run([&](const Command &Start, RunOptions Options) -> Expected<Outcome> {
-          Options.UnreadMilliseconds = 25;
-          std::optional<Expected<Outcome>> Exit;
-          auto Timed = [&] {
-            auto Began = std::chrono::steady_clock::now();
-            Exit = runProcess(Start, Options);
-            Took += std::chrono::steady_clock::now() - Began;
-          };
-          Refusal = toString(watch(Timed, Seen));
-          return Exit ? std::move(*Exit) : failure(Refusal);
-        });
-    if (!Refusal.empty())
-      Result = {Verdict::Skipped};
-    Result.Microseconds = Took / std::chrono::microseconds(1);
+  /// Gives false once nothing is due.
+  bool runSome(const JobPlanner &Planner, RunObserver &Observer) {
+    // What the launcher sees waits on disk until its entry ends.
+    constexpr size_t MostAtOnce = 256;
+    std::vector<Job> Jobs;
+    for (const Job &Whole : Planner.entries())
+      if (const std::set<size_t> &Own = Due[Whole.Via]; !Own.empty())
+        Jobs.emplace_back(Whole).Tests.assign(
+            Own.begin(),
+            std::next(Own.begin(), std::min(Own.size(), MostAtOnce)));
+    if (Jobs.empty())
+      return false;
+    Jobs = Planner.complete(std::move(Jobs));
+    const ProjectOptions &Options = Surveyed.Options;
+    std::string Problem = toString(
+        runRound(Report.Chosen, Jobs, RoundKind::Watched,
+                 {Surveyed.Paths, Options.Filter, {}, Options.Jobs},
+                 {[&](size_t Count, StringRef Name) {
+                    Observer.onProgress(Done = std::min(Done + Count, Total),
+                                        Total, Name);
+                  },
+                  [&](const Job &Own, EntryRun Run) {
+                    absorb(Own, std::move(Run), Observer);
+                  }}));
+    if (Fatal.empty())
+      Fatal = Problem;
+    for (const Job &Own : Jobs)
+      for (size_t Position : Own.Tests)
+        if (!Own.IsSupport && !interruption() && Due[Own.Via].erase(Position))
+          finishRun(Position, {.Cause = "its runner did not start it"}, {});
+    return true;
+  }
 
-    std::lock_guard Lock(Mutex);
-    if (!Refusal.empty())
-      Fatal = Refusal;
+  void absorb(const Job &Own, EntryRun Run, RunObserver &Observer) {
+    std::vector<CaseResult> Results = judgeWatched(Report.Chosen, Own, Run);
+    for (auto [Index, Position, Result] : llvm::enumerate(Own.Tests, Results)) {
+      std::optional<StepEnd> &End =
+          Run.Processes[std::min(Index, Run.Processes.size() - 1)].End;
+      if (End && !End->WatchError.empty()) {
+        Fatal = End->WatchError;
+        return;
+      }
+      if (Result.isBad())
+        Observer.onFailure(Report.Chosen.Tests[Position], Result);
+      if (Own.IsSupport || !Due[Own.Via].erase(Position))
+        continue;
+      Observed Seen = End ? std::move(End->Seen) : Observed();
+      if (!End)
+        Seen.Gap = "tia cannot stand between it and its runner";
+      else if (Result.Doubted != Doubt::None)
+        Seen.Gap = Result.Cause;
+      finishRun(Position, std::move(Result), std::move(Seen));
+    }
+  }
+
+  void finishRun(size_t Position, CaseResult Result, Observed Seen) {
     const Decision &Test = Report.Chosen.Tests[Position];
     PendingTest &Own = Pending[Position];
     Own.Seen.add(std::move(Seen));
@@ -146,7 +184,7 @@ private:
     if (Fatal.empty() &&
         std::chrono::steady_clock::now() - Saved > std::chrono::minutes(1))
       Fatal = toString(save());
-    return Result;
+    Report.Run.add(Position, std::move(Result));
   }
 
   void record(size_t Position, Observed Seen) {
@@ -179,7 +217,9 @@ private:
   TraceRecorder Recorder;
   TraceReport Report;
 
-  std::mutex Mutex;
+  /// By entry, the tests that it has yet to run.
+  std::map<const Entry *, std::set<size_t>> Due;
+  size_t Done = 0, Total = 0;
   std::map<size_t, PendingTest> Pending;
   std::map<const Program *, size_t> RunsLeft;
   std::string Fatal;

@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_RUN_TRACER_H
 #define TIA_SELECTOR_RUN_TRACER_H
 
-#include "selector/run/Runner.h"
+#include "selector/run/Run.h"
 #include "selector/snapshot/Project.h"
 
 namespace tia {

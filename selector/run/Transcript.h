@@ -1,8 +1,9 @@
-// What a test printed, and what CTest's properties make of it.
+// Keeps what a program prints within bounds.
 #ifndef TIA_SELECTOR_RUN_TRANSCRIPT_H
 #define TIA_SELECTOR_RUN_TRANSCRIPT_H
 
-#include "indexer/systems/CTest.h"
+#include "support/Basics.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace tia {
 
@@ -21,11 +22,14 @@ private:
   bool HasGap = false;
 };
 
-/// Whether Output matches one of the regular expressions in Property.
-bool outputMatches(const Entry &Via, StringRef Property, StringRef Output);
+/// Makes lines of output that comes in chunks. It shortens very long ones.
+class LineSplitter {
+public:
+  void add(StringRef Chunk, llvm::function_ref<void(StringRef)> OnLine);
 
-/// Why FAIL_REGULAR_EXPRESSION fails this output, or empty.
-std::string entryFailure(const Entry &Via, StringRef Output);
+private:
+  std::string Open;
+};
 
 } // namespace tia
 

@@ -67,15 +67,15 @@ private:
   Error findTests() {
     const ProjectOptions &Options = Opened.Options;
     if (Error Failed =
-            readCTestEntries(Paths, Options.Filter, EntryCommands::Declared)
+            readEntries(Paths, Options.Filter, EntryCommands::Declared)
                 .moveInto(Entries))
       return Failed;
     // Such an entry lacks the labels of the tests that it stands for.
     if (!Options.Filter.Labels.empty())
-      for (Entry &Test : llvm::expectedToOptional(
-                             readCTestEntries(Paths, {Options.Filter.Config},
-                                              EntryCommands::Declared))
-                             .value_or(std::vector<Entry>()))
+      for (Entry &Test :
+           llvm::expectedToOptional(readEntries(Paths, {Options.Filter.Config},
+                                                EntryCommands::Declared))
+               .value_or(std::vector<Entry>()))
         if (StringRef(Test.Name).contains("_NOT_BUILT"))
           Entries.push_back(std::move(Test));
 
@@ -287,20 +287,27 @@ private:
         needAll("the script " + Test.Name + " did not pass last time");
   }
 
-  /// Fixtures tie programs together in both directions.
+  /// Fixtures and DEPENDS tie programs together in both directions.
   void addFixtures() {
     std::set<std::string> Tied;
     bool HasScript = false;
+    llvm::StringSet<> Needed;
     for (const Entry &Test : Entries)
-      if (Test.has("FIXTURES_SETUP") || Test.has("FIXTURES_CLEANUP") ||
-          Test.has("FIXTURES_REQUIRED"))
+      for (const std::string &Name :
+           llvm::concat<const std::string>(Test.Prerequisites, Test.CleanUps)) {
+        Needed.insert(Name);
+        Needed.insert(Test.Name);
+      }
+    for (const Entry &Test : Entries)
+      if (Needed.contains(Test.Name))
         HasScript |= Tied.insert(programOf(Test)).first->empty();
     if (llvm::none_of(Tied, [&](const std::string &Path) {
           return Plan.Programs.contains(Path);
         }))
       return;
     if (HasScript)
-      needAll("a fixture runs a script, which may use anything");
+      needAll(
+          "a fixture or a prerequisite runs a script, which may use anything");
     for (const std::string &Path : Tied)
       (Tests.contains(Path) ? Plan.Programs : Plan.Helpers).insert(Path);
   }

@@ -3,7 +3,7 @@
 #ifndef TIA_SELECTOR_SELECT_RUNTIMEUSES_H
 #define TIA_SELECTOR_SELECT_RUNTIMEUSES_H
 
-#include "indexer/systems/CTest.h"
+#include "indexer/systems/Entries.h"
 #include "indexer/systems/InputGraph.h"
 
 namespace tia {

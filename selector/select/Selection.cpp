@@ -1,5 +1,6 @@
 #include "selector/select/Selection.h"
 #include "selector/select/Comparison.h"
+#include "selector/select/Prerequisites.h"
 #include "support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
 #include <list>
@@ -74,7 +75,11 @@ public:
         if (!P.isScript())
           comparisonWith(Base.States.front()).hasChanged(P);
     addPending();
-    followFixtures();
+    followPrerequisites(Result.Tests, Base, [](Decision &Test, StringRef Name) {
+      select(Test,
+             ("it depends on " + Name + ", which is selected or has run since")
+                 .str());
+    });
     for (Decision &Test : Result.Tests)
       if (!Test.IsSelected && anyMatches(Config.AlwaysRun, Test.Test->Name))
         select(Test, Always);
@@ -140,27 +145,6 @@ private:
     for (Decision &Test : Result.Tests)
       if (!Test.IsSelected && Due.contains({Test.Owner->Path, Test.Test->Name}))
         select(Test, Pending);
-  }
-
-  /// What a CTest fixture prepares is an input of the tests that require it.
-  void followFixtures() {
-    auto Fixtures = [](const Decision &Test, StringRef Property) {
-      Strings Names;
-      for (uint32_t Index : Test.Test->Entries)
-        llvm::append_range(Names,
-                           Test.Owner->Entries[Index].property(Property));
-      return Names;
-    };
-    llvm::StringSet<> Affected;
-    for (bool Grew = true; std::exchange(Grew, false);)
-      for (Decision &Test : Result.Tests) {
-        for (const std::string &Name : Fixtures(Test, "FIXTURES_REQUIRED"))
-          if (!Test.IsSelected && Affected.contains(Name))
-            select(Test, "the set-up of its fixture " + Name + " is selected");
-        if (Test.IsSelected)
-          for (const std::string &Name : Fixtures(Test, "FIXTURES_SETUP"))
-            Grew |= Affected.insert(Name).second;
-      }
   }
 
   void summarize() {

@@ -75,6 +75,7 @@ void addLastRunResults(Baseline &Base, StringRef BuildDirectory) {
        lastRunBaseline(BuildDirectory, {.OnlyResults = true}).Results) {
     PastResult &Merged = Base.Results.try_emplace(Test, Local).first->second;
     Merged.IsPending |= Local.IsPending;
+    Merged.IsFlaky |= Local.IsFlaky;
   }
 }
 

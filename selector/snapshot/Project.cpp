@@ -1,4 +1,5 @@
 #include "selector/snapshot/Project.h"
+#include "indexer/systems/CTest.h"
 #include "selector/graph/Graphs.h"
 #include "selector/snapshot/FileKinds.h"
 #include "selector/snapshot/RevisionBaseline.h"
@@ -12,6 +13,16 @@
 namespace tia {
 
 Expected<std::unique_ptr<Project>> Project::open(ProjectOptions Options) {
+  if (!Options.Filter.Preset.empty()) {
+    Expected<TestPreset> Preset =
+        findTestPreset(Options.Filter.Preset, Options.Root);
+    if (!Preset)
+      return Preset.takeError();
+    if (Options.BuildDirectory.empty())
+      Options.BuildDirectory = Preset->BuildDirectory;
+    if (Options.Filter.Config.empty())
+      Options.Filter.Config = Preset->Config;
+  }
   Expected<Workspace> Paths =
       Workspace::find(Options.BuildDirectory, Options.Root);
   if (!Paths)
@@ -106,6 +117,12 @@ Strings Project::warnings() const {
       Config, Now, layout(),
       Options.coversAllTests() ? Coverage::AllTests : Coverage::SomeTests);
   llvm::append_range(Found, Reader.Parsed.notes());
+  for (const Program &P : Now.Programs)
+    if (!P.UnusedCases.empty() && Options.coversAllTests())
+      Found.push_back(Paths.display(P.Path) + " lists " +
+                      counted(P.UnusedCases.size(), "test") +
+                      " that no entry runs, such as " + P.UnusedCases.front() +
+                      ". Check the filters of its entries.");
   if (!Traces.Problem.empty())
     Found.push_back(Traces.Problem);
   if (Options.UsesTraces && !Options.TraceMapPath.empty() &&

@@ -22,7 +22,7 @@ struct ProjectOptions {
   std::string Root;
   /// If empty, CTest's tests, or else the test programs of the build.
   Strings Programs;
-  CTestFilter Filter;
+  EntryFilter Filter;
   /// For every program of a known framework.
   Strings Arguments;
   /// For listing tests. 0 uses every core.
@@ -39,8 +39,7 @@ struct ProjectOptions {
   Sequel Next = Sequel::Other;
 
   bool coversAllTests() const {
-    return Programs.empty() && !OnlyBuilt && Filter.Labels.empty() &&
-           Filter.ExcludedLabels.empty();
+    return Programs.empty() && !OnlyBuilt && !Filter.leavesOutAny();
   }
 };
 

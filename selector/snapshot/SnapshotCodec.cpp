@@ -25,11 +25,16 @@ namespace {
 constexpr uint32_t OldestSnapshotFormat = 2;
 
 struct StoredResult {
+  /// Format 2 has only the first two.
+  enum class State : uint8_t { Passed, Pending, Flaky, Last = Flaky };
+
   TestId Test;
-  PastResult Result;
+  State Was = State::Passed;
+  uint64_t Microseconds = 0;
 };
+
 void fields(auto &Visit, Is<StoredResult> auto &R) {
-  Visit(R.Test.Program, R.Test.Name, R.Result.IsPending, R.Result.Microseconds);
+  Visit(R.Test.Program, R.Test.Name, R.Was, R.Microseconds);
 }
 
 struct Summary {
@@ -169,7 +174,11 @@ Error decodeBuild(ArrayRef<Frame> Frames, const BufferOwner &Owner,
 Expected<std::string> encodeSnapshot(const Snapshot &State) {
   Summary Head;
   for (const auto &[Test, Result] : State.Results)
-    Head.Results.push_back({Test, Result});
+    Head.Results.push_back({Test,
+                            Result.IsFlaky     ? StoredResult::State::Flaky
+                            : Result.IsPending ? StoredResult::State::Pending
+                                               : StoredResult::State::Passed,
+                            Result.Microseconds});
   StoredBuild Build{{}, {}, State.Files, State.BuildScripts};
   std::vector<const Binary *> All = binariesOf(State);
   Numbering<Binary> Binaries(All);
@@ -221,7 +230,9 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes, const BufferOwner &Owner,
     return Failed;
   Snapshot State;
   for (StoredResult &Stored : Head.Results)
-    State.Results[std::move(Stored.Test)] = Stored.Result;
+    State.Results[std::move(Stored.Test)] = {
+        Stored.Was != StoredResult::State::Passed, Stored.Microseconds,
+        Stored.Was == StoredResult::State::Flaky};
   if (!isUsableHashVersion(Head.HashVersion))
     State.Problem = ("it has hash version " + Twine(Head.HashVersion) +
                      ", and this tia uses " + Twine(CurrentHashVersion))

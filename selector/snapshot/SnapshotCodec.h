@@ -13,7 +13,7 @@
 
 namespace tia {
 
-constexpr uint32_t SnapshotFormatVersion = 2;
+constexpr uint32_t SnapshotFormatVersion = 3;
 /// For the file, and for all its frames together before compression.
 constexpr uint64_t MaxSnapshotSize = uint64_t{8} << 30;
 /// For each of the first two frames, before compression.

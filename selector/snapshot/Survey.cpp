@@ -6,6 +6,7 @@
 #include "selector/snapshot/SnapshotCodec.h"
 #include "selector/snapshot/TestLists.h"
 #include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
 #include <future>
 #include <thread>
 
@@ -19,19 +20,17 @@ static const Framework *frameworkOf(const Program &Subject) {
   return nullptr;
 }
 
-/// Adds the set-up and clean-up of every fixture that Chosen needs.
-static void addFixtures(std::vector<Entry> &Chosen, std::vector<Entry> Others) {
-  for (size_t Next = 0; Next < Chosen.size(); ++Next)
-    for (const std::string &Name :
-         Chosen[Next].property("FIXTURES_REQUIRED").vec())
-      llvm::erase_if(Others, [&](const Entry &Other) {
-        bool Serves =
-            llvm::is_contained(Other.property("FIXTURES_SETUP"), Name) ||
-            llvm::is_contained(Other.property("FIXTURES_CLEANUP"), Name);
-        if (Serves)
-          Chosen.push_back(Other);
-        return Serves;
-      });
+/// Adds the prerequisites and the clean-ups that Chosen needs.
+static void addNeeded(std::vector<Entry> &Chosen, std::vector<Entry> Others) {
+  llvm::StringMap<std::vector<Entry>> ByName;
+  for (Entry &Other : Others)
+    ByName[Other.Name].push_back(std::move(Other));
+  for (size_t Next = 0; Next < Chosen.size(); ++Next) {
+    Strings Names = Chosen[Next].Prerequisites;
+    llvm::append_range(Names, Chosen[Next].CleanUps);
+    for (const std::string &Name : Names)
+      llvm::append_range(Chosen, std::exchange(ByName[Name], {}));
+  }
 }
 
 Expected<std::vector<Entry>>
@@ -51,7 +50,7 @@ Project::findEntries(Expected<std::vector<Entry>> Known) {
            ? Chosen
            : Others)
           .push_back(std::move(E));
-    addFixtures(Chosen, std::move(Others));
+    addNeeded(Chosen, std::move(Others));
     return Chosen;
   }
   if (!Known || (Options.Programs.empty() && !Known->empty()))
@@ -59,6 +58,10 @@ Project::findEntries(Expected<std::vector<Entry>> Known) {
   if (Known->empty() &&
       !(Options.Filter.Labels.empty() && Options.Filter.ExcludedLabels.empty()))
     return failure("CTest has no test with these labels. Check -L and -LE.");
+  if (Known->empty() && Options.Filter.leavesOutAny() &&
+      runnerOf(Paths) != RunnerKind::None)
+    return failure("no test matches `" +
+                   llvm::join(Options.Filter.options(), " ") + "`.");
 
   std::vector<Entry> Chosen;
   llvm::StringSet<> Seen;
@@ -78,10 +81,14 @@ Project::findEntries(Expected<std::vector<Entry>> Known) {
         Chosen.push_back(E);
       return RunsIt;
     });
+    // Else it would run whole, for want of an entry that the filter leaves.
+    if (Chosen.size() == Before && runnerOf(Paths) != RunnerKind::None &&
+        !(Options.Filter.Names + Options.Filter.ExcludedNames).empty())
+      continue;
     if (Chosen.size() == Before)
       Chosen.push_back({"", {{Path}}});
   }
-  addFixtures(Chosen, std::move(*Known));
+  addNeeded(Chosen, std::move(*Known));
 
   if (Options.Programs.empty())
     for (const auto &[Path, Kind] : Contents.Binaries) {
@@ -92,11 +99,24 @@ Project::findEntries(Expected<std::vector<Entry>> Known) {
           (!Options.OnlyBuilt || llvm::is_contained(*Options.OnlyBuilt, Path)))
         Chosen.push_back({"", {{Path}}});
     }
+  if (runnerOf(Paths) == RunnerKind::None)
+    if (Error Failed = filterByName(Chosen, Options.Filter))
+      return Failed;
   return Chosen;
 }
 
 Error Project::addEntry(Entry Added, std::map<std::string, Program> &Programs) {
-  if (Added.Run.Words.empty() || Added.Run.Words[0] == "NOT_AVAILABLE")
+  // A prerequisite may yet make the program, and a tool that is not installed
+  // fails only its own test.
+  std::string Missing =
+      Added.IsMissing && !Added.Run.Words.empty()
+          ? realPath(joinPath(Added.Run.Directory, Added.Run.Words[0]))
+          : "";
+  if (Added.Run.Words.empty() || Added.Run.Words[0] == "NOT_AVAILABLE" ||
+      StringRef(Added.Run.Words[0]).contains("_NOT_BUILT") ||
+      (Added.IsMissing && Added.Prerequisites.empty() &&
+       (Rules->Outputs.contains(Missing) ||
+        (Rules->Tool.empty() && pathBelow(Paths.BuildDirectory, Missing)))))
     return failure(
         "the program of the CTest test " + Added.Name + " is not built. " +
         (Options.Filter.Config.empty() &&
@@ -104,14 +124,18 @@ Error Project::addEntry(Entry Added, std::map<std::string, Program> &Programs) {
              ? "Choose a configuration with -C."
              : "Build it, or name the programs to test."));
   if (std::string File = realPath(Added.Run.Words[0]);
-      Rules->Outputs.contains(File) && !statusOf(File))
+      !Added.IsMissing && Rules->Outputs.contains(File) && !statusOf(File))
     return failure("the program of the test " + Added.Name +
                    " is not built. Build it, or name the programs to test.");
   for (const Framework *Known : allFrameworks())
     for (StringRef Name : Known->harmfulVariables())
       Added.Run.Environment.try_emplace(Name.str(), std::nullopt);
-  std::string Path = Paths.portable(realPath(Added.Run.Words[0]));
+  std::string Path =
+      Paths.portable(Added.IsMissing ? Missing : realPath(Added.Run.Words[0]));
   Program &Owner = Programs[Path];
+  if (Added.IsMissing)
+    Owner.Problem = "CTest cannot find " + Added.Run.Words[0] +
+                    ". Build or install it, unless a test makes it.";
   Owner.Path = Path;
   Owner.IsUnderTest = true;
   Owner.Entries.push_back(std::move(Added));
@@ -206,7 +230,7 @@ Error Project::findPrograms() {
   // CTest answers while the binaries are read, and the libraries that nearly
   // all of them load.
   auto Registered = std::async(std::launch::async, [Own = Paths, this] {
-    return readCTestEntries(Own, Options.Filter);
+    return readEntries(Own, Options.Filter);
   });
   Reader.readAll(Contents.Binaries);
   for (const auto &[File, Kind] : Contents.Binaries)

@@ -2,28 +2,53 @@
 #include "selector/frameworks/Framework.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Parallel.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace tia {
-namespace {
 
-/// Entries that differ only in their filter share a listing.
-using ListingKey =
-    std::tuple<Strings, std::string, decltype(Command::Environment)>;
+namespace {
 
 struct ListingJob {
   const Framework *Lister = nullptr;
   Command Run;
   Listing Names;
   std::string Problem;
+  bool IsDone = false;
 };
 
-/// These judge the process as a whole, so a part of its cases would mislead.
-bool mustRunWhole(const Entry &E) {
-  return E.has("WILL_FAIL") || E.has("PASS_REGULAR_EXPRESSION") ||
-         E.has("SKIP_RETURN_CODE");
-}
+/// Equal commands share a listing.
+class Listings {
+public:
+  const ListingJob &request(const Framework &Lister, const Command &Run) {
+    return All
+        .try_emplace({Run.Words, Run.Directory, Run.Environment},
+                     ListingJob{&Lister, Run})
+        .first->second;
+  }
+
+  void runRequests(unsigned Jobs) {
+    llvm::DefaultThreadPool Pool(llvm::hardware_concurrency(Jobs));
+    for (ListingJob &Job : llvm::make_second_range(All))
+      if (!std::exchange(Job.IsDone, true))
+        Pool.async([&Job] {
+          Job.Problem = toString(Job.Lister->list(Job.Run).moveInto(Job.Names));
+        });
+  }
+
+private:
+  std::map<std::tuple<Strings, std::string, decltype(Command::Environment)>,
+           ListingJob>
+      All;
+};
+
+/// What is known about one entry so far.
+struct EntryListing {
+  Hash Invocation = 0;
+  /// Of its command without the filter, and with it. Null if not needed.
+  const ListingJob *Unfiltered = nullptr, *Own = nullptr;
+  /// If there are none, the entry is one test.
+  Strings Cases;
+};
 
 Hash invocationOf(const Entry &E, const Strings &Words,
                   const Workspace &Paths) {
@@ -51,82 +76,108 @@ Strings wordsOf(const Entry &E, const Workspace &Paths) {
   return Words;
 }
 
+/// GoogleTest answers a mistyped option with its help, and exits with 0.
+Error checkArguments(const ListingJob &Job, const Strings &Arguments,
+                     const Workspace &Paths) {
+  if (Job.Problem.empty() || Arguments.empty())
+    return Error::success();
+  Command Plain = Job.Run;
+  Plain.Words.resize(Plain.Words.size() - Arguments.size());
+  if (llvm::errorToBool(Job.Lister->list(Plain).takeError()))
+    return Error::success();
+  return failure(Paths.display(Paths.portable(Plain.Words.front())) +
+                 " does not accept `" + llvm::join(Arguments, " ") +
+                 "`. Check the arguments after `--`.");
+}
+
+void addTests(Program &P, ArrayRef<EntryListing> Found,
+              const Workspace &Paths) {
+  std::map<std::pair<std::string, bool>, TestCase> Tests;
+  std::set<const ListingJob *> Listed;
+  bool HasWholeEntry = false;
+  for (auto [Index, E, Own] : llvm::enumerate(P.Entries, Found)) {
+    if (Own.Unfiltered)
+      Listed.insert(Own.Unfiltered);
+    if (Own.Unfiltered && !Own.Unfiltered->Problem.empty() && P.Problem.empty())
+      P.Problem = Paths.display(P.Path) +
+                  " cannot list its tests: " + Own.Unfiltered->Problem +
+                  ". Run it by hand to see why.";
+    // Without a runner, nobody asks for a program that has no cases.
+    if (Own.Cases.empty() && E.Runner == RunnerKind::None && Own.Unfiltered &&
+        Own.Unfiltered->Problem.empty())
+      continue;
+    bool IsWhole = Own.Cases.empty();
+    HasWholeEntry |= IsWhole;
+    Hash Invocation = IsWhole
+                          ? combine(Own.Invocation, hashOf(P.EntryWords[Index]))
+                          : Own.Invocation;
+    for (const std::string &Name :
+         IsWhole ? ArrayRef(E.Name) : ArrayRef(Own.Cases)) {
+      TestCase &Test =
+          Tests.try_emplace({Name, IsWhole}, TestCase{Name, IsWhole})
+              .first->second;
+      Test.Invocation = combine(Test.Invocation, Invocation);
+      Test.Entries.push_back(Index);
+    }
+  }
+
+  std::set<std::string> Unused;
+  P.StartsCleanly = !Listed.empty();
+  for (const ListingJob *Job : Listed) {
+    P.StartsCleanly &= Job->Names.EndedCleanly;
+    for (const std::string &Name : Job->Names)
+      if (!HasWholeEntry && !Tests.contains({Name, false}))
+        Unused.insert(Name);
+    for (const auto &[Name, Needed] : Job->Names.Prerequisites)
+      if (auto Test = Tests.find({Name, false}); Test != Tests.end())
+        Test->second.Prerequisites = Needed;
+  }
+  P.UnusedCases.assign(Unused.begin(), Unused.end());
+  for (TestCase &Test : llvm::make_second_range(Tests))
+    P.Tests.push_back(std::move(Test));
+}
+
 } // namespace
 
 Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
                 const Strings &Arguments, unsigned Jobs) {
-  std::map<ListingKey, ListingJob> Listings;
-  std::map<const Entry *, std::pair<const ListingJob *, Hash>> Plans;
-  for (Program &P : Programs)
+  Listings Asked;
+  std::vector<std::vector<EntryListing>> Found(Programs.size());
+  for (auto [P, OfProgram] : llvm::zip(Programs, Found))
     for (Entry &E : P.Entries) {
-      P.EntryWords.push_back(wordsOf(E, Paths));
       const Framework *Known = frameworkNamed(P.Framework);
-      std::optional<Command> List =
-          Known && !mustRunWhole(E) ? Known->unfiltered(E.Run) : std::nullopt;
-      Plans[&E].second = invocationOf(E, (List ? *List : E.Run).Words, Paths);
       if (Known)
-        llvm::append_range(E.Run.Words, Arguments);
-      if (!List)
+        llvm::append_range(E.Run.Words, E.Arguments = Arguments);
+      P.EntryWords.push_back(wordsOf(E, Paths));
+      std::optional<Command> List = Known && E.JudgedBy != Criterion::WholeRun
+                                        ? Known->unfiltered(E.Run)
+                                        : std::nullopt;
+      OfProgram.push_back({invocationOf(E, (List ? *List : E.Run).Words, Paths),
+                           List ? &Asked.request(*Known, *List) : nullptr});
+    }
+  Asked.runRequests(Jobs);
+
+  for (auto [P, OfProgram] : llvm::zip(Programs, Found))
+    for (auto [E, Own] : llvm::zip(P.Entries, OfProgram)) {
+      const ListingJob *All = Own.Unfiltered;
+      if (Error Failed =
+              All ? checkArguments(*All, Arguments, Paths) : Error::success())
+        return Failed;
+      if (!All || !All->Problem.empty())
         continue;
-      llvm::append_range(List->Words, Arguments);
-      ListingKey Key(List->Words, List->Directory, List->Environment);
-      Plans[&E].first =
-          &Listings.try_emplace(Key, ListingJob{Known, *List}).first->second;
+      if (auto Cases = All->Lister->casesOf(E.Run, All->Names))
+        Own.Cases = std::move(*Cases);
+      else
+        Own.Own = &Asked.request(*All->Lister, E.Run);
     }
+  Asked.runRequests(Jobs);
 
-  {
-    llvm::DefaultThreadPool Pool(llvm::hardware_concurrency(Jobs));
-    for (ListingJob &Job : llvm::make_second_range(Listings))
-      Pool.async([&Job] {
-        if (Expected<Listing> Names = Job.Lister->list(Job.Run))
-          Job.Names = std::move(*Names);
-        else
-          Job.Problem = toString(Names.takeError());
-      });
+  for (auto [P, OfProgram] : llvm::zip(Programs, Found)) {
+    for (EntryListing &Own : OfProgram)
+      if (Own.Own)
+        Own.Cases.assign(Own.Own->Names.begin(), Own.Own->Names.end());
+    addTests(P, OfProgram, Paths);
   }
-
-  // GoogleTest answers a mistyped option with its help, and exits with 0.
-  for (ListingJob &Job : llvm::make_second_range(Listings)) {
-    if (Job.Problem.empty() || Arguments.empty())
-      continue;
-    Job.Run.Words.resize(Job.Run.Words.size() - Arguments.size());
-    if (!llvm::errorToBool(Job.Lister->list(Job.Run).takeError()))
-      return failure(Paths.display(Paths.portable(Job.Run.Words.front())) +
-                     " does not accept `" + llvm::join(Arguments, " ") +
-                     "`. Check the arguments after `--`.");
-  }
-
-  llvm::parallelForEach(Programs, [&](Program &P) {
-    std::map<std::pair<std::string, bool>, TestCase> Tests;
-    std::optional<bool> IsClean;
-    for (auto [Index, E] : llvm::enumerate(P.Entries)) {
-      auto [Job, Invocation] = Plans.at(&E);
-      if (Job && !Job->Problem.empty() && P.Problem.empty())
-        P.Problem = Paths.display(P.Path) +
-                    " cannot list its tests: " + Job->Problem +
-                    ". Run it by hand to see why.";
-      if (Job)
-        IsClean = IsClean.value_or(true) && Job->Names.EndedCleanly;
-      std::optional<Strings> Cases;
-      if (Job && Job->Problem.empty())
-        Cases = Job->Lister->casesOf(E.Run, Job->Names);
-      bool IsWhole = !Cases;
-      if (IsWhole)
-        Invocation = combine(Invocation, hashOf(P.EntryWords[Index]));
-      for (const std::string &Name :
-           std::move(Cases).value_or(Strings{E.Name})) {
-        TestCase &Test =
-            Tests.try_emplace({Name, IsWhole}, TestCase{Name, IsWhole})
-                .first->second;
-        Test.Invocation = combine(Test.Invocation, Invocation);
-        Test.Entries.push_back(Index);
-      }
-    }
-    P.StartsCleanly = IsClean.value_or(false);
-    P.Tests.reserve(Tests.size());
-    for (TestCase &Test : llvm::make_second_range(Tests))
-      P.Tests.push_back(std::move(Test));
-  });
   return Error::success();
 }
 

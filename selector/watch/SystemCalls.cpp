@@ -1,5 +1,4 @@
 #include "selector/watch/SystemCalls.h"
-#include "indexer/systems/BuildRules.h"
 #include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -105,7 +104,7 @@ bool makesAnew(CallRole Role, uint64_t Next) {
 bool isLoadersQuestion(StringRef Path, StringRef OpenedBefore) {
   namespace path = llvm::sys::path;
   return path::parent_path(OpenedBefore) == Path &&
-         isCompiledFile(OpenedBefore) &&
+         path::filename(OpenedBefore).contains(".so") &&
          llvm::is_contained({"tls", "x86_64", "haswell", "xeon_phi", "avx512_1",
                              "aarch64", "atomics"},
                             path::filename(Path));

@@ -118,12 +118,63 @@ def test_shards_are_balanced_by_duration(project):
 
 
 def test_last_failures_run_first(project):
-    project.write("--- test.cpp\n" + "".join(
-        f'TEST(T, {name}) {{ std::ofstream("build/order", std::ios::app) << "{name}"; '
+    project.write("".join(f"link: {name}_test = {name}_test.cpp\n" for name in "ABCD") + "".join(
+        f'--- {name}_test.cpp\nTEST(T, {name}) {{ std::ofstream("build/order", std::ios::app) << "{name}"; '
         f'EXPECT_NE(\'{name}\', \'C\'); }}\n'
         for name in "ABCD")).make().tia("run", status=1)
     project.tia("run", "--all", status=1)
     assert (project.build / "order").read_text() == "ABCD" + "CABD"
+
+
+def test_plan_knows_its_build(project):
+    project.write(SMALL).make().tia("run")
+    project.put("build/CTestTestfile.cmake", "add_test(unit unit_test)\n")
+    project.tia("run")
+    project.tia("affected", "--format", "json", "-o", "build/plan.json")
+    plan = "--plan", "build/plan.json"
+    assert project.ask("run", *plan)["tests"] == []
+    assert len(project.ask("run", *plan, "--", "--gtest_repeat=2")["tests"]) == 2
+    project.put("build/CTestTestfile.cmake", "add_test(unit unit_test --gtest_shuffle)\n")
+    assert "another build, which differs in a test's command" in project.tia("run", *plan, status=1).stderr
+    project.put("build/CTestTestfile.cmake", "add_test(unit unit_test)\n")
+    assert "differs in <build>/unit_test" in project.edit().tia("run", *plan, status=1).stderr
+
+
+def test_json_past_a_limit_is_refused(project):
+    project.write(SMALL).make()
+    for text in "[" + "0," * 10000001 + "0]", "[" + "{}," * 250001 + "0]":
+        project.put("build/plan.json", text)
+        assert "over the limit" in project.tia("run", "--plan", "build/plan.json", status=1).stderr
+    with open(project.build / "plan.json", "w") as file:
+        file.truncate(513 << 20)
+    assert "limit of 512 MiB" in project.tia("run", "--plan", "build/plan.json", status=1).stderr
+
+
+def test_commands_work_in_any_shell_for_any_word(project):
+    project.write("--- main.cpp\nint main() {}\n").make()
+    word = b"two\nlines\t'\"`$(x)` %s \\ \xc3\xa4\n"
+    (project.build / "CTestTestfile.cmake").write_bytes(
+        b'add_test(odd sh -c [=[printf %s "$1" > got]=] sh [=[' + word + b"]=])\n")
+    for shell in "dash", "bash":
+        for form in "args", "github-actions":
+            text = project.tia("affected", "--format", form).stdout
+            command = text if form == "args" else re.search("^command=(.*)$", text, re.M)[1]
+            run(shell, "-ec", command, cwd=project.root)
+            assert (project.build / "got").read_bytes() == word and "$(" not in command
+            (project.build / "got").unlink()
+
+
+def test_gitlab_report_fits_as_a_whole(project):
+    project.write("--- main.cpp\nint main() {}\n").make()
+    for n in range(300):
+        project.put(f"scripts/{n:030}.sh", "#!/bin/sh\n")
+        (project.root / f"scripts/{n:030}.sh").chmod(0o755)
+    project.put("build/CTestTestfile.cmake", "".join(
+        f"add_test(t{n} {project.root}/scripts/{n:030}.sh)\n" for n in range(300)))
+    assert len(printed(project, "gitlab").encode()) <= 5120
+    found = fields(project, "gitlab")
+    assert (found["programs"], found["programs_omitted"]) == ("", "true")
+    assert "out of 300" in run("sh", "-ec", found["command"], cwd=project.root).stdout
 
 
 def test_completions():

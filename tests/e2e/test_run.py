@@ -64,8 +64,6 @@ def test_case_that_ends_the_process(project, end, cause):
 
 
 @pytest.mark.parametrize("code, result", [
-    ("struct E : testing::Environment { void SetUp() override { GTEST_SKIP(); } };"
-     "auto e = testing::AddGlobalTestEnvironment(new E);", "not run"),
     ("struct E : testing::Environment { void TearDown() override { FAIL(); } };"
      "auto e = testing::AddGlobalTestEnvironment(new E);", "failed"),
     ("struct Last { ~Last() { _exit(23); } } last;", "failed"),
@@ -78,8 +76,12 @@ def test_green_cases_are_not_enough(project, code, result):
     assert names(project.ask("affected")) == {"T.A"}
 
 
-def test_skipped_test_is_done(project):
-    project.write("--- test.cpp\nTEST(T, A) { GTEST_SKIP(); }\nTEST(T, DISABLED_B) { FAIL(); }\n").make()
+@pytest.mark.parametrize("code", [
+    "TEST(T, A) { GTEST_SKIP(); }\nTEST(T, DISABLED_B) { FAIL(); }",
+    "struct E : testing::Environment { void SetUp() override { GTEST_SKIP(); } };"
+    "auto e = testing::AddGlobalTestEnvironment(new E); TEST(T, A) { FAIL(); }"])
+def test_skipped_test_is_done(project, code):
+    project.write(f"--- test.cpp\n{code}\n").make()
     assert results(project.ask("run")) == {"T.A": "skipped"}
     assert names(project.ask("affected")) == set()
 

@@ -1,0 +1,77 @@
+#include "indexer/systems/Entries.h"
+#include "indexer/systems/CTest.h"
+#include "indexer/systems/Meson.h"
+#include "support/Files.h"
+#include "llvm/Support/Regex.h"
+
+namespace tia {
+
+ArrayRef<std::string> Entry::property(StringRef Key) const {
+  auto Found = Properties.find(std::string_view(Key));
+  if (Found == Properties.end())
+    return {};
+  return Found->second;
+}
+
+Strings EntryFilter::options() const {
+  Strings Words;
+  auto Add = [&](const char *Option, ArrayRef<std::string> Values) {
+    for (const std::string &Value : Values)
+      if (!Value.empty())
+        Words.insert(Words.end(), {Option, Value});
+  };
+  Add("--preset", Preset);
+  Add("-C", Config);
+  Add("-L", Labels);
+  Add("-LE", ExcludedLabels);
+  Add("-R", Names);
+  Add("-E", ExcludedNames);
+  return Words;
+}
+
+RunnerKind runnerOf(const Workspace &Paths) {
+  if (isRegularFile(Paths.BuildDirectory + "/CTestTestfile.cmake"))
+    return RunnerKind::CTest;
+  if (isRegularFile(Paths.BuildDirectory + "/meson-info/intro-tests.json"))
+    return RunnerKind::Meson;
+  return RunnerKind::None;
+}
+
+Expected<std::vector<Entry>> readEntries(const Workspace &Paths,
+                                         const EntryFilter &Filter,
+                                         EntryCommands Commands) {
+  Expected<std::vector<Entry>> Entries = std::vector<Entry>();
+  llvm::cantFail(Entries.takeError());
+  switch (runnerOf(Paths)) {
+  case RunnerKind::CTest:
+    Entries = readCTestEntries(Paths, Filter, Commands);
+    break;
+  case RunnerKind::Meson:
+    Entries = readMesonEntries(Paths, Filter);
+    break;
+  case RunnerKind::None:
+    break;
+  }
+  if (Entries)
+    for (auto [Position, Test] : llvm::enumerate(*Entries))
+      Test.Position = Position;
+  return Entries;
+}
+
+Error filterByName(std::vector<Entry> &Entries, const EntryFilter &Filter) {
+  for (const std::string *Text : {&Filter.Names, &Filter.ExcludedNames}) {
+    if (Text->empty())
+      continue;
+    llvm::Regex Pattern(*Text);
+    if (std::string Problem; !Pattern.isValid(Problem))
+      return failure("`" + *Text + "` is no regular expression: " + Problem +
+                     ".");
+    llvm::erase_if(Entries, [&](const Entry &Test) {
+      return Pattern.match(Test.Name.empty() ? Test.Run.Words[0] : Test.Name) !=
+             (Text == &Filter.Names);
+    });
+  }
+  return Error::success();
+}
+
+} // namespace tia

@@ -1,0 +1,68 @@
+// For programs that no runner knows. They have no properties to honour.
+#include "selector/run/Runners.h"
+#include "support/Files.h"
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <numeric>
+#include <thread>
+
+namespace tia {
+
+std::string launcherPath() {
+  static const std::string Path =
+      realPath(realPath("/proc/self/exe") + "/../../libexec/tia/launch");
+  return Path;
+}
+
+Command supervised(Command Run) {
+  Run.Words.insert(Run.Words.begin(), {launcherPath(), "--runner"});
+  for (const Framework *Known : allFrameworks())
+    for (StringRef Name : Known->harmfulVariables())
+      Run.Environment.try_emplace(Name.str(), std::nullopt);
+  return Run;
+}
+
+Error runDirectly(const RunnerRequest &Request, RunnerListener &Listener) {
+  std::vector<size_t> Order(Request.Starts.size());
+  std::iota(Order.begin(), Order.end(), 0);
+  std::ranges::sort(Order, {}, [&](size_t I) {
+    return std::pair(!Request.Starts[I].HasFailed, I);
+  });
+
+  std::mutex Mutex;
+  auto RunOne = [&](size_t Index) {
+    const EntryStart &Start = Request.Starts[Index];
+    Command Run = Start.Via->Run;
+    if (!Start.JobFile.empty())
+      Run.Words.insert(Run.Words.begin(),
+                       {launcherPath(), "--job", Start.JobFile});
+    auto Began = std::chrono::steady_clock::now();
+    Expected<Outcome> Exit =
+        runProcess(supervised(Run), {.OnOutput = [&](StringRef Text) {
+                     std::lock_guard Lock(Mutex);
+                     Listener.onOutput(Index, Text);
+                   }});
+    EntryEnd End{.Microseconds = static_cast<uint64_t>(
+                     (std::chrono::steady_clock::now() - Began) /
+                     std::chrono::microseconds(1))};
+    if (Exit)
+      End.Outcome = Exit->succeeded() ? Verdict::Passed : Verdict::Failed;
+    End.Cause = Exit ? "it " + Exit->describe() : toString(Exit.takeError());
+    if (std::lock_guard Lock(Mutex); !interruption())
+      Listener.onEnd(Index, End);
+  };
+
+  // -j may be more than the number of cores, which LLVM's loops never use.
+  std::atomic<size_t> Next = 0;
+  std::vector<std::jthread> Workers(
+      std::clamp<size_t>(Request.Jobs, 1, Order.size()));
+  for (std::jthread &Worker : Workers)
+    Worker = std::jthread([&] {
+      for (size_t Own = 0; !interruption() && (Own = Next++) < Order.size();)
+        RunOne(Order[Own]);
+    });
+  return Error::success();
+}
+
+} // namespace tia
