@@ -5,7 +5,6 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include <cstdlib>
-#include <unistd.h>
 
 namespace tia {
 
@@ -93,12 +92,13 @@ Expected<Command> prepareCTest(const Workspace &Paths,
       return Failed;
 
   StringRef Program = Paths.cmakeVariable("CMAKE_CTEST_COMMAND");
-  Command Run{{isRegularFile(Program) ? Program.str() : "ctest"}, Folder.str()};
-  llvm::append_range(Run.Words, Filter.options());
-  if (!Filter.Preset.empty()) {
-    Run.Words.insert(Run.Words.end(), {"--test-dir", Folder.str()});
-    Run.Directory = Paths.cmakeVariable("CMAKE_HOME_DIRECTORY");
-  }
+  Command Run{{isRegularFile(Program) ? Program.str() : "ctest"},
+              Folder.str(),
+              Filter.Environment};
+  EntryFilter Chosen = Script.RunsTests ? EntryFilter{Filter.Config} : Filter;
+  Chosen.Preset.clear();
+  llvm::append_range(Run.Words, Chosen.options());
+  llvm::append_range(Run.Words, Chosen.ListOptions);
   return Run;
 }
 
@@ -163,8 +163,8 @@ struct CommonProperties {
 } // namespace
 
 static CommonProperties commonProperties(const Workspace &Paths,
-                                         StringRef PresetEnvironment) {
-  CommonProperties Common;
+                                         const EntryFilter &Filter) {
+  CommonProperties Common{{}, Filter.Environment};
   if (std::string File = customFile(Paths); !File.empty())
     Common.Properties["CTEST_CUSTOM"] = {readText(File)};
 
@@ -178,18 +178,9 @@ static CommonProperties commonProperties(const Workspace &Paths,
       Common.TimeoutSeconds != CMakesDefault)
     Common.Properties["DEFAULT_TIMEOUT"] = {Seconds.str()};
 
-  if (PresetEnvironment.empty())
-    return Common;
-  for (char **Variable = environ; *Variable; ++Variable)
-    Common.Environment[StringRef(*Variable).split('=').first.str()];
-  for (StringRef Setting : llvm::split(PresetEnvironment.drop_back(), '\0'))
-    Common.Environment[Setting.split('=').first.str()] =
-        Setting.split('=').second;
-  std::erase_if(Common.Environment, [](const auto &Setting) {
-    const char *Inherited = std::getenv(Setting.first.c_str());
-    return (Inherited && Setting.second == Inherited) ||
-           Setting.first.starts_with("CTEST_");
-  });
+  if (Filter.TimeoutSeconds > 0)
+    Common.Properties["DEFAULT_TIMEOUT"] = {
+        std::to_string(Common.TimeoutSeconds = Filter.TimeoutSeconds)};
   for (const auto &[Name, Value] : Common.Environment)
     Common.Properties["PRESET_ENVIRONMENT"].push_back(Name + "=" +
                                                       Value.value_or(""));
@@ -266,10 +257,6 @@ Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
   // CTest shows no command whose program is missing.
   if (Commands == EntryCommands::Declared)
     Script.ForEachTest += "set(before /usr/bin/env)\n";
-  std::string Environment = (*Scratch)->Path + "/environment";
-  if (!Filter.Preset.empty())
-    Script.Prologue = "execute_process(COMMAND /usr/bin/env -0 OUTPUT_FILE" +
-                      cmakeArguments({Environment}) + ")\n";
   Expected<Command> List =
       prepareCTest(Paths, Filter, (*Scratch)->Path, Script);
   if (!List)
@@ -285,7 +272,7 @@ Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
                    Paths.display(Paths.portable(Paths.BuildDirectory)) +
                    " to see why.");
 
-  CommonProperties Common = commonProperties(Paths, readText(Environment));
+  CommonProperties Common = commonProperties(Paths, Filter);
   std::vector<Entry> Entries;
   for (StringRef Text : Answer->Inner)
     if (auto Test = llvm::expectedToOptional(json::parse(Text));
@@ -311,30 +298,6 @@ Expected<std::vector<Entry>> readCTestEntries(const Workspace &Paths,
   llvm::erase_if(Entries, [](const Entry &E) { return E.has("DISABLED"); });
   resolveFixtures(Entries);
   return Entries;
-}
-
-Expected<TestPreset> findTestPreset(StringRef Name, StringRef Root) {
-  auto Scratch = ScratchFolder::create();
-  if (!Scratch)
-    return Scratch.takeError();
-  const std::string &Folder = (*Scratch)->Path;
-  if (Error Failed = writeAtomically(Folder + "/CTestTestfile.cmake", R"cmake(
-file(WRITE config "${CTEST_CONFIGURATION_TYPE}")
-)cmake"))
-    return Failed;
-  Command Ask{{"ctest", "--preset", Name.str(), "-N"}, Root.str()};
-  Expected<Outcome> Answer = runProcess(Ask);
-  if (!Answer)
-    return Answer.takeError();
-  StringRef Build =
-      StringRef(Answer->Output).split("Test project ").second.split('\n').first;
-  if (Build.empty())
-    return failure("CTest does not say where the preset " + Name + " builds: " +
-                   StringRef(Answer->Output).trim().split('\n').first +
-                   ". Check the name, or pass -p.");
-  Ask.Words.insert(Ask.Words.end(), {"--test-dir", Folder});
-  outputOf(Ask);
-  return TestPreset{Build.str(), readText(Folder + "/config")};
 }
 
 } // namespace tia

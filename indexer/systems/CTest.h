@@ -33,15 +33,6 @@ Expected<Command> prepareCTest(const Workspace &Paths,
 /// Words as the arguments of a CMake command.
 std::string cmakeArguments(const Strings &Words);
 
-struct TestPreset {
-  std::string BuildDirectory;
-  /// Empty if it names none.
-  std::string Config;
-};
-
-/// Asks CTest about a test preset of the project in Root.
-Expected<TestPreset> findTestPreset(StringRef Name, StringRef Root);
-
 } // namespace tia
 
 #endif

@@ -61,6 +61,12 @@ struct EntryFilter {
   std::string ExcludedNames;
   std::string Preset;
 
+  // What else the preset says.
+  /// Options of CTest that choose entries, and those that run them.
+  Strings ListOptions, RunOptions;
+  decltype(Command::Environment) Environment;
+  double TimeoutSeconds = 0;
+
   bool leavesOutAny() const {
     return !(Labels.empty() && ExcludedLabels.empty() && Names.empty() &&
              ExcludedNames.empty() && Preset.empty());

@@ -253,7 +253,7 @@ public:
     XmlElement Verdicts = readXml(Prefix + ".xml"),
                Log = readXml(Prefix + ".log");
     CaseReport Report{.IsComplete = Verdicts.IsClosed,
-                      .FailureStatuses = {201}};
+                      .FailureStatuses = {200, 201}};
     bool AnyFailed = false, AnyFatal = false;
     for (const XmlElement &Master : Verdicts.Children) {
       Report.HasOtherFailure |= failsOutsideCases(Master);

@@ -113,19 +113,6 @@ public:
     addVerdict(Line.str());
   }
 
-  /// A preset can make CTest quiet. Then it only lists the failures in a file.
-  void addQuietVerdicts(const Outcome &Exit) {
-    std::string Log = "\n" + readText(Request.Folder +
-                                      "/Testing/Temporary/LastTestsFailed.log");
-    if (HasVerdicts || Exit.Signal || (Exit.ExitCode && Log.size() == 1))
-      return;
-    for (auto [Index, Test] : llvm::enumerate(tests()))
-      end(Test, parseStatus(StringRef(Log).contains(
-                                "\n" + std::to_string(Index + 1) + ":")
-                                ? "Failed"
-                                : "Passed"));
-  }
-
   bool HasFailures = false;
   /// CTest's own words.
   Transcript Remarks;
@@ -178,12 +165,7 @@ private:
       Unfinished = Line;
       return;
     }
-    // With a preset's outputOnFailure, the output of a CTest that a test runs
-    // could get here.
-    StringRef Name = Request.Starts[Test->Start].Via->Name;
-    if ((llvm::isASCII(Name) && !Rest.starts_with(Name)) ||
-        !(Rest = Rest.substr(Test->NameLength)).consume_front(" ..."))
-      return;
+    Rest = Rest.substr(Test->NameLength).ltrim(' ');
     EntryEnd End = parseStatus(Rest.ltrim('.'));
     End.Microseconds = (std::chrono::steady_clock::now() - Test->Began) /
                        std::chrono::microseconds(1);
@@ -191,24 +173,18 @@ private:
     if (std::string Said = Remarks.text(); End.Outcome == Verdict::NotRun)
       End.Cause += ": " + StringRef(Said).rtrim().rsplit('\n').second.str();
     Remarks = {};
-    end(*Test, End);
-  }
-
-  void end(Numbered &Test, const EntryEnd &End) {
-    Test.IsRunning = false;
-    HasVerdicts = true;
+    Test->IsRunning = false;
     HasFailures |=
         End.Outcome == Verdict::Failed || End.Outcome == Verdict::NotRun;
     // Ctrl-C reaches the tests too, and what they do about it is no verdict.
     if (!interruption())
-      Listener.onEnd(Test.Start, End);
+      Listener.onEnd(Test->Start, End);
   }
 
   const RunnerRequest &Request;
   RunnerListener &Listener;
   std::vector<Numbered> Tests;
   std::string Unfinished;
-  bool HasVerdicts = false;
 };
 
 } // namespace
@@ -221,13 +197,11 @@ Error runWithCTest(const RunnerRequest &Request, RunnerListener &Listener) {
   if (Error Failed = writeCosts(Request))
     return Failed;
   Strings &Words = Run->Words;
-  Words.insert(Words.end(), {"-V", "--no-tests=error"});
-  // A preset's choice by number has been made, and the numbers are others now.
-  if (!Request.Filter.Preset.empty())
-    Words.insert(Words.end(), {"-I", "1,,1"});
-  if (Request.Jobs || Request.Filter.Preset.empty())
-    Words.insert(Words.end(),
-                 {"-j", std::to_string(std::max(Request.Jobs, 1U))});
+  // Of two values for an option, the later one counts.
+  Words.insert(Words.end(), {"-V", "--no-tests=error", "-j", "1"});
+  llvm::append_range(Words, Request.Filter.RunOptions);
+  if (Request.Jobs)
+    Words.insert(Words.end(), {"-j", std::to_string(Request.Jobs)});
   if (Request.TimeoutSeconds > 0)
     Words.insert(Words.end(),
                  {"--timeout", std::to_string(Request.TimeoutSeconds)});
@@ -241,8 +215,6 @@ Error runWithCTest(const RunnerRequest &Request, RunnerListener &Listener) {
       }});
   if (!Exit)
     return Exit.takeError();
-  if (!Request.Filter.Preset.empty())
-    Console.addQuietVerdicts(*Exit);
   if (Exit->succeeded() || interruption() ||
       (Console.HasFailures && !Exit->Signal))
     return Error::success();

@@ -46,10 +46,19 @@ bool canHideFailure(const Program &Subject, const Graph &Code) {
       Roots.push_back(Id);
     if (llvm::is_contained({"atexit", "__cxa_atexit", "on_exit"}, Name))
       Code.forEachUser(Id, [&](NodeId User) {
+        // A lambda becomes a pointer through a call, and a compiler's own
+        // __cxa_atexit always has the address at hand.
         Code.forEachEdge(User, [&](NodeId To, bool IsAddress) {
-          if (IsAddress)
+          if (IsAddress || Name != "__cxa_atexit")
             Roots.push_back(To);
         });
+        if (Name != "__cxa_atexit")
+          Code.forEachUser(User, [&](NodeId Caller) {
+            Code.forEachEdge(Caller, [&](NodeId To, bool IsAddress) {
+              if (IsAddress)
+                Roots.push_back(To);
+            });
+          });
       });
     // int main() { int Status = RUN_ALL_TESTS(); return Status || Leaks; }
     if (Name == "main" && isProjectCode(N))

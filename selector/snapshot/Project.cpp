@@ -1,5 +1,5 @@
 #include "selector/snapshot/Project.h"
-#include "indexer/systems/CTest.h"
+#include "indexer/systems/CTestPresets.h"
 #include "selector/graph/Graphs.h"
 #include "selector/snapshot/FileKinds.h"
 #include "selector/snapshot/RevisionBaseline.h"
@@ -13,16 +13,9 @@
 namespace tia {
 
 Expected<std::unique_ptr<Project>> Project::open(ProjectOptions Options) {
-  if (!Options.Filter.Preset.empty()) {
-    Expected<TestPreset> Preset =
-        findTestPreset(Options.Filter.Preset, Options.Root);
-    if (!Preset)
-      return Preset.takeError();
-    if (Options.BuildDirectory.empty())
-      Options.BuildDirectory = Preset->BuildDirectory;
-    if (Options.Filter.Config.empty())
-      Options.Filter.Config = Preset->Config;
-  }
+  if (Error Failed =
+          applyTestPreset(Options.Root, Options.Filter, Options.BuildDirectory))
+    return Failed;
   Expected<Workspace> Paths =
       Workspace::find(Options.BuildDirectory, Options.Root);
   if (!Paths)

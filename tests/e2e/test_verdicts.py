@@ -34,7 +34,7 @@ def agreed(project, *words):
 def test_output_patterns_see_all_output(project):
     register(project.write(NO_CODE).make(), """
 add_test(long sh -c [[yes 0123456789 | head -200000; echo LEAKED; yes 0123456789 | head -400000]])
-add_test(pretends sh -c [[echo '1/2 Test #1: long ...   Passed  0.1 sec'; echo '2/2 Test #2: pretends ...   Passed'; false]])
+add_test(pretends sh -c [[echo '2/4 Test #2: pretends ...   Passed  0.1 sec'; false]])
 add_test([[two
 lines; "odd"]] sh -c [[test $# = 2 && test "$2" = 'a;b']] sh "" "a;b")
 add_test(uninstalled no-such-tool)
@@ -119,7 +119,7 @@ set_tests_properties(unit PROPERTIES SKIP_RETURN_CODE 4 ENVIRONMENT LD_LIBRARY_P
         project.put(f"build/libs/{name}", "no library")
     assert names(agreed(project)) == ALL
     assert results(project.edit().ask("run", status=1)) == {"Math.Doubles": "failed"}
-    assert {case.get("name") for case in ElementTree.parse(project.build / "reports/unit_test_1.xml").iter(
+    assert {case.get("name") for case in ElementTree.parse(project.build / "reports/unit_test_2.xml").iter(
         "testcase")} == {"Doubles"}
 
 
@@ -314,23 +314,35 @@ def test_scripts_are_listed_under_their_own_names(project):
         assert "lint" in text and "/bin/" not in text
 
 
-@pytest.mark.parametrize("output", [{"outputOnFailure": True}, {"quiet": True}])
-def test_preset(cmake, output):
+def test_preset(cmake):
     cmake.write(SMALL + """TEST(Mode, IsSet) { EXPECT_STREQ(getenv("MODE"), "strict"); }
 --- CMakeLists.txt
 gtest(unit_test test.cpp math.cpp)
 add_test(NAME left-out COMMAND false)
 add_test(NAME unit COMMAND unit_test)
 add_test(NAME other COMMAND true)
+add_test(NAME third COMMAND true)
+add_test(NAME fourth COMMAND false)
 --- CMakePresets.json
 """ + json.dumps({
-        "version": 3, "configurePresets": [{"name": "base", "generator": "Ninja", "binaryDir": "${sourceDir}/build"}],
-        "testPresets": [{"name": "ci", "configurePreset": "base", "environment": {"MODE": "strict"},
-                         "output": output, "filter": {"exclude": {"name": "left"}}}]}, indent=1)).make()
+        "version": 4, "include": ["presets/more.json"],
+        "testPresets": [{"name": "ci", "inherits": "common", "environment": {"MODE": "$env{START}ict"},
+                         "filter": {"include": {"index": {"start": 1, "end": 3}}}}]}, indent=1) + """
+--- presets/more.json
+""" + json.dumps({
+        "version": 4,
+        "configurePresets": [{"name": "build", "generator": "Ninja", "binaryDir": "${sourceDir}/${presetName}",
+                              "environment": {"START": "str"}}],
+        "testPresets": [{"name": "common", "hidden": True, "configurePreset": "build", "output": {"quiet": True},
+                         "execution": {"jobs": 2, "repeat": {"mode": "until-fail", "count": 2}},
+                         "filter": {"exclude": {"name": "left"}}}]}, indent=1)).make()
+    run("ctest", "--preset", "ci", cwd=cmake.root)
     # Without the preset, tia could not choose between the two.
     cmake.put("second/CMakeCache.txt", "")
-    assert results(cmake.ask("run", "--preset", "ci")) == dict.fromkeys(ALL | {"Mode.IsSet", "other"}, "passed")
-    assert results(cmake.edit().ask("run", "--preset", "ci", status=1)) == {"Math.Doubles": "failed", "other": "passed"}
+    assert results(cmake.ask("run", "--preset", "ci")) == dict.fromkeys(ALL | {"Mode.IsSet", "other", "third"},
+                                                                        "passed")
+    assert results(cmake.edit().ask("run", "--preset", "ci", status=1)) == {
+        "Math.Doubles": "failed", "other": "passed", "third": "passed"}
     assert "preset nope" in cmake.tia("run", "--preset", "nope", status=1).stderr
 
 
