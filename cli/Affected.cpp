@@ -13,7 +13,7 @@ Expected<Exit> affected(const Arguments &Args) {
   Expected<Selection> Chosen = choose(Args, *Current);
   if (!Chosen)
     return Chosen.takeError();
-  printNotes(Chosen->Notes);
+  printNotes(notesOf(*Chosen, Current->Surveyed.Paths));
 
   const SelectionFormat &Form =
       *llvm::find_if(SelectionFormats, [&](const SelectionFormat &F) {

@@ -11,7 +11,7 @@ Expected<Exit> changes(const Arguments &Args) {
   SelectOptions How = Surveyed.selectOptions();
   How.CompareAllBinaries = true;
   Selection Chosen = Surveyed.select(Current->Base, How);
-  printNotes(Surveyed.warnings());
+  printNotes(describe(Surveyed.warnings(), Surveyed.Paths));
   return finish(Args, reportChanges(Chosen, Surveyed.Paths, Args.Form),
                 exitFor(Args, Chosen));
 }

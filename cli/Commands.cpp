@@ -1,5 +1,5 @@
 #include "cli/Commands.h"
-#include "selector/graph/Graphs.h"
+#include "selector/graph/GraphCache.h"
 #include "selector/report/JUnit.h"
 #include "selector/report/RunSummary.h"
 #include "selector/report/SelectionReport.h"
@@ -26,9 +26,8 @@ ProjectOptions withProgress(ProjectOptions Options) {
 }
 
 Expected<Session &> openSession(const Arguments &Args) {
-  ProjectOptions Options = withProgress(Args.Project);
-  Options.StoresLayers = true;
-  Expected<std::unique_ptr<Project>> Opened = Project::open(std::move(Options));
+  Expected<std::unique_ptr<Project>> Opened =
+      Project::open(withProgress(Args.Project));
   if (!Opened)
     return Opened.takeError();
   // Freeing a million symbols one by one would only cost time.
@@ -102,17 +101,17 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
   if (!Args.JUnitFile.empty())
     if (Error Failed = writeAtomically(Args.JUnitFile, ""))
       return Failed;
-  printNotes(Chosen.Notes);
-  printNotes({headline(Chosen)});
   Project &Surveyed = Current.Surveyed;
+  printNotes(notesOf(Chosen, Surveyed.Paths));
+  printNotes({headline(Chosen, Surveyed.Paths)});
   const History &Past = Current.Base.Results;
   auto CanHide = [&](const Program &Subject) {
     if (!Args.savesRun())
       return false;
     Layout Places = Surveyed.layout();
-    Graphs Maker(surroundingsOf(Surveyed.Now, Surveyed.Config, Places));
-    return canHideFailure(Subject,
-                          Maker.of(Subject, Surveyed.Now, StartUpView::Whole));
+    GraphCache Graphs(Surveyed.Config, Places);
+    return canHideFailure(
+        Subject, Graphs.graphOf(Subject, Surveyed.Now, StartUpView::Whole));
   };
   RunReport Report;
   {

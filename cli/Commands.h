@@ -16,7 +16,7 @@ struct Arguments {
   Format Form = Format::Human;
   /// Empty for standard output.
   std::string OutputFile;
-  /// What `why` is asked about.
+  /// What `why` or `fingerprint` is asked about.
   std::string Subject;
   std::string PlanFile;
   std::string Shard;
@@ -38,6 +38,7 @@ enum class Exit : uint8_t { Success = 0, Failure = 1, RanAll = 2 };
 Expected<Exit> affected(const Arguments &Args);
 Expected<Exit> audit(const Arguments &Args);
 Expected<Exit> changes(const Arguments &Args);
+Expected<Exit> fingerprint(const Arguments &Args);
 Expected<Exit> index(const Arguments &Args);
 Expected<Exit> run(const Arguments &Given);
 Expected<Exit> snapshot(const Arguments &Args);

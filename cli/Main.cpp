@@ -4,7 +4,6 @@
 #include "selector/report/Formats.h"
 #include <CLI/CLI.hpp>
 #include <csignal>
-#include <malloc.h>
 
 using namespace tia;
 using namespace tia::cli;
@@ -85,6 +84,16 @@ public:
                    "A test, a pattern for tests, or a file")
         ->required();
     addPrograms(Why);
+
+    CLI::App &Leaves =
+        add("fingerprint", "Print all that a test's fingerprint is made of",
+            fingerprint);
+    Leaves.add_option("test", Args.Subject, "A test, or a pattern for tests")
+        ->required();
+    addFormat(Leaves, {"human", "json"});
+    addText(Leaves, "-o,--output", Args.OutputFile, "FILE",
+            "Write the result to this file");
+    addPrograms(Leaves);
 
     CLI::App &Status = addReporting(
         "status", "Check the index, the baseline and the set-up", status);
@@ -366,13 +375,7 @@ int main(int Count, char **Words) {
   std::signal(SIGXFSZ, [](int) {});
   // If the parent ignores this signal, no child's exit status is kept.
   std::signal(SIGCHLD, SIG_DFL);
-#ifdef M_MMAP_THRESHOLD
-  // Each program's graph should reuse the pages of the one before.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  // Beyond this much, a thread's heap grows by one page for each system call.
-  mallopt(M_TOP_PAD, 64 << 20);
-#endif
+
   int Status = CommandLine().execute(Strings(Words + 1, Words + Count));
   llvm::errs().clear_error();
   // A shell leaves a loop only if its command died of the signal.

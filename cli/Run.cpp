@@ -5,8 +5,7 @@
 namespace tia::cli {
 
 static Expected<Exit> reportNothing(const Arguments &Args) {
-  Selection None{.Reason =
-                     "no change reaches a test program, so none was built"};
+  Selection None{.Summary = Reason{Cause::NothingBuilt}};
   Workspace Unused;
   if (!Args.JUnitFile.empty())
     if (Error Failed =
@@ -15,7 +14,7 @@ static Expected<Exit> reportNothing(const Arguments &Args) {
   return finish(Args,
                 Args.Form == Format::Json
                     ? reportRun(None, {}, {}, Unused, Args.Form)
-                    : "Nothing to run: " + None.Reason + ".\n",
+                    : "Nothing to run: " + summaryOf(None, Unused) + ".\n",
                 Exit::Success);
 }
 

@@ -10,12 +10,15 @@ Expected<Exit> snapshot(const Arguments &Args) {
   Expected<Session &> Current = openSession(Own);
   if (!Current)
     return Current.takeError();
-  Expected<Strings> Notes =
+  Expected<std::vector<Note>> Notes =
       Current->Surveyed.saveSnapshot(Args.OutputFile, Current->Base.Results);
   if (!Notes)
     return Notes.takeError();
-  Current->Surveyed.storeLayers();
-  printNotes(*Notes);
+  const Snapshot &Saved = Current->Surveyed.Now;
+  printNotes(describe(*Notes, Current->Surveyed.Paths));
+  printNotes({"Saved " + counted(listTestsOf(Saved).Tests.size(), "test") +
+              " and " + counted(unitsOf(Saved).size(), "unit") + " to " +
+              Args.OutputFile + "."});
   return Exit::Success;
 }
 

@@ -27,10 +27,10 @@ Expected<Exit> printTargets(const Arguments &Args) {
     Expected<Selection> Chosen = choose(Args, Current);
     if (!Chosen)
       return Chosen.takeError();
-    printNotes(Chosen->Notes);
+    printNotes(notesOf(*Chosen, Current.Surveyed.Paths));
     Plan = planOf(*Chosen, Current.Surveyed);
     if (Chosen->RunAll)
-      Plan.WhyAll = StringRef(Chosen->Reason).rtrim('.');
+      Plan.WhyAll = asClause(summaryOf(*Chosen, Current.Surveyed.Paths));
   }
   Expected<Strings> Targets = targetsOf(Plan, **Opened);
   if (!Targets)

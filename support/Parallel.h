@@ -26,22 +26,6 @@ void inParallel(size_t Count, auto Visit) {
   inParallel(Count, llvm::parallel::strategy.compute_thread_count(), Visit);
 }
 
-/// Like inParallel, but each thread has a stretch of the numbers to itself, and
-/// helps the others only when that is done.
-void inStretches(size_t Count, size_t Threads, auto Visit) {
-  Threads = std::min<size_t>(
-      {Count, Threads, llvm::parallel::strategy.compute_thread_count()});
-  std::vector<std::atomic<size_t>> Taken(Threads);
-  llvm::parallelFor(0, Threads, [&](size_t First) {
-    for (size_t Turn = First; Turn < First + Threads; ++Turn) {
-      size_t Stretch = Turn % Threads, Own = 0;
-      while ((Own = Stretch * Count / Threads + Taken[Stretch]++) <
-             (Stretch + 1) * Count / Threads)
-        Visit(Own);
-    }
-  });
-}
-
 } // namespace tia
 
 #endif

@@ -11,6 +11,7 @@
 #define TIA_INDEXER_RECORD_PROBES_H
 
 #include "support/Basics.h"
+#include <map>
 
 namespace tia {
 
@@ -19,6 +20,9 @@ constexpr llvm::StringLiteral ProbeSection = "tia_probes";
 constexpr llvm::StringLiteral ProbeRequest = "/dev/null/tia-probes-1";
 
 enum class Probe : uint8_t { Missing, Waiting, Entered };
+
+/// By Record::Key, the probes of each unit that was loaded.
+using ProbesByUnit = std::map<Hash, std::vector<Probe>>;
 
 /// The start of a block. The bytes of the symbols follow it.
 struct ProbeHeader {

@@ -31,7 +31,7 @@ struct EscapeSet {
   uint8_t Bits = 0;
 };
 
-/// At least those that its layer can lead to, apart from Escape::Files.
+/// At least those that its subgraph can lead to, apart from Escape::Files.
 EscapeSet possibleEscapes(const Binary &Code);
 
 } // namespace tia

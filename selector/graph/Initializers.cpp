@@ -6,10 +6,21 @@ namespace tia {
 
 namespace {
 
+struct StartUpStep {
+  NodeId Id = 0;
+  Hash Detail = 0;
+  /// At first, whether it is to be examined.
+  bool IsConfined = false;
+  /// If it is confined, all that it may read or write.
+  std::vector<NodeId> Variables;
+  /// Covers the confined steps before it that share variables with it.
+  Hash Order = 0;
+};
+
 /// Follows calls from one initialiser.
 class EffectSearch {
 public:
-  explicit EffectSearch(const Graph &Code) : Code(Code) {}
+  explicit EffectSearch(const ProgramGraph &Code) : Code(Code) {}
 
   /// Whether Variables are all that it affects.
   bool run(NodeId Initializer) {
@@ -34,13 +45,13 @@ public:
 
 private:
   void visit(NodeId Id) {
-    Node N = Code[Id];
+    const Node &N = Code[Id];
     // A foreign object is judged by the name that leads to it.
     if (N.Kind == NodeKind::Slot || N.Kind == NodeKind::Foreign)
       return;
     bool IsKnown = N.IsDefined && (!N.ForeignDefines || !N.Copies.empty());
-    IsConfined &=
-        IsKnown || N.Kind == NodeKind::Gate || N.Named.has(Trait::Harmless);
+    IsConfined &= IsKnown || N.Kind == NodeKind::VtableEntry ||
+                  N.Named.has(Trait::Harmless);
     if (N.defines(SymbolKind::Variable))
       Variables.push_back(Id);
     follow(Id, N);
@@ -51,21 +62,19 @@ private:
         N.Does != SideEffects::Opaque && !N.Unhashable &&
         (N.IsDefined || !N.ForeignDefines || N.Named.has(Trait::Harmless));
     CallsPointer |= N.Does == SideEffects::CallsPointer;
-    Code.forEachEdge(Id, [&](NodeId To, bool IsAddress) {
-      (IsAddress ? Addresses : Work).push_back(To);
-    });
+    for (Edge Own : Code.edges(Id))
+      (Own.IsAddress ? Addresses : Work).push_back(Own.To);
   }
 
-  const Graph &Code;
+  const ProgramGraph &Code;
   llvm::DenseSet<NodeId> Seen;
   /// Functions whose address is only taken wait until a pointer is called.
   llvm::SmallVector<NodeId> Work, Addresses;
   bool IsConfined = true;
 };
 
-} // namespace
-
-void confineInitializers(const Graph &Code,
+/// Steps are in the order in which they run.
+void confineInitializers(const ProgramGraph &Code,
                          llvm::MutableArrayRef<StartUpStep> Steps) {
   // Steps that share a variable, however indirectly, stand or fall together.
   llvm::IntEqClasses Groups(Steps.size());
@@ -108,7 +117,7 @@ void confineInitializers(const Graph &Code,
   while (!Common.empty()) {
     NodeId Next = Common.back();
     Common.pop_back();
-    for (NodeId Id : Code.extend(Next, Seen))
+    for (NodeId Id : Code.mark(Next, Seen))
       if (auto First = FirstSteps.find(Id); First != FirstSteps.end())
         Release(First->second);
   }
@@ -116,7 +125,35 @@ void confineInitializers(const Graph &Code,
   for (const std::vector<StartUpStep *> &Group : Members)
     for (Hash Order = 0; StartUpStep * Step : Group)
       Step->Order = Order =
-          combine(Order, combine(Code.firstPart(Step->Id).Key, Step->Detail));
+          combine(Order, combine(Code[Step->Id].Key, Step->Detail));
+}
+
+} // namespace
+
+std::shared_ptr<const Subgraph> initializersOf(const ProgramGraph &Code,
+                                               StartUpView View) {
+  std::vector<StartUpStep> Steps;
+  llvm::DenseSet<NodeId> Shared;
+  for (const ProgramGraph::Piece &In : Code.Pieces)
+    for (const Subgraph::StartUpItem &Item : In.Content->StartUp)
+      if (NodeId Id = In.Ids[Item.Id];
+          !Item.IsShared || Shared.insert(Id).second)
+        Steps.push_back({Id, Item.Detail,
+                         Item.CanBeConfined && View == StartUpView::Confined});
+  confineInitializers(Code, Steps);
+
+  SubgraphBuilder Out;
+  auto Adopt = [&](NodeId Id) {
+    return Out.nodeWithKey(Code[Id].Kind, Code[Id].Key);
+  };
+  NodeId Start = Out.startUp(), Whole = Out.wholeProgram();
+  for (const StartUpStep &Step : Steps) {
+    NodeId Id = Adopt(Step.Id);
+    Out.addMember(Step.IsConfined ? Whole : Start, Id, Step.Detail);
+    for (NodeId Variable : Step.Variables)
+      Out.addMember(Adopt(Variable), Id, Step.Order);
+  }
+  return std::move(Out).finish();
 }
 
 } // namespace tia

@@ -9,24 +9,14 @@
 #ifndef TIA_SELECTOR_GRAPH_INITIALIZERS_H
 #define TIA_SELECTOR_GRAPH_INITIALIZERS_H
 
-#include "selector/graph/Graph.h"
+#include "selector/graph/ProgramGraph.h"
 
 namespace tia {
 
-struct StartUpStep {
-  NodeId Id = 0;
-  Hash Detail = 0;
-  /// Set it for the steps that are to be examined.
-  bool IsConfined = false;
-  /// If it is confined, all that it may read or write.
-  std::vector<NodeId> Variables;
-  /// Covers the confined steps before it that share variables with it.
-  Hash Order = 0;
-};
-
-/// Steps are in the order in which they run. Code has no edges to them yet.
-void confineInitializers(const Graph &Code,
-                         llvm::MutableArrayRef<StartUpStep> Steps);
+/// Leads from start-up to each initialiser, or else from the variables that a
+/// confined one mentions. Code has no edges to initialisers yet.
+std::shared_ptr<const Subgraph> initializersOf(const ProgramGraph &Code,
+                                               StartUpView View);
 
 } // namespace tia
 

@@ -1,60 +1,182 @@
 #include "selector/graph/Walk.h"
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace tia {
 
-Walk::Walk(const Graph &Code, ArrayRef<NodeId> Changes) : Code(Code) {
-  if (Changes.empty())
+ArrayRef<Edge> Walk::edgesOf(NodeId Id) const {
+  auto Other = Overrides.find(Id);
+  return Other == Overrides.end() ? Code.edges(Id) : ArrayRef(Other->second);
+}
+
+void Walk::addRank(NodeId Id) {
+  const Node &N = Code[Id];
+  Ranks[Id] = Ids.size();
+  Ids.push_back(Id);
+  NeededSlots.push_back(N.Kind == NodeKind::VtableEntry ? N.Index : NoIndex);
+  if (N.Kind == NodeKind::Slot)
+    Slots[N.Index] = Ranks[Id];
+}
+
+void Walk::rankFrom(NodeId Root) {
+  struct Visit {
+    NodeId Id;
+    ArrayRef<Edge> Edges;
+    size_t Next = 0;
+  };
+  std::vector<Visit> Path;
+  auto Enter = [&](NodeId Id) {
+    Ranks[Id] = Entered;
+    Path.push_back({Id, edgesOf(Id)});
+  };
+  size_t Known = Targets.size();
+  for (Enter(Root); !Path.empty();)
+    if (Visit &Top = Path.back(); Top.Next == Top.Edges.size()) {
+      addRank(Top.Id);
+      for (Edge Own : Top.Edges)
+        Targets.push_back(Own.To);
+      Starts.push_back(Targets.size());
+      Path.pop_back();
+    } else if (NodeId To = Top.Edges[Top.Next++].To; Ranks[To] == Unranked) {
+      Enter(To);
+    }
+  for (Rank &To : llvm::drop_begin(Targets, Known))
+    To = Ranks[To];
+  Masks.resize(Ids.size());
+}
+
+void Walk::clear() { std::ranges::fill(Masks, 0); }
+
+void Walk::add(NodeId Id, Mask Tests) {
+  if (Ranks[Id] == Unranked)
+    rankFrom(Id);
+  Masks[Ranks[Id]] |= Tests;
+}
+
+Walk::Mask Walk::callersOf(SlotCode Slot) const {
+  auto Known = Slots.find(Slot);
+  return Known == Slots.end() ? 0 : Masks[Known->second];
+}
+
+Walk::Mask Walk::leaving(Rank Own) const {
+  SlotCode Slot = NeededSlots[Own];
+  if (Slot == NoIndex)
+    return Masks[Own];
+  return Masks[Own] & (callersOf(Slot) | callersOf(withAnySignature(Slot)) |
+                       callersOf(AnySlot));
+}
+
+void Walk::run(Filter Admits) {
+  Refused.assign(Admits ? Ids.size() : 0, 0);
+  // By rank, the tests that have been passed along its edges.
+  std::vector<Mask> Sent(Ids.size());
+  llvm::BitVector Due(Ids.size()), Waiting(Ids.size());
+  for (auto [Own, Tests] : llvm::enumerate(Masks))
+    Due[Own] = Tests != 0;
+  for (bool HasMoved = true; std::exchange(HasMoved, false); Due |= Waiting)
+    for (int Own = Due.find_last(); Own >= 0; Own = Due.find_prev(Own)) {
+      Mask Tests = leaving(Own);
+      Due.reset(Own);
+      Waiting[Own] = Tests != Masks[Own];
+      if (std::exchange(Sent[Own], Tests) == Tests)
+        continue;
+      HasMoved = true;
+      for (uint32_t At = Starts[Own]; At < Starts[Own + 1]; ++At) {
+        Rank To = Targets[At];
+        Mask Admitted = Admits ? Tests & Admits(Ids[To]) : Tests;
+        if (Admitted & ~Masks[To])
+          Due.set(To);
+        Masks[To] |= Admitted;
+        if (Admitted != Tests)
+          Refused[To] |= Tests & ~Admitted;
+      }
+    }
+}
+
+void Walk::runFrom(ArrayRef<NodeId> Roots) {
+  clear();
+  for (auto [Position, Id] : llvm::enumerate(Roots))
+    add(Id, bit(Position));
+  run();
+}
+
+Walk::Marks Walk::reached() const {
+  Marks Found;
+  Found.reserve(Ids.size());
+  for (size_t Own = Ids.size(); Own-- > 0;)
+    if (Masks[Own])
+      Found.emplace_back(Ids[Own], Masks[Own]);
+  return Found;
+}
+
+Walk::Marks Walk::refused() const {
+  Marks Found;
+  for (size_t Own = Refused.size(); Own-- > 0;)
+    if (Mask Tests = Refused[Own] & ~Masks[Own])
+      Found.emplace_back(Ids[Own], Tests);
+  return Found;
+}
+
+std::vector<NodeId> Walk::chain(NodeId From, Mask Test,
+                                llvm::function_ref<bool(NodeId)> IsGoal) const {
+  llvm::DenseMap<NodeId, NodeId> Previous = {{From, From}};
+  std::vector<NodeId> Work = {From};
+  for (size_t Next = 0; Next < Work.size(); ++Next) {
+    NodeId Id = Work[Next];
+    if (IsGoal(Id)) {
+      std::vector<NodeId> Chain = {Id};
+      while (Chain.back() != From)
+        Chain.push_back(Previous.lookup(Chain.back()));
+      std::ranges::reverse(Chain);
+      return Chain;
+    }
+    for (Edge Own : edgesOf(Id))
+      if (NodeId To = Own.To;
+          (through(To) & Test) && Previous.try_emplace(To, Id).second)
+        Work.push_back(To);
+  }
+  return {};
+}
+
+TestWalk::TestWalk(const ProgramGraph &Code, EdgeOverrides Overrides)
+    : Code(Code), Full(Code, Overrides) {
+  if (Code.CompositionRoots.empty())
     return;
-  for (NodeId Id : Code.CompositionRoots)
-    IsRoot.insert(Id);
-  Narrow = spread(Changes, Roots::Stop);
-  if (!IsRoot.empty()) {
-    Full = spread(Changes, Roots::Pass);
-    Wide = spread(onlyBehindRoots(Changes), Roots::Pass);
-  }
+  for (NodeId Root : Code.CompositionRoots)
+    Overrides[Root].clear();
+  Narrow.emplace(Code, std::move(Overrides));
+  Narrow->add(Code.EverySlot, 1);
+  for (NodeId Test : Code.Tests)
+    Narrow->add(Test, 1);
+  Narrow->run();
+  BeforeRoots.resize(Code.size());
+  for (auto [Id, Tests] : Narrow->reached())
+    BeforeRoots[Id] = true;
 }
 
-Walk::Steps Walk::spread(ArrayRef<NodeId> Changes, Roots AtRoots) const {
-  Steps Result{std::vector<NodeId>(Code.size(), Steps::None)};
-  std::vector<NodeId> Queue(Changes.begin(), Changes.end());
-  for (NodeId Change : Changes)
-    Result.Next[Change] = Change;
-  for (size_t Done = 0; Done < Queue.size(); ++Done) {
-    NodeId Id = Queue[Done];
-    Code.forEachUser(Id, [&](NodeId User) {
-      if (Result.has(User) || (AtRoots == Roots::Stop && IsRoot.contains(User)))
-        return;
-      Result.Next[User] = Id;
-      Queue.push_back(User);
-    });
-  }
-  return Result;
+Walk::Marks TestWalk::from(ArrayRef<NodeId> Tests) {
+  Full.runFrom(Tests);
+  Walk::Marks Found = Full.reached();
+  if (!Narrow)
+    return Found;
+  // A call behind a root can still land in a method before it.
+  Narrow->clear();
+  for (auto [Id, Own] : Found)
+    if (Code[Id].Kind == NodeKind::Slot || Code[Id].Kind == NodeKind::Test)
+      Narrow->add(Id, Own);
+  Narrow->run();
+  for (auto &[Id, Own] : Found)
+    if (BeforeRoots[Id])
+      Own = Narrow->at(Id);
+  llvm::erase_if(Found, [](auto Mark) { return !Mark.second; });
+  return Found;
 }
 
-std::vector<NodeId> Walk::onlyBehindRoots(ArrayRef<NodeId> Changes) const {
-  std::vector<bool> InFront(Code.size());
-  for (std::vector<NodeId> Work = Code.Tests; !Work.empty();) {
-    NodeId Id = Work.back();
-    Work.pop_back();
-    if (InFront[Id])
-      continue;
-    InFront[Id] = true;
-    if (!IsRoot.contains(Id))
-      Code.forEachEdge(Id, [&](NodeId To, bool) { Work.push_back(To); });
-  }
-  std::vector<NodeId> Behind;
-  llvm::copy_if(Changes, std::back_inserter(Behind),
-                [&](NodeId Change) { return !InFront[Change]; });
-  return Behind;
-}
-
-std::vector<NodeId> Walk::chain(NodeId From) const {
-  const Steps &Used = Narrow.has(From) ? Narrow : Wide.has(From) ? Wide : Full;
-  std::vector<NodeId> Chain = {From};
-  while (Used.Next[Chain.back()] != Chain.back())
-    Chain.push_back(Used.Next[Chain.back()]);
-  return Chain;
+Walk::Marks TestWalk::allFrom(NodeId Root) {
+  Full.clear();
+  Full.add(Code.EverySlot, 1);
+  Full.add(Root, 1);
+  Full.run();
+  return Full.reached();
 }
 
 } // namespace tia

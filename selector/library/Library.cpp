@@ -1,4 +1,5 @@
 #include "include/tia/selector.h"
+#include "selector/report/Summary.h"
 #include "selector/snapshot/Project.h"
 #include "support/Files.h"
 #include <dlfcn.h>
@@ -28,12 +29,17 @@ static Expected<Answer> answer(const Question &Asked) {
     return Base.takeError();
 
   Selection Chosen = Surveyed.select(*Base, Surveyed.selectOptions());
-  Answer Result{"", Chosen.RunAll, Chosen.Reason, Chosen.Tests.size(),
-                {}, Chosen.Notes};
+  Answer Result{"",
+                Chosen.RunAll,
+                summaryOf(Chosen, Surveyed.Paths),
+                Chosen.Tests.size(),
+                {},
+                notesOf(Chosen, Surveyed.Paths)};
   for (const Decision &Test : Chosen.Tests)
     if (Test.IsSelected)
       Result.Tests.push_back({Surveyed.Paths.absolute(Test.Owner->Path),
-                              Test.Test->Name, Test.Reason});
+                              Test.Test->Name,
+                              describe(Test.Why, Surveyed.Paths)});
   return Result;
 }
 

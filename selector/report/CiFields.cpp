@@ -61,7 +61,7 @@ ciFields(const Printable &Subject, size_t MostBytes, size_t MostForPrograms) {
   // The reason is prose, in which nothing may be expanded.
   constexpr size_t LongestReason = 500;
   std::string Reason;
-  for (char C : printable(Chosen.Reason))
+  for (char C : printable(summaryOf(Chosen, Subject.Surveyed.Paths)))
     Reason += C == '$' ? "\\x24" : C == '%' ? "\\x25" : std::string{C};
   Reason = jsonText(Reason).getAsString()->take_front(LongestReason);
   while (!llvm::json::isUTF8(Reason))

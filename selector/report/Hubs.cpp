@@ -1,9 +1,9 @@
 #include "selector/report/Hubs.h"
 #include "selector/graph/Escapes.h"
-#include "selector/graph/Graphs.h"
-#include "selector/graph/Spread.h"
+#include "selector/graph/GraphCache.h"
 #include "selector/graph/SymbolNames.h"
-#include "selector/select/Wording.h"
+#include "selector/graph/Walk.h"
+#include "selector/select/GraphDiff.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace tia {
@@ -28,7 +28,7 @@ class HubSearch {
 public:
   HubSearch(const Project &Surveyed, const History &Past)
       : Surveyed(Surveyed), Past(Past), Places(Surveyed.layout()),
-        Maker(surroundingsOf(Surveyed.Now, Surveyed.Config, Places)) {}
+        Maker(Surveyed.Config, Places) {}
 
   Hubs run() {
     Hubs Found;
@@ -74,43 +74,43 @@ private:
 
   /// Null unless the node is one of the project's own functions, and no test.
   Function *functionAt(const Node &N) {
-    if (!N.defines(SymbolKind::Function) || N.File.empty() ||
-        N.File.starts_with("/") || isFrameworkFile(N.File) ||
+    if (!N.defines(SymbolKind::Function) || N.file().empty() ||
+        N.file().starts_with("/") || isFrameworkFile(N.file()) ||
         N.Named.has(Trait::TestBody) || isMachinery(N))
       return nullptr;
     return &Functions
-                .try_emplace({N.File, N.definition()->Line},
+                .try_emplace({N.file(), N.definition().Line},
                              Function{N.name(), Functions.size()})
                 .first->second;
   }
 
   void addProgram(const Program &P) {
-    Graph Code = Maker.of(P, Surveyed.Now, finestView(P));
-    Spread Forward(Code);
+    ProgramGraph Code = Maker.graphOf(P, Surveyed.Now, finestView(P));
+    Walk Forward(Code);
     llvm::DenseMap<NodeId, std::pair<Audience *, Audience *>> Owners;
     auto Gather = [&] {
-      llvm::DenseMap<Audience *, Spread::Mask> Masks;
-      for (NodeId Id : Forward.reached()) {
+      llvm::DenseMap<Audience *, Walk::Mask> Masks;
+      for (auto [Id, Tests] : Forward.reached()) {
         auto [Known, IsNew] = Owners.try_emplace(Id);
         if (Function *Own = IsNew ? functionAt(Code[Id]) : nullptr)
-          Known->second = {&Own->Reached, &Files[Code[Id].File]};
+          Known->second = {&Own->Reached, &Files[Code[Id].file()]};
         for (Audience *Owner : {Known->second.first, Known->second.second})
           if (Owner)
-            Masks[Owner] |= Forward.at(Id);
+            Masks[Owner] |= Tests;
       }
       Masks[&AnyData] = Forward.at(Code.escape(Escape::Files));
       return Masks;
     };
-    for (size_t Done = 0; Done < P.Tests.size(); Done += Spread::Width) {
-      Forward.runFrom(Spread::batch(Code.Tests, Done));
+    for (size_t Done = 0; Done < P.Tests.size(); Done += Walk::Width) {
+      Forward.runFrom(Walk::batch(Code.Tests, Done));
       std::vector<double> Times;
-      for (const TestCase &Test : Spread::batch(P.Tests, Done))
+      for (const TestCase &Test : Walk::batch(P.Tests, Done))
         Times.push_back(timeOf(P, Test));
       ++Batches;
       for (auto [Owner, Tests] : Gather()) {
         Owner->Identity = combine(Owner->Identity, combine(Batches, Tests));
         Owner->Tests += llvm::popcount(Tests);
-        Spread::forEachBit(
+        Walk::forEachBit(
             Tests, [&, &Sum = Owner->Time](size_t Bit) { Sum += Times[Bit]; });
       }
     }
@@ -195,7 +195,7 @@ private:
   const Project &Surveyed;
   const History &Past;
   Layout Places;
-  Graphs Maker;
+  GraphCache Maker;
   bool IsTimed = true;
   double TotalTime = 0;
   Hash Batches = 0;

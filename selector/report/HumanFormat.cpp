@@ -18,7 +18,7 @@ std::string formatHuman(const Printable &Subject) {
       Text += printable((IsScript ? "" : "  ") + Test.Test->Name) +
               (Test.Basis == Evidence::Trace ? "  (traced)\n" : "\n");
   }
-  return Text + headline(Subject.Chosen) + "\n";
+  return Text + headline(Subject.Chosen, Subject.Surveyed.Paths) + "\n";
 }
 
 } // namespace tia

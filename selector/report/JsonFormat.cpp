@@ -13,7 +13,7 @@ static void writeSelected(llvm::json::OStream &Out, const Printable &Subject,
     Out.attribute("pending", true);
   // For `tia run --plan`, which may start in another folder.
   Out.attribute("program", jsonText(Test.Owner->Path));
-  Out.attribute("reason", jsonText(Test.Reason));
+  Out.attribute("reason", jsonText(describe(Test.Why, Subject.Surveyed.Paths)));
   if (Past.Microseconds)
     writeSeconds(Out, Past.Microseconds);
   if (Test.Basis == Evidence::Trace)
@@ -25,11 +25,11 @@ std::string formatJson(const Printable &Subject) {
   llvm::json::Object Top{
       {"run_all", Chosen.RunAll},
       {"has_tests", Chosen.countSelected() > 0},
-      {"reason", jsonText(Chosen.Reason)},
+      {"reason", jsonText(summaryOf(Chosen, Subject.Surveyed.Paths))},
       {"total", Chosen.Tests.size()},
       {"strategy", StrategyNames[static_cast<int>(Chosen.Way)]},
       {"unsafe", Chosen.Way == Strategy::Convention && !Chosen.RunAll},
-      {"notes", jsonTexts(Chosen.Notes)},
+      {"notes", jsonTexts(notesOf(Chosen, Subject.Surveyed.Paths))},
       {"build", identifyBuild(Subject.Surveyed.Now, Subject.Surveyed.Paths)}};
   if (size_t Count = Chosen.countSkippedByTrace())
     Top["skipped_by_trace"] = Count;

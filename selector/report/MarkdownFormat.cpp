@@ -26,17 +26,17 @@ std::string formatMarkdown(const Printable &Subject) {
     if (Test.IsSelected)
       Append(Tests,
              "| " + markdownText(label(Paths, Test)) + " | " +
-                 markdownText(Test.Reason) +
+                 markdownText(describe(Test.Why, Paths)) +
                  (Test.Basis == Evidence::Trace ? " (traced) |\n" : " |\n"));
   }
   for (const auto &[Path, Count] : Counts)
     Append(Programs, llvm::formatv("| {0} | {1} | {2} |\n", markdownText(Path),
                                    Count.first, Count.second));
-  for (const std::string &Note : Chosen.Notes)
+  for (const std::string &Note : notesOf(Chosen, Paths))
     Append(Notes, "- " + markdownText(Note) + "\n");
 
   std::string Text =
-      "### Tests selected by tia\n\n" + markdownText(headline(Chosen)) +
+      "### Tests selected by tia\n\n" + markdownText(headline(Chosen, Paths)) +
       "\n\n| Program | Selected | Tests |\n|---|--:|--:|\n" + Programs;
   if (!Notes.empty())
     Text += "\n" + Notes;

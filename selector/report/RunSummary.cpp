@@ -1,4 +1,5 @@
 #include "selector/report/RunSummary.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -83,7 +84,7 @@ static size_t countFlaky(const RunReport &Report) {
 static std::string withResults(json::Object Top, const Selection &Chosen,
                                const RunReport &Report,
                                const Workspace &Paths) {
-  Strings Notes = Chosen.Notes;
+  Strings Notes = notesOf(Chosen, Paths);
   llvm::append_range(Notes, runNotes(Chosen, Report, Paths));
   Top["notes"] = jsonTexts(Notes);
   Top["flaky"] = countFlaky(Report);
@@ -122,14 +123,15 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
     }
   }
   if (Form == Format::Json)
-    return withResults(json::Object{{"success", Report.succeeded()},
-                                    {"run_all", Chosen.RunAll},
-                                    {"reason", jsonText(Chosen.Reason)},
-                                    {"total", Chosen.Tests.size()},
-                                    {"skipped", Skipped},
-                                    {"seconds", Report.Seconds},
-                                    {"seconds_saved", Saved}},
-                       Chosen, Report, Paths);
+    return withResults(
+        json::Object{{"success", Report.succeeded()},
+                     {"run_all", Chosen.RunAll},
+                     {"reason", jsonText(summaryOf(Chosen, Paths))},
+                     {"total", Chosen.Tests.size()},
+                     {"skipped", Skipped},
+                     {"seconds", Report.Seconds},
+                     {"seconds_saved", Saved}},
+        Chosen, Report, Paths);
   std::string Text;
   for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results))
     if (Result && (Result->IsFlaky || Result->isBad()) &&
@@ -171,24 +173,26 @@ std::string reportAudit(const Selection &Chosen, const RunReport &Report,
         !Result->IsFlaky &&
         !(Result->SharesFailure && Started.contains(Test.Owner))) {
       Missed.push_back(jsonTest(Paths, Test));
-      Misses += "MISSED  " +
-                printable(label(Paths, Test) +
-                          " failed, and would be skipped: " + Test.Reason) +
-                "\n";
+      Misses +=
+          "MISSED  " +
+          printable(label(Paths, Test) + " failed, and would be skipped: " +
+                    describe(Test.Why, Paths)) +
+          "\n";
     } else if (Result->isBad() || Result->IsFlaky) {
       Failures += failureLine(Paths, Test, *Result);
     }
   }
   if (Form == Format::Json)
-    return withResults(json::Object{{"success", Report.succeeded()},
-                                    {"run_all", Chosen.RunAll},
-                                    {"reason", jsonText(Chosen.Reason)},
-                                    {"total", Chosen.Tests.size()},
-                                    {"selected", Chosen.countSelected()},
-                                    {"missed", std::move(Missed)},
-                                    {"seconds", Total},
-                                    {"seconds_saved", Saved}},
-                       Chosen, Report, Paths);
+    return withResults(
+        json::Object{{"success", Report.succeeded()},
+                     {"run_all", Chosen.RunAll},
+                     {"reason", jsonText(summaryOf(Chosen, Paths))},
+                     {"total", Chosen.Tests.size()},
+                     {"selected", Chosen.countSelected()},
+                     {"missed", std::move(Missed)},
+                     {"seconds", Total},
+                     {"seconds_saved", Saved}},
+        Chosen, Report, Paths);
   return Failures + Misses +
          formatv("Ran all {0} ({1}). Selecting {2} would have missed {3}, and "
                  "saved {4} of {5}.\n",

@@ -6,15 +6,6 @@ namespace tia {
 
 namespace json = llvm::json;
 
-std::string headline(const Selection &Chosen) {
-  std::string Total = counted(Chosen.Tests.size(), "test");
-  std::string Reason = printable(StringRef(Chosen.Reason).rtrim('.'));
-  if (Chosen.RunAll && Chosen.Tests.size() > 1)
-    return "All " + Total + " selected: " + Reason + ".";
-  return llvm::formatv("{0} of {1} selected: {2}.", Chosen.countSelected(),
-                       Total, Reason);
-}
-
 static Strings classNames(const ClassifiedFile &File) {
   Strings Names;
   for (FileClass Class : File.Classes)
@@ -26,7 +17,7 @@ json::Object jsonFile(const Workspace &Paths, const ClassifiedFile &File) {
   return json::Object{{"path", jsonText(Paths.display(File.Path))},
                       {"change", nameOf(File.What)},
                       {"classes", jsonTexts(classNames(File))},
-                      {"detail", jsonText(File.Detail)}};
+                      {"detail", describe(File.Detail)}};
 }
 
 std::string reportChanges(const Selection &Chosen, const Workspace &Paths,
@@ -35,18 +26,19 @@ std::string reportChanges(const Selection &Chosen, const Workspace &Paths,
     json::Array Symbols, Files;
     for (const SymbolChange &S : Chosen.Symbols)
       Symbols.push_back(json::Object{
-          {"name", jsonText(S.Name)},
-          {"kind", S.Kind},
+          {"name", jsonText(describe(S, Paths))},
+          {"kind", nameOf(S.Kind)},
           {"change", nameOf(S.What)},
           {"file", S.File.empty() ? nullptr : jsonText(Paths.display(S.File))},
           {"line", S.Line ? json::Value(S.Line) : nullptr}});
     for (const ClassifiedFile &File : Chosen.Files)
       Files.push_back(jsonFile(Paths, File));
-    return jsonDocument(json::Object{{"run_all", Chosen.RunAll},
-                                     {"reason", jsonText(Chosen.Reason)},
-                                     {"symbols", std::move(Symbols)},
-                                     {"files", std::move(Files)},
-                                     {"notes", jsonTexts(Chosen.Notes)}});
+    return jsonDocument(
+        json::Object{{"run_all", Chosen.RunAll},
+                     {"reason", jsonText(summaryOf(Chosen, Paths))},
+                     {"symbols", std::move(Symbols)},
+                     {"files", std::move(Files)},
+                     {"notes", jsonTexts(notesOf(Chosen, Paths))}});
   }
 
   std::string Text;
@@ -59,15 +51,18 @@ std::string reportChanges(const Selection &Chosen, const Workspace &Paths,
   if (!Chosen.Symbols.empty())
     Text += "Symbols\n";
   for (const SymbolChange &S : Chosen.Symbols)
-    AddRow(S.What, S.Name, location(Paths, S.File, S.Line));
+    AddRow(S.What, describe(S, Paths), location(Paths, S.File, S.Line));
   if (!Chosen.Files.empty())
     Text += "Files\n";
   for (const ClassifiedFile &File : Chosen.Files)
     AddRow(File.What, Paths.display(File.Path),
            "(" + llvm::join(classNames(File), ", ") +
-               (File.Detail.empty() ? "" : ": " + File.Detail) + ")");
+               (File.Detail == FileDetail::None
+                    ? ""
+                    : ": " + describe(File.Detail).str()) +
+               ")");
   if (Chosen.RunAll)
-    return Text + headline(Chosen) + "\n";
+    return Text + headline(Chosen, Paths) + "\n";
   return Text.empty() ? "No symbol and no file changed.\n" : Text;
 }
 

@@ -113,7 +113,8 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
   if (Found.IsUsable) {
     examineTraces(Opened, Found);
     examinePrograms(Opened, Found);
-    llvm::append_range(Found.Problems, Opened.warnings());
+    llvm::append_range(Found.Problems,
+                       describe(Opened.warnings(), Opened.Paths));
   }
   return Found;
 }

@@ -37,6 +37,12 @@ std::string markdownText(StringRef Text) {
   return Safe;
 }
 
+std::string counted(size_t Count, StringRef Noun) {
+  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
+}
+
+std::string asClause(StringRef Message) { return Message.rtrim('.').str(); }
+
 std::string durationText(double Seconds) {
   if (Seconds < 1)
     return llvm::formatv("{0:f0} ms", Seconds * 1000);

@@ -2,8 +2,7 @@
 #ifndef TIA_SELECTOR_REPORT_TEXT_H
 #define TIA_SELECTOR_REPORT_TEXT_H
 
-#include "indexer/platform/Workspace.h"
-#include "selector/select/Selection.h"
+#include "selector/report/Summary.h"
 #include "llvm/Support/JSON.h"
 
 namespace tia {
@@ -15,6 +14,12 @@ std::string printable(StringRef Text);
 
 /// The same for Markdown, also inside a table.
 std::string markdownText(StringRef Text);
+
+/// For example "3 tests".
+std::string counted(size_t Count, StringRef Noun);
+
+/// A message without its last full stop, so that a sentence can go on.
+std::string asClause(StringRef Message);
 
 /// For example "40 ms", "3.2 s" or "4 min 5 s".
 std::string durationText(double Seconds);

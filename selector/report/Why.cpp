@@ -1,5 +1,6 @@
 #include "selector/report/Why.h"
 #include "selector/report/SelectionReport.h"
+#include "selector/snapshot/FileClasses.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -20,7 +21,7 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
                            ? ""
                            : " in " + Paths.display(Test->Owner->Path)) +
                       (Test->IsSelected ? " is selected: " : " is skipped: ") +
-                      Test->Reason +
+                      describe(Test->Why, Paths) +
                       (Test->IsSelected && Test->Basis == Evidence::Trace
                            ? " (traced)."
                            : ".")) +
@@ -31,14 +32,15 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
     // use to a reader, nor is the inside of the standard library.
     size_t Hidden = 0;
     for (const Step &Link : Test->Chain) {
+      std::string What = describeNode(Link.Kind, Link.Name, Paths);
       Chain.push_back(json::Object{
-          {"name", jsonText(Link.What)},
+          {"name", jsonText(What)},
           {"link", Link.IsTraced ? "traced" : "static"},
           {"file",
            Link.File.empty() ? nullptr : jsonText(Paths.display(Link.File))},
           {"line", Link.Line ? json::Value(Link.Line) : nullptr}});
       if (Link.IsMachinery && &Link != &Test->Chain.back()) {
-        StringRef Name = StringRef(Link.What).split('<').first;
+        StringRef Name = StringRef(What).split('<').first;
         Hidden += Name.starts_with("std::") || Name.contains(" std::");
         continue;
       }
@@ -46,8 +48,7 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
         Text +=
             "  -> (" + counted(Count, "step") + " in the standard library)\n";
       std::string Where = location(Paths, Link.File, Link.Line);
-      Text += "  -> " +
-              printable(Link.What + (Where.empty() ? "" : "  " + Where)) +
+      Text += "  -> " + printable(What + (Where.empty() ? "" : "  " + Where)) +
               (!HasMap         ? "\n"
                : Link.IsTraced ? "  (traced)\n"
                                : "  (static)\n");
@@ -55,7 +56,7 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
     json::Object Item = jsonTest(Paths, *Test);
     Item["traced"] = Test->Basis == Evidence::Trace;
     Item["selected"] = Test->IsSelected;
-    Item["reason"] = jsonText(Test->Reason);
+    Item["reason"] = jsonText(describe(Test->Why, Paths));
     Item["chain"] = std::move(Chain);
     Items.push_back(std::move(Item));
   }
@@ -66,7 +67,7 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
 
 static std::string explainFile(const ClassifiedFile &File,
                                const Selection &Chosen, const Project &Surveyed,
-                               Format Form) {
+                               Format Form, StringRef Caveat = "") {
   const Workspace &Paths = Surveyed.Paths;
   json::Array Symbols;
   std::string Text = printable(Paths.display(File.Path)) +
@@ -77,8 +78,10 @@ static std::string explainFile(const ClassifiedFile &File,
   for (FileClass Class : File.Classes)
     Text +=
         ("  " + nameOf(Class) + ": a change " + effectOf(Class) + ".\n").str();
-  if (!File.Detail.empty())
-    Text += "  (" + File.Detail + ")\n";
+  std::string Detail = describe(File.Detail).str();
+  Detail += (Detail.empty() || Caveat.empty() ? "" : "; ") + Caveat.str();
+  if (!Detail.empty())
+    Text += "  (" + Detail + ")\n";
   for (const SymbolChange &S : Chosen.Symbols)
     if (S.File == File.Path) {
       Text += "  " + nameOf(S.What).str() + ": " +
@@ -99,6 +102,7 @@ static std::string explainFile(const ClassifiedFile &File,
   if (Form == Format::Human)
     return Text;
   json::Object Item = jsonFile(Paths, File);
+  Item["detail"] = jsonText(Detail);
   Item["traced_readers"] = std::move(Readers);
   Item["symbols"] = std::move(Symbols);
   return jsonDocument(json::Object{{"file", std::move(Item)}});
@@ -138,14 +142,9 @@ Expected<std::string> reportWhy(Project &Surveyed, const Baseline &Base,
         !llvm::is_contained(
             llvm::map_range(Now.Files, std::mem_fn(&FileState::Path)),
             Candidate))
-      File = {File.Path,
-              Edit::None,
-              {FileClass::Ignored},
-              "git ignores it, or it is outside the project; declare it if a "
-              "test reads it"};
-    if (!Base.Problem.empty())
-      File.Detail += (File.Detail.empty() ? "" : "; ") + Base.Problem;
-    return explainFile(File, Chosen, Surveyed, Form);
+      File = {
+          File.Path, Edit::None, {FileClass::Ignored}, FileDetail::NotScanned};
+    return explainFile(File, Chosen, Surveyed, Form, Base.Problem);
   }
   if (!Similar.empty())
     return explainTests(Similar, Surveyed, Form);

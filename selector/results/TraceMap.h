@@ -12,7 +12,6 @@
 
 namespace tia {
 
-constexpr llvm::StringLiteral TraceMapFile = ".tia-trace.json";
 constexpr int TraceMapVersion = 1;
 
 /// Tells apart the functions of one source file, but for rare collisions.

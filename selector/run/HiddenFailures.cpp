@@ -1,5 +1,6 @@
 #include "selector/run/HiddenFailures.h"
 #include "selector/graph/Escapes.h"
+#include "selector/graph/ShortestChains.h"
 #include "llvm/Support/Path.h"
 
 namespace tia {
@@ -28,62 +29,71 @@ static bool assertsOrExits(StringRef Name) {
 static bool isProjectCode(const Node &N) {
   if (N.Kind == NodeKind::Foreign)
     return !isRuntimeLibrary(N.Text) && !isFrameworkFile(N.Text);
-  return N.IsDefined && !N.File.empty() && !isFrameworkFile(N.File);
+  return N.IsDefined && !N.file().empty() && !isFrameworkFile(N.file());
 }
 
-bool canHideFailure(const Program &Subject, const Graph &Code) {
+/// int main() { int Status = RUN_ALL_TESTS(); return Status || Leaks; }
+static bool mayChooseStatus(const ProgramGraph &Code, NodeId Main) {
+  return llvm::any_of(Code.edges(Main), [&](Edge Own) {
+    const Node &Used = Code[Own.To];
+    return (isProjectCode(Used) && !Used.defines(SymbolKind::Constant)) ||
+           Used.Kind == NodeKind::Escape ||
+           (!Used.IsDefined && llvm::any_of(Code.edges(Own.To), [&](Edge Next) {
+             return isProjectCode(Code[Next.To]);
+           }));
+  });
+}
+
+static std::vector<NodeId> possibleExitHandlers(const ProgramGraph &Code) {
+  AdjacencyLists Users = reverseEdgesOf(Code);
+  std::vector<NodeId> Found;
+  auto AddMentions = [&](NodeId From, bool OnlyAddresses) {
+    for (Edge Own : Code.edges(From))
+      if (Own.IsAddress || !OnlyAddresses)
+        Found.push_back(Own.To);
+  };
+  for (StringRef Name : {"atexit", "__cxa_atexit", "on_exit"}) {
+    NodeId Id = Code.find(nodeKey(NodeKind::Symbol, hashOf(Name)));
+    // A lambda becomes a pointer through a call, and a compiler's own
+    // __cxa_atexit always has the address at hand.
+    bool HasAddress = Name == "__cxa_atexit";
+    for (Edge User : Id == NoIndex ? ArrayRef<Edge>() : Users[Id]) {
+      AddMentions(User.To, HasAddress);
+      if (!HasAddress)
+        for (Edge Caller : Users[User.To])
+          AddMentions(Caller.To, true);
+    }
+  }
+  return Found;
+}
+
+bool canHideFailure(const Program &Subject, const ProgramGraph &Code) {
   if (!Subject.Problem.empty() ||
       llvm::any_of(Subject.Binaries,
                    [](const auto &B) { return hasSanitizer(*B); }))
     return true;
 
-  std::vector<NodeId> Roots = {Code.StartUp};
-  bool MainDecides = false;
-  Code.forEachNode([&](NodeId Id) {
-    Node N = Code[Id];
+  std::vector<NodeId> Roots = possibleExitHandlers(Code);
+  Roots.push_back(Code.StartUp);
+  for (NodeId Id = 0; Id < Code.size(); ++Id) {
+    const Node &N = Code[Id];
     StringRef Name = N.Kind == NodeKind::Symbol ? N.name() : "";
     if (Name.contains("TearDownTestSuite") || Name.contains("TearDownTestCase"))
       Roots.push_back(Id);
-    if (llvm::is_contained({"atexit", "__cxa_atexit", "on_exit"}, Name))
-      Code.forEachUser(Id, [&](NodeId User) {
-        // A lambda becomes a pointer through a call, and a compiler's own
-        // __cxa_atexit always has the address at hand.
-        Code.forEachEdge(User, [&](NodeId To, bool IsAddress) {
-          if (IsAddress || Name != "__cxa_atexit")
-            Roots.push_back(To);
-        });
-        if (Name != "__cxa_atexit")
-          Code.forEachUser(User, [&](NodeId Caller) {
-            Code.forEachEdge(Caller, [&](NodeId To, bool IsAddress) {
-              if (IsAddress)
-                Roots.push_back(To);
-            });
-          });
-      });
-    // int main() { int Status = RUN_ALL_TESTS(); return Status || Leaks; }
-    if (Name == "main" && isProjectCode(N))
-      Code.forEachEdge(Id, [&](NodeId To, bool) {
-        Node Used = Code[To];
-        MainDecides |=
-            (isProjectCode(Used) && !Used.defines(SymbolKind::Constant)) ||
-            Used.Kind == NodeKind::Escape;
-        Code.forEachEdge(To, [&](NodeId Next, bool) {
-          MainDecides |= !Used.IsDefined && isProjectCode(Code[Next]);
-        });
-      });
-  });
-  if (MainDecides)
-    return true;
+
+    if (Name == "main" && isProjectCode(N) && mayChooseStatus(Code, Id))
+      return true;
+  }
 
   std::vector<bool> Seen(Code.size());
-  bool CanHide = false;
   for (NodeId Root : Roots)
-    for (NodeId Id : Code.extend(Root, Seen))
-      if (isProjectCode(Code[Id]))
-        Code.forEachEdge(Id, [&](NodeId To, bool) {
-          CanHide |= assertsOrExits(Code[To].name());
-        });
-  return CanHide;
+    for (NodeId Id : Code.mark(Root, Seen))
+      if (isProjectCode(Code[Id]) &&
+          llvm::any_of(Code.edges(Id), [&](Edge Own) {
+            return assertsOrExits(Code[Own.To].name());
+          }))
+        return true;
+  return false;
 }
 
 } // namespace tia

@@ -6,7 +6,7 @@
 #ifndef TIA_SELECTOR_RUN_HIDDENFAILURES_H
 #define TIA_SELECTOR_RUN_HIDDENFAILURES_H
 
-#include "selector/graph/Graph.h"
+#include "selector/graph/ProgramGraph.h"
 #include "selector/model/Snapshot.h"
 
 namespace tia {
@@ -14,7 +14,7 @@ namespace tia {
 /// Whether Subject has a sanitizer, a `main` that may choose its own exit
 /// status, or a teardown or exit handler that can assert or exit. Code is its
 /// graph, with all initialisers in start-up.
-bool canHideFailure(const Program &Subject, const Graph &Code);
+bool canHideFailure(const Program &Subject, const ProgramGraph &Code);
 
 } // namespace tia
 

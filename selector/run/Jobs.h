@@ -4,6 +4,7 @@
 
 #include "selector/frameworks/Framework.h"
 #include "selector/select/Selection.h"
+#include "llvm/ADT/DenseMap.h"
 
 namespace tia {
 

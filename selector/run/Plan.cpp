@@ -27,7 +27,8 @@ Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
     return Bad("its schema is not 1");
 
   Selection Chosen{Top->getBoolean("run_all").value_or(false),
-                   Top->getString("reason").value_or("planned").str()};
+                   Reason{Cause::Quoted,
+                          Top->getString("reason").value_or("planned").str()}};
   auto Spelled = [](StringRef Text) {
     return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
   };
@@ -36,7 +37,7 @@ Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
     for (const TestCase &Test : P.Tests) {
       Positions.emplace(TestId{Spelled(P.Path), Spelled(Test.Name)},
                         Chosen.Tests.size());
-      Chosen.Tests.push_back({&P, &Test, Chosen.RunAll, "planned"});
+      Chosen.Tests.push_back({&P, &Test, Chosen.RunAll, {Cause::Planned}});
     }
 
   for (const json::Value &Item : *Top->getArray("tests")) {
@@ -81,9 +82,7 @@ Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
       !Arguments || *Arguments != *Present.get("arguments")) {
     Chosen.selectAll();
     Chosen.RunAll = true;
-    Chosen.Reason =
-        "the plan was made for other arguments after `--`. Pass the "
-        "same ones to `tia affected`.";
+    Chosen.Summary = {Cause::PlanHasOtherArguments};
   }
   return Chosen;
 }

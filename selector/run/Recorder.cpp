@@ -86,7 +86,7 @@ Error TraceRecorder::record(const Program &Owner, const TestCase &Test,
   Batch &Waiting = Batches[&Owner];
   size_t Position = &Test - Owner.Tests.data();
   Waiting.Drafts.push_back({Position, std::move(Seen), std::move(Entry)});
-  if (Waiting.Drafts.size() == Spread::Width)
+  if (Waiting.Drafts.size() == Walk::Width)
     flush(Owner, Waiting);
   return Error::success();
 }
@@ -105,10 +105,10 @@ void TraceRecorder::addOwnCode(
   }
   Own.observe(Roots, Runs, Entered);
   // A death test starts its program again, but for itself alone.
-  Spread::Mask Starters = Own.Reach.at(Own.Code.escape(Escape::Programs));
+  Walk::Mask Starters = Own.Reach.at(Own.Code.escape(Escape::Programs));
   for (auto [Bit, Run] : llvm::enumerate(Waiting.Drafts))
     if (!Run.Seen.Restarted.contains(Paths.absolute(Owner.Path)) ||
-        !(Starters & Spread::bit(Bit)))
+        !(Starters & Walk::bit(Bit)))
       llvm::erase(Run.Entry.Programs, Owner.Path);
 }
 

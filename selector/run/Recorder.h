@@ -2,14 +2,15 @@
 #ifndef TIA_SELECTOR_RUN_RECORDER_H
 #define TIA_SELECTOR_RUN_RECORDER_H
 
-#include "selector/select/TraceJudge.h"
+#include "selector/select/TraceDigests.h"
+#include "selector/watch/Observed.h"
 
 namespace tia {
 
 class TraceRecorder {
 public:
-  TraceRecorder(const Snapshot &Now, const Workspace &Paths, TraceJudge &Judge,
-                TraceMap &Map)
+  TraceRecorder(const Snapshot &Now, const Workspace &Paths,
+                TraceDigests &Judge, TraceMap &Map)
       : Now(Now), Paths(Paths), Judge(Judge), Map(Map) {}
 
   /// The error says why the run cannot be trusted. Otherwise, the map has the
@@ -29,7 +30,7 @@ private:
   /// One walk serves many tests, so they wait for each other.
   struct Batch {
     /// Null for a script.
-    std::unique_ptr<TraceJudge::View> View;
+    std::unique_ptr<TraceDigests::View> View;
     std::vector<Draft> Drafts;
   };
 
@@ -44,7 +45,7 @@ private:
 
   const Snapshot &Now;
   const Workspace &Paths;
-  TraceJudge &Judge;
+  TraceDigests &Judge;
   TraceMap &Map;
   std::map<const Program *, Batch> Batches;
 };

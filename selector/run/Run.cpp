@@ -1,4 +1,5 @@
 #include "selector/run/Run.h"
+#include "llvm/ADT/DenseSet.h"
 #include <chrono>
 #include <thread>
 

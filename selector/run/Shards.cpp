@@ -77,9 +77,8 @@ void keepShard(Selection &Chosen, Shard Own, const History &Durations) {
   for (auto [Position, Test] : llvm::enumerate(Chosen.Tests))
     Test.IsSelected &= IsOwn[Groups[Position]];
   Chosen.RunAll &= Own.Count == 1;
-  Chosen.Reason = ("shard " + Twine(Own.Index) + " of " + Twine(Own.Count) +
-                   "; " + Chosen.Reason)
-                      .str();
+  Chosen.ShardIndex = Own.Index;
+  Chosen.ShardCount = Own.Count;
 }
 
 } // namespace tia

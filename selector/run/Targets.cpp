@@ -2,6 +2,7 @@
 #include "selector/graph/Escapes.h"
 #include "selector/run/Jobs.h"
 #include "selector/run/Runners.h"
+#include "selector/snapshot/FileClasses.h"
 #include "support/Files.h"
 #include "llvm/Support/Path.h"
 

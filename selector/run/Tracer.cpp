@@ -14,8 +14,7 @@ class Tracer {
 public:
   explicit Tracer(Project &Surveyed)
       : Surveyed(Surveyed), Map(Surveyed.Traces), Places(Surveyed.layout()),
-        Maker(surroundingsOf(Surveyed.Now, Surveyed.Config, Places)),
-        Judge(Surveyed.Now, Maker, Places),
+        Maker(Surveyed.Config, Places), Judge(Surveyed.Now, Maker),
         Recorder(Surveyed.Now, Surveyed.Paths, Judge, Map) {}
 
   /// Selects the stale tests.
@@ -212,8 +211,8 @@ private:
   Project &Surveyed;
   TraceMap &Map;
   Layout Places;
-  Graphs Maker;
-  TraceJudge Judge;
+  GraphCache Maker;
+  TraceDigests Judge;
   TraceRecorder Recorder;
   TraceReport Report;
 

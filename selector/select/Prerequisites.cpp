@@ -12,9 +12,8 @@ static size_t ageOf(const Program &Subject, const Baseline &Base) {
          Base.States.begin();
 }
 
-void followPrerequisites(
-    llvm::MutableArrayRef<Decision> Tests, const Baseline &Base,
-    llvm::function_ref<void(Decision &, StringRef)> Select) {
+void followPrerequisites(llvm::MutableArrayRef<Decision> Tests,
+                         const Baseline &Base) {
   // By what they need: an entry's name, or a case of their own program.
   using Need = std::pair<const Program *, StringRef>;
   std::map<Need, std::vector<Decision *>> Waiting;
@@ -32,7 +31,7 @@ void followPrerequisites(
     if (auto Found = Waiting.find(Changed); Found != Waiting.end())
       llvm::erase_if(Found->second, [&](Decision *Test) {
         if (!Test->IsSelected && Counts(*Test)) {
-          Select(*Test, Changed.second);
+          Test->select({Cause::Prerequisite, Changed.second.str()});
           Work.push_back(Test);
         }
         return Test->IsSelected;

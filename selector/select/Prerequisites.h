@@ -7,11 +7,10 @@
 
 namespace tia {
 
-/// Calls Select for each test that is not selected, but has a prerequisite that
-/// is, or one that has run since the test last did. Select gets its name.
-void followPrerequisites(
-    llvm::MutableArrayRef<Decision> Tests, const Baseline &Base,
-    llvm::function_ref<void(Decision &, StringRef)> Select);
+/// Selects each test that has a prerequisite that is selected, or one that has
+/// run since the test last did.
+void followPrerequisites(llvm::MutableArrayRef<Decision> Tests,
+                         const Baseline &Base);
 
 } // namespace tia
 

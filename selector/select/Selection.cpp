@@ -1,264 +1,160 @@
 #include "selector/select/Selection.h"
-#include "selector/select/Comparison.h"
+#include "selector/select/Decide.h"
 #include "selector/select/Prerequisites.h"
 #include "support/Parallel.h"
-#include "llvm/ADT/StringExtras.h"
-#include <list>
-#include <set>
 
 namespace tia {
-namespace {
 
-constexpr llvm::StringLiteral Pending = "it failed or did not run last time";
-constexpr llvm::StringLiteral Always = "it is listed under `always_run:`";
+/// At most so many programs are judged at once. Each has two graphs in memory.
+constexpr size_t GraphThreads = 8;
 
-/// A program whose tests are left to a comparison.
-struct Referral {
-  Comparison *With = nullptr;
-  const Program *Subject = nullptr;
-  llvm::MutableArrayRef<Decision> Tests;
-};
-
-void decideAll(std::vector<Referral> Referrals) {
-  // Those that load the same libraries follow each other on one thread, so
-  // that a library's layer is stacked once, and freed early.
-  auto Order = [](const Referral &Own) {
-    std::vector<StringRef> Paths;
-    for (const auto &B : llvm::reverse(Own.Subject->Binaries))
-      Paths.emplace_back(B->Path);
-    return Paths;
-  };
-  std::ranges::sort(Referrals, {}, Order);
-  std::map<std::pair<Comparison *, StringRef>, std::atomic<size_t>> Users;
-  for (const Referral &Own : Referrals)
-    for (const auto &B : Own.Subject->Binaries)
-      ++Users[{Own.With, B->Path}];
-  inStretches(Referrals.size(), GraphThreads, [&](size_t I) {
-    auto [With, Subject, Tests] = Referrals[I];
-    With->decide(*Subject, Tests);
-    for (const auto &B : Subject->Binaries)
-      if (--Users.at({With, B->Path}) == 0)
-        With->release(B->Path);
-  });
-}
-
-class Selector {
-public:
-  Selector(const Snapshot &Now, const Baseline &Base, const Settings &Config,
-           const SelectOptions &Options)
-      : Now(Now), Base(Base), Config(Config), Options(Options) {
-    size_t Count = 0;
-    for (const Program &P : Now.Programs)
-      Count += P.Tests.size();
-    Result.Tests.reserve(Count);
-    for (const Program &P : Now.Programs)
-      for (const TestCase &Test : P.Tests)
-        Result.Tests.push_back({&P, &Test});
-  }
-
-  Selection run() && {
-    // A script can use what is known about the programs.
-    for (bool IsScript : {false, true}) {
-      std::vector<Referral> Referrals;
-      llvm::MutableArrayRef<Decision> Rest = Result.Tests;
-      for (const Program &P : Now.Programs) {
-        llvm::MutableArrayRef<Decision> Tests = Rest.take_front(P.Tests.size());
-        if (!Tests.empty() && P.isScript() == IsScript)
-          if (Comparison *With = comparisonFor(P, Tests))
-            Referrals.push_back({With, &P, Tests});
-        Rest = Rest.drop_front(Tests.size());
-      }
-      decideAll(std::move(Referrals));
-    }
-    if (Options.CompareAllBinaries && !Base.States.empty())
-      for (const Program &P : Now.Programs)
-        if (!P.isScript())
-          comparisonWith(Base.States.front()).hasChanged(P);
-    addPending();
-    followPrerequisites(Result.Tests, Base, [](Decision &Test, StringRef Name) {
-      select(Test,
-             ("it depends on " + Name + ", which is selected or has run since")
-                 .str());
-    });
-    for (Decision &Test : Result.Tests)
-      if (!Test.IsSelected && anyMatches(Config.AlwaysRun, Test.Test->Name))
-        select(Test, Always);
-    summarize();
-    return std::move(Result);
-  }
-
-private:
-  static void select(Decision &Test, StringRef Reason) {
-    Test.IsSelected = true;
-    Test.Reason = Reason;
-    Test.Chain.clear();
-    Test.Basis = Evidence::Static;
-    Test.IsSkippedByTrace = false;
-  }
-
-  Comparison &comparisonWith(const Snapshot &Before) {
-    for (Comparison &Known : Comparisons)
-      if (&Known.Before == &Before)
-        return Known;
-    return Comparisons.emplace_back(Before, Now, Config, Options, Found);
-  }
-
-  /// Null if there is none to ask. Then it has selected all of Tests.
-  Comparison *comparisonFor(const Program &P,
-                            llvm::MutableArrayRef<Decision> Tests) {
-    auto Tested = llvm::find_if(Base.States, [&](const Snapshot &State) {
-      const Program *Old = State.find(P.Path);
-      return Old && Old->IsUnderTest;
-    });
-    std::string Blind = P.Problem.empty() ? Base.Problem : P.Problem;
-    if (Tested == Base.States.end() && Blind.empty()) {
-      for (Decision &Test : Tests)
-        select(Test, NewTest);
-      comparisonWith(Base.States.front());
-      return nullptr;
-    }
-    if (Tested != Base.States.end()) {
-      Comparison &With = comparisonWith(*Tested);
-      auto Global = llvm::find_if(With.Files, [](const ClassifiedFile &File) {
-        return File.is(FileClass::Global);
-      });
-      if (Blind.empty() && Global == With.Files.end())
-        return &With;
-      if (Blind.empty())
-        Blind = Options.Display(Global->Path) + " changed, and " +
-                Global->Detail + ".";
-      if (Options.CompareAllBinaries && !P.isScript())
-        With.hasChanged(P);
-    }
-    Found.WholePrograms[P.Path] = Blind;
-    Found.Notes[Blind] += Tests.size();
-    for (Decision &Test : Tests)
-      select(Test, StringRef(Blind).rtrim('.'));
-    return nullptr;
-  }
-
-  void addPending() {
-    std::set<std::pair<StringRef, StringRef>> Due;
-    for (const auto &[Test, Past] : Base.Results)
-      if (Past.IsPending)
-        Due.emplace(Test.Program, Test.Name);
-    for (Decision &Test : Result.Tests)
-      if (!Test.IsSelected && Due.contains({Test.Owner->Path, Test.Test->Name}))
-        select(Test, Pending);
-  }
-
-  void summarize() {
-    Result.Symbols.assign(Found.Symbols.begin(), Found.Symbols.end());
-    std::map<StringRef, const ClassifiedFile *> Files;
-    for (const Comparison &With : Comparisons)
-      for (const ClassifiedFile &File : With.Files)
-        Files.try_emplace(File.Path, &File);
-    for (const ClassifiedFile *File : llvm::make_second_range(Files)) {
-      Result.Files.push_back(*File);
-      if (File->is(FileClass::Declared) && !File->is(FileClass::Global))
-        Found.addNote(Options.Display(File->Path) +
-                      " is declared, so it selects only the tests "
-                      "that declare it.");
-    }
-
-    Result.RunAll = !Found.WholePrograms.empty() &&
-                    llvm::all_of(Result.Tests, [&](const Decision &Test) {
-                      return Found.WholePrograms.contains(Test.Owner->Path) ||
-                             (Test.Owner->isScript() && Test.IsSelected);
-                    });
-    Result.Way = Options.Way;
-    Result.Reason = Result.RunAll ? commonestFallBack() : describeChanges();
-    if (Options.Way == Strategy::Convention && !Result.RunAll) {
-      Result.Reason += "; unsafe: chosen by file names";
-      Found.addNote("--strategy convention is unsafe: it skips tests "
-                    "that a change can break. hybrid does not.");
-    }
-    if (size_t Count = Result.countSkippedByTrace()) {
-      Result.Reason += "; traces skip " + std::to_string(Count) + " more";
-      Found.Notes["skipped, since tracing shows no use of what changed. "
-                  "A path that depends on timing or the environment can be "
-                  "missed; --no-trace selects them."] = Count;
-    }
-    if (size_t Count = llvm::count_if(Result.Tests, [](const Decision &D) {
-          return D.Basis == Evidence::StaleTrace;
-        }))
-      Found.Notes["selected by the static graph, for lack of a fresh trace. "
-                  "Run `tia trace`."] = Count;
-    for (const auto &[Note, Tests] : Found.Notes)
-      if (Note != Result.Reason)
-        Result.Notes.push_back(Tests ? counted(Tests, "test") + ": " + Note
-                                     : Note);
-  }
-
-  std::string commonestFallBack() {
-    auto Causes = llvm::make_second_range(Found.WholePrograms);
-    return *std::max_element(Causes.begin(), Causes.end(),
-                             [&](const std::string &A, const std::string &B) {
-                               return Found.Notes[A] < Found.Notes[B];
-                             });
-  }
-
-  std::string describeChanges() const {
-    std::map<std::string, size_t> Counts;
-    for (const SymbolChange &Change : Result.Symbols)
-      ++Counts[Change.Kind];
-    // A compile input counts through its symbols.
-    for (const ClassifiedFile &File : Result.Files)
-      if (File.Classes != std::vector{FileClass::CompileInput} ||
-          (Result.Symbols.empty() && Options.Way != Strategy::Symbol))
-        ++Counts[Result.Symbols.empty() ? "file" : "other file"];
-    Strings Things, Clauses;
-    for (const auto &[Kind, Count] : Counts)
-      Things.push_back(counted(Count, Kind));
-    if (!Things.empty())
-      Clauses.push_back(llvm::join(Things, ", ") + " changed");
-    for (auto [Reason, Words] :
-         {std::pair(NewTest, "new test"), std::pair(Pending, "test")})
-      if (size_t Count =
-              llvm::count_if(Result.Tests, [&, R = Reason](const Decision &D) {
-                return D.Reason == R;
-              }))
-        Clauses.push_back(counted(Count, Words) +
-                          (Reason == Pending ? " did not pass last time" : ""));
-    if (!Clauses.empty())
-      return llvm::join(Clauses, "; ");
-    for (const Decision &Test : Result.Tests)
-      if (Test.IsSelected && Test.Reason != Always)
-        return Test.Reason;
-    return Result.Files.empty() ? "nothing changed" : "no code changed";
-  }
-
-  const Snapshot &Now;
-  const Baseline &Base;
-  const Settings &Config;
-  const SelectOptions &Options;
+Selection listTestsOf(const Snapshot &Current) {
   Selection Result;
-  Findings Found;
-  std::list<Comparison> Comparisons;
-};
-
-} // namespace
-
-size_t Selection::countSelected() const {
-  return llvm::count_if(Tests, [](const Decision &D) { return D.IsSelected; });
+  for (const Program &P : Current.Programs)
+    for (const TestCase &Test : P.Tests)
+      Result.Tests.push_back({&P, &Test});
+  return Result;
 }
 
-size_t Selection::countSkippedByTrace() const {
-  return llvm::count_if(Tests,
-                        [](const Decision &D) { return D.IsSkippedByTrace; });
+/// The newest state that tested the program. Null if none did.
+static const Snapshot *stateThatTested(const Program &Subject,
+                                       const Baseline &Base) {
+  for (const Snapshot &State : Base.States)
+    if (const Program *Old = State.find(Subject.Path); Old && Old->IsUnderTest)
+      return &State;
+  return nullptr;
 }
 
-void Selection::selectAll() {
-  RunAll = false;
-  Reason = "all were asked for";
-  for (Decision &Test : Tests)
-    Test = {Test.Owner, Test.Test, true, Reason};
+/// Why there is no point in comparing Subject. Delta is null if no state tested
+/// it.
+static std::optional<Reason> whyRunsWhole(const Program &Subject,
+                                          const Baseline &Base,
+                                          const Changes *Delta) {
+  for (const std::string *Problem : {&Subject.Problem, &Base.Problem})
+    if (!Problem->empty())
+      return Reason{Cause::Problem, *Problem};
+  if (!Delta)
+    return Reason{Cause::NewTest};
+  for (const ClassifiedFile &File : Delta->Files)
+    if (File.is(FileClass::Global))
+      return Reason{.Kind = Cause::GlobalFile,
+                    .Subject = File.Path,
+                    .Detail = File.Detail};
+  return std::nullopt;
 }
 
-Selection selectTests(const Snapshot &Now, const Baseline &Base,
+static Selection selectWhole(const Program &Subject, const Reason &Why) {
+  Selection Result{Why.Kind != Cause::NewTest, Why};
+  for (const TestCase &Test : Subject.Tests)
+    Result.Tests.push_back({&Subject, &Test, true, Why});
+  return Result;
+}
+
+static void selectPending(const History &Past, Selection &Chosen) {
+  std::set<std::pair<StringRef, StringRef>> Due;
+  for (const auto &[Test, Result] : Past)
+    if (Result.IsPending)
+      Due.emplace(Test.Program, Test.Name);
+  for (Decision &Test : Chosen.Tests)
+    if (!Test.IsSelected && Due.contains({Test.Owner->Path, Test.Test->Name}))
+      Test.select({Cause::DidNotPass});
+}
+
+static void sortAndDeduplicate(auto &Items) {
+  llvm::sort(Items);
+  Items.erase(std::unique(Items.begin(), Items.end()), Items.end());
+}
+
+/// Parts has one selection for each program. If all of them fell back, but for
+/// scripts that run anyway, the reason that covers the most tests sums it up.
+static void setRunAll(ArrayRef<Selection> Parts, Selection &Chosen) {
+  std::map<Reason, size_t> Counts;
+  ArrayRef<Decision> Rest = Chosen.Tests;
+  for (const Selection &Part : Parts) {
+    ArrayRef<Decision> Tests = Rest.take_front(Part.Tests.size());
+    Rest = Rest.drop_front(Tests.size());
+    if (Part.RunAll)
+      Counts[*Part.Summary] += Tests.size();
+    else if (llvm::any_of(Tests, [](const Decision &Test) {
+               return !Test.Owner->isScript() || !Test.IsSelected;
+             }))
+      return;
+  }
+  for (const Selection &Part : Parts)
+    if (Part.RunAll &&
+        (!Chosen.Summary || Counts[*Part.Summary] > Counts[*Chosen.Summary]))
+      Chosen.Summary = Part.Summary;
+  Chosen.RunAll = Chosen.Summary.has_value();
+}
+
+Selection selectTests(const Snapshot &Built, const Baseline &Base,
                       const Settings &Config, const SelectOptions &Options) {
-  return Selector(Base.Present ? *Base.Present : Now, Base, Config, Options)
-      .run();
+  const Snapshot &Current = Base.Present ? *Base.Present : Built;
+  GraphCache Graphs(Config, Options.Places);
+  // The states lie in one vector, so the newest comes first.
+  std::map<const Snapshot *, BaseContext> Contexts;
+  auto ContextOf = [&](const Snapshot &State) {
+    return &Contexts.try_emplace(&State, State, Current, Graphs, Options)
+                .first->second;
+  };
+  if (Options.CompareAllBinaries && !Base.States.empty())
+    ContextOf(Base.States.front());
+  std::vector<BaseContext *> Against;
+  for (const Program &P : Current.Programs) {
+    const Snapshot *State =
+        P.Tests.empty() ? nullptr : stateThatTested(P, Base);
+    Against.push_back(State ? ContextOf(*State) : nullptr);
+    // Its tests are new, and the changed files are still worth listing.
+    if (!State && !P.Tests.empty() && P.Problem.empty() && Base.Problem.empty())
+      ContextOf(Base.States.front());
+  }
+
+  std::vector<Selection> Parts(Current.Programs.size());
+  inParallel(Parts.size(), GraphThreads, [&](size_t I) {
+    const Program &P = Current.Programs[I];
+    std::optional<Reason> Why =
+        whyRunsWhole(P, Base, Against[I] ? &Against[I]->Delta : nullptr);
+    if (!Why) {
+      Parts[I] = decideProgram(P, *Against[I]);
+      return;
+    }
+    if (!P.Tests.empty())
+      Parts[I] = selectWhole(P, *Why);
+    if (Options.CompareAllBinaries && !Base.States.empty()) {
+      BaseContext &With =
+          Against[I] ? *Against[I] : Contexts.at(&Base.States.front());
+      Selection Listed = listProgramChanges(P, With.Delta);
+      Parts[I].Symbols = std::move(Listed.Symbols);
+      Parts[I].Notes = std::move(Listed.Notes);
+    }
+  });
+
+  Selection Chosen{.Way = Options.Way};
+  size_t Count = 0;
+  for (const Selection &Part : Parts)
+    Count += Part.Tests.size();
+  Chosen.Tests.reserve(Count);
+  for (Selection &Part : Parts) {
+    std::ranges::move(Part.Tests, std::back_inserter(Chosen.Tests));
+    llvm::append_range(Chosen.Symbols, Part.Symbols);
+    llvm::append_range(Chosen.Notes, Part.Notes);
+  }
+  sortAndDeduplicate(Chosen.Symbols);
+  sortAndDeduplicate(Chosen.Notes);
+  std::map<StringRef, const ClassifiedFile *> Files;
+  for (const BaseContext &With : llvm::make_second_range(Contexts))
+    for (const ClassifiedFile &File : With.Delta.Files)
+      Files.try_emplace(File.Path, &File);
+  for (const ClassifiedFile *File : llvm::make_second_range(Files))
+    Chosen.Files.push_back(*File);
+
+  selectPending(Base.Results, Chosen);
+  followPrerequisites(Chosen.Tests, Base);
+  for (Decision &Test : Chosen.Tests)
+    if (!Test.IsSelected && anyMatches(Config.AlwaysRun, Test.Test->Name))
+      Test.select({Cause::AlwaysRun});
+  setRunAll(Parts, Chosen);
+  return Chosen;
 }
 
 } // namespace tia

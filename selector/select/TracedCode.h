@@ -9,10 +9,9 @@
 #ifndef TIA_SELECTOR_SELECT_TRACEDCODE_H
 #define TIA_SELECTOR_SELECT_TRACEDCODE_H
 
-#include "selector/graph/Spread.h"
-#include "selector/model/Settings.h"
+#include "indexer/record/Probes.h"
+#include "selector/graph/Walk.h"
 #include "selector/results/TraceMap.h"
-#include "selector/watch/Observed.h"
 
 namespace tia {
 
@@ -36,13 +35,13 @@ using EnteredFunctions = std::map<StringRef, std::map<FunctionId, StringRef>>;
 
 class TracedCode {
 public:
-  TracedCode(const Graph &Code, const Settings &Config);
+  explicit TracedCode(const ProgramGraph &Code);
 
-  /// For at most Spread::Width traces. Afterwards, bit N of Reach is Traces[N].
+  /// For at most Walk::Width traces. Afterwards, bit N of Reach is Traces[N].
   std::vector<TraceDigest> digests(ArrayRef<NodeId> Roots,
                                    ArrayRef<const Trace *> Traces);
 
-  /// For at most Spread::Width runs, adds what each entered, or may have.
+  /// For at most Walk::Width runs, adds what each entered, or may have.
   /// Afterwards, bit N of Reach is all that Runs[N] could depend on.
   void observe(ArrayRef<NodeId> Roots, ArrayRef<const ProbesByUnit *> Runs,
                llvm::MutableArrayRef<EnteredFunctions> Entered);
@@ -50,8 +49,8 @@ public:
   /// Whether a probe decides about it.
   bool isProbed(NodeId Id) const { return Roles[Id] == Role::Probed; }
 
-  const Graph &Code;
-  Spread Reach;
+  const ProgramGraph &Code;
+  Walk Reach;
 
 private:
   enum class Role : uint8_t { Other, Probed, Runtime };
@@ -65,7 +64,7 @@ private:
   /// The runs that entered a function, and those in which a copy of it had no
   /// probe. The linker may have kept any copy.
   struct Sightings {
-    Spread::Mask Entered = 0, Unwatched = 0;
+    Walk::Mask Entered = 0, Unwatched = 0;
   };
 
   ArrayRef<NodeId> nodesOf(const FunctionSet &Set);
@@ -73,7 +72,6 @@ private:
   std::vector<Hash> sumReached(std::vector<TraceDigest> &Digests);
   std::vector<Sightings> probesByNode(ArrayRef<const ProbesByUnit *> Runs);
 
-  const Settings &Config;
   std::vector<Role> Roles;
   std::vector<Share> Shares;
   llvm::StringMap<std::multimap<FunctionId, NodeId>> Functions;

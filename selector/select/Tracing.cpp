@@ -1,188 +1,167 @@
-// The part of Comparison that uses a trace map.
-//
-// A trace clears a test only if it has its stored digest both in the baseline
-// and now. Then the test ran that code and read those files at the baseline,
-// and still does. It selects a test, even when stale, if a file or a program in
-// its lists has changed.
-#include "selector/select/Comparison.h"
-#include "selector/select/Wording.h"
+#include "selector/select/Tracing.h"
+#include "indexer/platform/Workspace.h"
+#include "selector/select/Incomparable.h"
 #include "support/Files.h"
 
 namespace tia {
 
-bool Comparison::usesTraces() const {
-  return Options.Traces &&
-         (Options.Way == Strategy::Symbol || Options.Way == Strategy::Hybrid);
+const TraceMap *usableTraces(const SelectOptions &Options) {
+  return Options.Way == Strategy::Symbol || Options.Way == Strategy::Hybrid
+             ? Options.Traces
+             : nullptr;
 }
 
-std::optional<Cause> Comparison::tracedFileCause(const Trace &Entry) {
+std::optional<Reason> Tracing::changedInput(const Trace &Entry) {
   auto AtOrBelow = [&](StringRef Path) {
-    return changedFile([&](const ClassifiedFile &F) {
+    return Delta.changedFile([&](const ClassifiedFile &F) {
       return !F.is(FileClass::Ignored) &&
              (F.Path == Path || (F.What != Edit::Changed &&
                                  (Path == "." || pathBelow(Path, F.Path))));
     });
   };
   for (const std::string &Path : Entry.Files)
-    if (auto File = Then.contentOf(Path) != Today.contentOf(Path)
-                        ? AtOrBelow(Path)
-                        : std::nullopt)
-      return Cause{*File + ", and the test opened it or looked for it"};
+    if (InBase.contentOf(Path) != InCurrent.contentOf(Path))
+      if (auto File = AtOrBelow(Path))
+        return File->usedAs(Use::WasOpened);
   for (const std::string &Path : Entry.Folders)
-    if (auto File = Then.listingOf(Path) != Today.listingOf(Path)
-                        ? AtOrBelow(Path)
-                        : std::nullopt)
-      return Cause{*File + ", and the test listed " + Options.Display(Path)};
+    if (InBase.listingOf(Path) != InCurrent.listingOf(Path))
+      if (auto File = AtOrBelow(Path))
+        return File->usedAs(Use::WasListed, Path);
   return std::nullopt;
 }
 
-bool Comparison::canJudge(const Trace &Entry) {
+bool Tracing::canJudge(const Trace &Entry) {
   // A revision does not show what the build copies without saying so.
   auto IsInBuild = [](StringRef Path) {
     return pathBelow(BuildPrefix, Path).has_value();
   };
-  if (Options.Places.IsFromRevision &&
+  if (Delta.Options.Places.IsFromRevision &&
       (llvm::any_of(Entry.Files, IsInBuild) ||
        llvm::any_of(Entry.Folders, IsInBuild)) &&
-      changedFile([](const ClassifiedFile &F) {
-        return F.is(FileClass::Data) || F.is(FileClass::Inert) ||
-               F.is(FileClass::BuildScript);
-      }))
+      Delta.changedFile(
+          {FileClass::Data, FileClass::Inert, FileClass::BuildScript}))
     return false;
   return llvm::all_of(Entry.Programs, [&](StringRef Path) {
-    const Program *Old = Before.find(Path), *Used = Now.find(Path);
-    return Old && Used && !wholeProgramCause(*Old, *Used) &&
-           (Used->IsUnderTest || Options.StaleHelpers().empty());
+    const Program *Old = Delta.Base.find(Path),
+                  *Used = Delta.Current.find(Path);
+    return Old && Used && !whyIncomparable(Delta, {*Old, *Used}) &&
+           (Used->IsUnderTest || Delta.Options.StaleHelpers().empty());
   });
 }
 
-std::optional<Cause> Comparison::tracedCodeCause(const Analysis &Of,
-                                                 const TracedCode &Traced,
-                                                 Spread::Mask Bit, NodeId Root,
-                                                 Decision &Test) const {
-  const Graph &Code = Of.Code;
+/// Gives Test the first changed node that its trace covers as its reason, if
+/// there is one. Bit is the test's in Traced.
+static bool explainByTrace(const TracedCode &Traced, Walk::Mask Bit,
+                           const ChangedNodes &Changed, const MatchedTest &Test,
+                           const SelectOptions &Options) {
+  const ProgramGraph &Code = Traced.Code;
   // The trace knows which files and programs these really stand for.
-  auto Counts = [&](NodeId Id) {
-    return (Traced.Reach.at(Id) & Bit) && Of.All.contains(Id) &&
-           Id != Code.escape(Escape::Files) &&
+  auto First = llvm::find_if(Changed, [&](const auto &Change) {
+    NodeId Id = Change.first;
+    return (Traced.Reach.at(Id) & Bit) && Id != Code.escape(Escape::Files) &&
            Id != Code.escape(Escape::Programs) &&
            Id != Code.escape(Escape::Modules);
-  };
-  auto First = llvm::find_if(Of.Changes, Counts);
-  if (First == Of.Changes.end())
-    return std::nullopt;
-  if (Options.Explain(*Test.Test)) {
-    std::vector<NodeId> Chain =
-        Traced.Reach.chain(Root, Bit, [&](NodeId Id) { return Id == *First; });
-    // It was called through a pointer that code outside the trace had stored.
-    if (Chain.empty())
-      Chain = {Root, *First};
-    llvm::erase_if(Chain, [&](NodeId Id) {
-      return Code.firstPart(Id).Kind == NodeKind::Gate;
-    });
-    explain(Code, Chain, Test);
-    for (auto [Link, Id] : llvm::zip(Test.Chain, llvm::drop_begin(Chain)))
-      Link.IsTraced = Traced.isProbed(Id);
-  }
-  return Of.All.at(*First);
+  });
+  if (First == Changed.end())
+    return false;
+  Test.Own->Why = First->second;
+  if (!Options.Explain(*Test.Own->Test))
+    return true;
+  NodeId Root = Code.Tests[Test.Current];
+  std::vector<NodeId> Chain = Traced.Reach.chain(
+      Root, Bit, [&](NodeId Id) { return Id == First->first; });
+  // It was called through a pointer that code outside the trace had stored.
+  if (Chain.empty())
+    Chain = {Root, First->first};
+  llvm::erase_if(
+      Chain, [&](NodeId Id) { return Code[Id].Kind == NodeKind::VtableEntry; });
+  Test.Own->Chain = stepsOf(Code, Chain);
+  for (auto [Link, Id] : llvm::zip(Test.Own->Chain, llvm::drop_begin(Chain)))
+    Link.IsTraced = Traced.isProbed(Id);
+  return true;
 }
 
-void Comparison::judgeByTrace(const TracedTest &Own, const Analysis *Of,
-                              const TracedCode *Code, Spread::Mask Bit) {
-  Decision &Test = *Own.Test;
-  std::optional<Cause> &Pending = *Own.Pending;
-  bool Holds = Own.Is.Portable == Own.Entry->Digest;
-  bool Applies = Holds || Own.Was.Portable == Own.Entry->Digest;
-  if (Pending && Applies)
-    Test.Basis = Evidence::Static;
-  if (Own.Was == Own.Is && Own.Is.IsHashable) {
-    if (!Holds || !Pending || Own.IsDeclared || !canJudge(*Own.Entry))
-      return;
-    Test.Reason =
-        Pending->Text + ", but its trace shows that it does not get there";
-    Test.Basis = Evidence::Trace;
-    Test.IsSkippedByTrace = true;
-    return Pending.reset();
-  }
-  if (Pending && !Applies)
+void Tracing::apply(const ProgramPair &Pair, ArrayRef<MatchedTest> Tests,
+                    const ChangedNodes &Suspects, const ChangedNodes &Changed) {
+  const TraceMap *Map = usableTraces(Delta.Options);
+  if (!Map)
     return;
-
-  std::optional<Cause> Why =
-      Of && Pending
-          ? tracedCodeCause(*Of, *Code, Bit, Of->Code.Tests[Own.Position], Test)
-          : std::nullopt;
-  auto IsUsed = [&](const Program &P) {
-    return &P != Test.Owner && llvm::is_contained(Own.Entry->Programs, P.Path);
-  };
-  if (auto Binary = Why ? std::nullopt : changedBinary(IsUsed)) {
-    Why = {*Binary + ", and the test started or loaded it"};
-    Test.Chain.clear();
-  }
-  if (Why) {
-    Pending = Why;
+  auto SelectTraced = [](Decision &Test, Reason Why) {
+    Test.select(std::move(Why));
     Test.Basis = Evidence::Trace;
-  }
-}
-
-/// What users have declared stands, whatever a trace says.
-static Spread::Mask reachingDeclarations(const TracedCode &Traced,
-                                         const Walk &ToChanges) {
-  Spread::Mask Tests = 0;
-  for (NodeId Id : Traced.Reach.reached())
-    if (Traced.Code.firstPart(Id).Kind == NodeKind::Declaration &&
-        ToChanges.reaches(Id))
-      Tests |= Traced.Reach.at(Id);
-  return Tests;
-}
-
-void Comparison::applyTraces(const Program &Old, const Program &Subject,
-                             const Analysis *Of,
-                             llvm::MutableArrayRef<Decision> Tests,
-                             Verdicts &Pending) {
-  if (!usesTraces())
-    return;
-  std::map<std::pair<StringRef, bool>, size_t> Earlier;
-  for (auto [Position, Test] : llvm::enumerate(Old.Tests))
-    Earlier[{Test.Name, Test.IsWholeEntry}] = Position;
-  std::vector<size_t> Positions, OldPositions;
-  std::vector<const Trace *> Traces;
-  for (auto [Position, Test] : llvm::enumerate(Tests)) {
-    const Trace *Entry = Options.Traces->find(Subject, *Test.Test);
-    if (Pending[Position])
-      Test.Basis = Evidence::StaleTrace;
-    if (!Entry || Test.IsSelected)
-      continue;
-    if (std::optional<Cause> File = tracedFileCause(*Entry)) {
-      Pending[Position] = File;
-      Test.Basis = Evidence::Trace;
-      Test.Chain.clear();
-    } else if (Pending[Position] || !Entry->Programs.empty()) {
-      Positions.push_back(Position);
-      OldPositions.push_back(
-          Earlier.at({Test.Test->Name, Test.Test->IsWholeEntry}));
-      Traces.push_back(Entry);
+  };
+  std::vector<MatchedTest> Traced;
+  std::vector<size_t> BasePositions, Positions;
+  std::vector<const Trace *> Entries;
+  for (const MatchedTest &Test : Tests) {
+    if (Test.Own->IsSelected)
+      Test.Own->Basis = Evidence::StaleTrace;
+    const Trace *Entry = Map->find(Pair.Current, *Test.Own->Test);
+    if (auto File = Entry ? changedInput(*Entry) : std::nullopt) {
+      SelectTraced(*Test.Own, *File);
+    } else if (Entry && (Test.Own->IsSelected || !Entry->Programs.empty())) {
+      Traced.push_back(Test);
+      BasePositions.push_back(Test.Base);
+      Positions.push_back(Test.Current);
+      Entries.push_back(Entry);
     }
   }
-  std::unique_ptr<TracedCode> OldCode, Code;
-  if (Of && !Traces.empty()) {
-    OldCode = std::make_unique<TracedCode>(Of->OldCode, Config);
-    Code = std::make_unique<TracedCode>(Of->Code, Config);
+  std::unique_ptr<TracedCode> BaseCode, Code;
+  if (Pair.Code && !Traced.empty()) {
+    BaseCode = std::make_unique<TracedCode>(*Pair.BaseCode);
+    Code = std::make_unique<TracedCode>(*Pair.Code);
   }
 
-  for (size_t Done = 0; Done < Traces.size(); Done += Spread::Width) {
-    ArrayRef<const Trace *> Batch = Spread::batch(Traces, Done);
-    std::vector<TraceDigest> Was = Then.digests(
-        Old, OldCode.get(), Spread::batch(OldPositions, Done), Batch);
-    std::vector<TraceDigest> Is = Today.digests(
-        Subject, Code.get(), Spread::batch(Positions, Done), Batch);
-    Spread::Mask Declaring = Of ? reachingDeclarations(*Code, *Of->Reach) : 0;
-    for (auto [Bit, Entry] : llvm::enumerate(Batch)) {
-      size_t Position = Positions[Done + Bit];
-      bool IsDeclared = Of ? (Declaring & Spread::bit(Bit)) != 0
-                           : !declaredFor(*Tests[Position].Test).empty();
-      judgeByTrace({Position, &Tests[Position], &Pending[Position], Entry,
-                    Was[Bit], Is[Bit], IsDeclared},
-                   Of, Code.get(), Spread::bit(Bit));
+  // What users have declared stands, whatever a trace says.
+  std::map<NodeId, bool> DependencyChanged;
+  auto ReachingChangedDependencies = [&] {
+    Walk::Mask Found = 0;
+    for (auto [Id, Own] : Code->Reach.reached()) {
+      if ((*Pair.Code)[Id].Kind != NodeKind::Dependency)
+        continue;
+      auto [Known, IsNew] =
+          DependencyChanged.try_emplace(Id, Suspects.contains(Id));
+      if (IsNew && !Pair.Code->DeclaredFiles.contains(Id))
+        Known->second = Delta.differsBehind(Pair, Id, Suspects);
+      Found |= Known->second ? Own : 0;
+    }
+    return Found;
+  };
+
+  for (size_t Done = 0; Done < Traced.size(); Done += Walk::Width) {
+    ArrayRef<const Trace *> Batch = Walk::batch(Entries, Done);
+    std::vector<TraceDigest> Was = InBase.digests(
+        Pair.Base, BaseCode.get(), Walk::batch(BasePositions, Done), Batch);
+    std::vector<TraceDigest> Is = InCurrent.digests(
+        Pair.Current, Code.get(), Walk::batch(Positions, Done), Batch);
+    Walk::Mask Declaring = Code ? ReachingChangedDependencies() : 0;
+    for (size_t Bit = 0; Bit < Batch.size(); ++Bit) {
+      const Trace &Entry = *Batch[Bit];
+      Decision &Test = *Traced[Done + Bit].Own;
+      bool Holds = Is[Bit].Portable == Entry.Digest;
+      bool Applies = Holds || Was[Bit].Portable == Entry.Digest;
+      if (Test.IsSelected && Applies)
+        Test.Basis = Evidence::Static;
+      if (Was[Bit] == Is[Bit] && Is[Bit].IsHashable) {
+        bool IsDeclared = Code ? (Declaring & Walk::bit(Bit)) != 0
+                               : !declaredFor(*Test.Test, Delta.Config).empty();
+        if (Holds && Test.IsSelected && !IsDeclared && canJudge(Entry)) {
+          Test.IsSelected = false;
+          Test.Why.Unless = Exemption::Trace;
+          Test.Basis = Evidence::Trace;
+        }
+      } else if (Test.IsSelected && !Applies) {
+        continue;
+      } else if (Code && Test.IsSelected &&
+                 explainByTrace(*Code, Walk::bit(Bit), Changed,
+                                Traced[Done + Bit], Delta.Options)) {
+        Test.Basis = Evidence::Trace;
+      } else if (auto Binary = Delta.changedBinary([&](const Program &P) {
+                   return &P != Test.Owner &&
+                          llvm::is_contained(Entry.Programs, P.Path);
+                 })) {
+        SelectTraced(Test, Binary->usedAs(Use::WasStarted));
+      }
     }
   }
 }

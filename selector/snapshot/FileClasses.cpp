@@ -1,6 +1,6 @@
 #include "selector/snapshot/FileClasses.h"
 #include "selector/graph/Escapes.h"
-#include "selector/results/TraceMap.h"
+#include "selector/graph/Subgraph.h"
 #include "selector/snapshot/FileKinds.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,50 +11,27 @@ namespace tia {
 
 namespace path = llvm::sys::path;
 
-StringRef nameOf(FileClass Class) {
-  constexpr StringRef Names[] = {"global",       "compile input", "declared",
-                                 "build script", "data",          "inert",
-                                 "ignored"};
-  return Names[static_cast<int>(Class)];
-}
-
-StringRef effectOf(FileClass Class) {
-  constexpr StringRef Effects[] = {
-      "selects all tests",
-      "selects the tests that reach code whose hash it changes",
-      "selects the tests that declare it",
-      "selects scripts, and the tests whose code or commands it changes",
-      "selects the tests that can open files",
-      "selects only tests that run a script or another program",
-      "selects nothing"};
-  return Effects[static_cast<int>(Class)];
-}
-
-StringRef nameOf(Edit What) {
-  constexpr StringRef Names[] = {"unchanged", "added", "changed", "removed"};
-  return Names[static_cast<int>(What)];
-}
-
-bool Layout::matches(const Glob &Files, StringRef Path) const {
-  std::optional<StringRef> InBuild = pathBelow(BuildPrefix, Path);
-  if (!InBuild)
-    return Files.matches(Path);
-  return Files.matches(joinPath(BuildPath, *InBuild)) ||
-         (StringRef(Files.text()).starts_with(BuildPrefix) &&
-          Files.matches(Path));
-}
-
-bool Layout::isTraceMap(StringRef Path) const {
-  return Path == Traces || Path.ends_with(TraceMapFile);
-}
-
-Surroundings surroundingsOf(const Snapshot &Now, const Settings &Config,
-                            const Layout &Places) {
-  return {Config, [&](const Glob &Declared) {
-            return llvm::any_of(Now.Programs, [&](const Program &P) {
-              return !P.isScript() && Places.matches(Declared, P.Path);
-            });
-          }};
+FileDetail whyGlobal(StringRef Path, const Settings &Config,
+                     const Layout &Places) {
+  auto Matches = [&](const Patterns &Globs) {
+    return llvm::any_of(Globs,
+                        [&](const Glob &G) { return Places.matches(G, Path); });
+  };
+  if (Places.isTraceMap(Path))
+    return FileDetail::None;
+  if (Path == SettingsFile)
+    return FileDetail::Settings;
+  if (Matches(Config.Global))
+    return FileDetail::ListedAsGlobal;
+  if (llvm::any_of(Places.Workflow,
+                   [&](StringRef Job) { return pathBelow(Job, Path); }) &&
+      !Matches(Config.Ignore))
+    return FileDetail::RunningWorkflow;
+  if (Places.IsFromRevision &&
+      (Path == Places.Toolchain || setsUpBuild(Path)) &&
+      !Matches(Config.Ignore))
+    return FileDetail::SetsUpBuild;
+  return FileDetail::None;
 }
 
 void NamedFiles::add(StringRef Name) {
@@ -147,9 +124,9 @@ bool FileClassifier::isInNamedFolder(StringRef Path) const {
 
 ClassifiedFile FileClassifier::classify(StringRef Path) const {
   ClassifiedFile File{Path.str()};
-  auto Add = [&](FileClass Class, StringRef Detail = "") {
+  auto Add = [&](FileClass Class, FileDetail Detail = FileDetail::None) {
     File.Classes.push_back(Class);
-    if (!Detail.empty())
+    if (Detail != FileDetail::None)
       File.Detail = Detail;
   };
   auto Matches = [&](const auto &Globs) {
@@ -158,21 +135,11 @@ ClassifiedFile FileClassifier::classify(StringRef Path) const {
   };
 
   if (Places.isTraceMap(Path)) {
-    Add(FileClass::Ignored, "it is a trace map");
+    Add(FileClass::Ignored, FileDetail::TraceMap);
     return File;
   }
-  if (Path == SettingsFile)
-    Add(FileClass::Global, "it holds tia's settings");
-  else if (Matches(Config.Global))
-    Add(FileClass::Global, "it is listed under `global:`");
-  else if (!Matches(Config.Ignore) &&
-           llvm::any_of(Places.Workflow,
-                        [&](StringRef Job) { return pathBelow(Job, Path); }))
-    Add(FileClass::Global, "it defines the running CI job");
-  else if (Places.IsFromRevision && !Matches(Config.Ignore) &&
-           (Path == Places.Toolchain || setsUpBuild(Path)))
-    Add(FileClass::Global, "it sets flags or dependencies from outside the "
-                           "build, which only --snapshot can judge");
+  if (FileDetail Why = whyGlobal(Path, Config, Places); Why != FileDetail::None)
+    Add(FileClass::Global, Why);
 
   bool IsCompiled = CompileInputs.contains(Path);
   if (IsCompiled)
@@ -192,21 +159,22 @@ ClassifiedFile FileClassifier::classify(StringRef Path) const {
 
   // A template or a version file is read by CMake, but a copied data file is
   // listed among the scripts too.
-  StringRef Kind = inertKind(Path);
+  FileDetail Kind = inertKind(Path);
   bool IsExplained =
-      IsCompiled || (IsScript && (!Kind.empty() || Path.ends_with(".in")));
+      IsCompiled ||
+      (IsScript && (Kind != FileDetail::None || Path.ends_with(".in")));
   if (isNamed(Path))
-    Add(FileClass::Data, "a string literal or a test command names it");
+    Add(FileClass::Data, FileDetail::Named);
   else if (isInTestDataFolder(Path))
-    Add(FileClass::Data, "it is in a folder of test data");
+    Add(FileClass::Data, FileDetail::InTestDataFolder);
   else if (IsExplained)
     return File;
-  else if (Kind.empty())
+  else if (Kind == FileDetail::None)
     Add(FileClass::Data);
   else if (isInTestFolder(Path))
-    Add(FileClass::Data, "it is in a test folder");
+    Add(FileClass::Data, FileDetail::InTestFolder);
   else if (isInNamedFolder(Path))
-    Add(FileClass::Data, "a string literal or a test command names its folder");
+    Add(FileClass::Data, FileDetail::InNamedFolder);
   else
     Add(FileClass::Inert, Kind);
   return File;

@@ -62,19 +62,19 @@ bool isSourceOrHeader(StringRef Path) {
                  ".h++ .inl .ipp .tpp .tcc .m .mm .s .asm");
 }
 
-StringRef inertKind(StringRef Path) {
+FileDetail inertKind(StringRef Path) {
   StringRef Name = nameOf(Path), Extension = path::extension(Name);
   if (isBuildSystemFile(Path))
-    return "a file of another build";
+    return FileDetail::OtherBuild;
   if (isSourceOrHeader(Path))
-    return "a source that this build does not compile";
+    return FileDetail::UncompiledSource;
   if (hasFolder(Path, ".github .gitlab .circleci .buildkite .azure-pipelines "
                       ".ci") ||
       Name.starts_with("azure-pipelines") ||
       isAmong(Name, ".gitlab-ci.yml .travis.yml .appveyor.yml appveyor.yml "
                     ".cirrus.yml .drone.yml Jenkinsfile codecov.yml "
                     ".codecov.yml .readthedocs.yml .readthedocs.yaml"))
-    return "a CI file";
+    return FileDetail::CiFile;
   if (hasFolder(Path, ".vscode .idea .vs .devcontainer") ||
       Path.contains(".cache/clangd/") ||
       isAmong(Name, ".gitignore .gitattributes .gitmodules .gitkeep .mailmap "
@@ -82,15 +82,15 @@ StringRef inertKind(StringRef Path) {
                     ".clang-tidy .clangd .pre-commit-config.yaml CODEOWNERS "
                     "OWNERS compile_commands.json .DS_Store") ||
       isAmong(Extension, ".swp .swo .orig .rej .natvis") || Name.ends_with("~"))
-    return "editor or repository metadata";
+    return FileDetail::Metadata;
   if (isAmong(Extension, ".md .markdown .rst .adoc .dox") ||
       hasFolder(Path, "doc docs documentation") ||
       (isAmong(Extension, " .txt") &&
        isAmong(path::stem(Name).split('-').first,
                "README LICENSE LICENCE COPYING NOTICE AUTHORS CONTRIBUTORS "
                "CONTRIBUTING CHANGELOG CHANGES NEWS TODO INSTALL Doxyfile")))
-    return "documentation";
-  return "";
+    return FileDetail::Documentation;
+  return FileDetail::None;
 }
 
 static bool isPlainTestFolder(StringRef Path) {

@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_SNAPSHOT_FILEKINDS_H
 #define TIA_SELECTOR_SNAPSHOT_FILEKINDS_H
 
-#include "support/Basics.h"
+#include "selector/model/ClassifiedFile.h"
 
 namespace tia {
 
@@ -13,9 +13,8 @@ bool isSourceOrHeader(StringRef Path);
 /// A preset, a package manifest or a lock file.
 bool setsUpBuild(StringRef Path);
 
-/// What kind of file it is, if compiled tests do not read such files: for
-/// example "documentation". Else empty.
-StringRef inertKind(StringRef Path);
+/// What kind of file it is, if compiled tests do not read such files.
+FileDetail inertKind(StringRef Path);
 
 /// Below a folder such as `tests` or `testdata`.
 bool isInTestFolder(StringRef Path);

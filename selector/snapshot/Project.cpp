@@ -1,14 +1,11 @@
 #include "selector/snapshot/Project.h"
 #include "indexer/systems/CTestPresets.h"
-#include "selector/graph/Graphs.h"
 #include "selector/snapshot/FileKinds.h"
 #include "selector/snapshot/RevisionBaseline.h"
 #include "selector/snapshot/SnapshotCodec.h"
 #include "selector/snapshot/Unmatched.h"
 #include "support/Files.h"
-#include "support/Parallel.h"
 #include <filesystem>
-#include <thread>
 
 namespace tia {
 
@@ -96,39 +93,35 @@ Expected<Baseline> Project::baseline(const BaselineChoice &Choice) {
 }
 
 SelectOptions Project::selectOptions() {
-  SelectOptions How{layout(),
-                    [this](StringRef Path) { return Paths.display(Path); }};
+  SelectOptions How{layout()};
   How.Way = Options.Way;
   How.Traces = Traces.Tests.empty() ? nullptr : &Traces;
-  How.Layers = Layers.get();
+
   How.StaleHelpers = [this] { return staleHelpers(); };
   return How;
 }
 
-Strings Project::warnings() const {
-  Strings Found = unmatchedPatterns(
+std::vector<Note> Project::warnings() const {
+  std::vector<Note> Found = unmatchedPatterns(
       Config, Now, layout(),
       Options.coversAllTests() ? Coverage::AllTests : Coverage::SomeTests);
-  llvm::append_range(Found, Reader.Parsed.notes());
+  for (const std::string &Text : Reader.Parsed.notes())
+    Found.push_back({NoteKind::Quoted, Text});
   for (const Program &P : Now.Programs)
     if (!P.UnusedCases.empty() && Options.coversAllTests())
-      Found.push_back(Paths.display(P.Path) + " lists " +
-                      counted(P.UnusedCases.size(), "test") +
-                      " that no entry runs, such as " + P.UnusedCases.front() +
-                      ". Check the filters of its entries.");
+      Found.push_back({.Kind = NoteKind::UnusedCases,
+                       .Subject = P.Path,
+                       .Current = P.UnusedCases});
   if (!Traces.Problem.empty())
-    Found.push_back(Traces.Problem);
+    Found.push_back({NoteKind::Quoted, Traces.Problem});
   if (Options.UsesTraces && !Options.TraceMapPath.empty() &&
       !statusOf(traceMapPath()))
-    Found.push_back("the trace map " + traceMapPath() +
-                    " does not exist, so the static graph decides.");
+    Found.push_back({NoteKind::MissingTraceMap, traceMapPath()});
   if (statusOf(Paths.absolute(".tia.yml")))
-    Found.emplace_back(".tia.yml is not read. Rename it to .tia.yaml.");
+    Found.push_back({NoteKind::MisnamedSettings, ".tia.yml"});
   if (!Memos.Problem.empty())
     Found.push_back(
-        "The index " + Paths.display(Paths.portable(Memos.Path)) +
-        " cannot be used: " + Memos.Problem +
-        ". That only costs time; it is a cache, and safe to delete.");
+        {NoteKind::UnusableIndex, Paths.portable(Memos.Path), Memos.Problem});
   return Found;
 }
 
@@ -136,53 +129,38 @@ Selection Project::select(const Baseline &Base,
                           const SelectOptions &How) const {
   Selection Result = selectTests(Now, Base, Config, How);
   llvm::append_range(Result.Notes, warnings());
-  if (Layers)
-    Layers->prune();
-  return Result;
-}
 
-void Project::storeLayers() const {
-  if (!Layers)
-    return;
-  Layout Places = layout();
-  Graphs Maker(surroundingsOf(Now, Config, Places), Layers.get());
-  inParallel(Now.Programs.size(), GraphThreads, [&](size_t I) {
-    if (const Program &P = Now.Programs[I]; P.IsUnderTest && P.Problem.empty())
-      Maker.prepare(P);
-  });
-  Layers->prune();
+  return Result;
 }
 
 Selection Project::listAll() const {
-  Selection Result{.Notes = warnings(), .Way = Options.Way};
-  for (const Program &P : Now.Programs) {
+  Selection Result = listTestsOf(Now);
+  Result.Notes = warnings();
+  Result.Way = Options.Way;
+  for (const Program &P : Now.Programs)
     if (P.IsUnderTest && !P.Problem.empty())
-      Result.Notes.push_back(P.Problem);
-    for (const TestCase &Test : P.Tests)
-      Result.Tests.push_back({&P, &Test});
-  }
+      Result.Notes.push_back({NoteKind::Quoted, P.Problem});
   return Result;
 }
 
-Expected<Strings> Project::saveSnapshot(StringRef File, History Results) const {
-  Strings Notes;
-  size_t Programs = 0, Tests = 0;
+Expected<std::vector<Note>> Project::saveSnapshot(StringRef File,
+                                                  History Results) const {
+  std::vector<Note> Notes;
+  size_t Programs = 0;
   for (const Program &P : Now.Programs) {
     Programs += P.IsUnderTest && !P.isScript();
-    Tests += P.Tests.size();
+
     if (P.IsUnderTest && !P.Problem.empty())
-      Notes.push_back(P.Problem);
+      Notes.push_back({NoteKind::Quoted, P.Problem});
   }
   if (Programs > 0 && Notes.size() >= Programs)
-    return failure(Notes.front());
+    return failure(Notes.front().Subject);
   Snapshot Saved = Now;
   Saved.Results = std::move(Results);
   if (Error Failed = tia::saveSnapshot(Saved, File))
     return Failed;
   llvm::append_range(Notes, warnings());
-  Notes.push_back("Saved " + counted(Tests, "test") + " and " +
-                  counted(unitsOf(Now).size(), "unit") + " to " + File.str() +
-                  ".");
+
   return Notes;
 }
 
@@ -210,7 +188,7 @@ Error Project::saveAsLastRun(History Results,
   if (wasRebuilt())
     return failure("a program was rebuilt while its tests ran, so this run is "
                    "not saved. Run again.");
-  std::jthread Beside([this] { storeLayers(); });
+
   Snapshot Saved = Now;
   Saved.Results = std::move(Results);
   for (Program &P : Saved.Programs)

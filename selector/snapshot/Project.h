@@ -5,7 +5,6 @@
 #include "indexer/scan/BinaryReader.h"
 #include "indexer/scan/Extraction.h"
 #include "indexer/scan/FileScan.h"
-#include "selector/graph/LayerStore.h"
 #include "selector/select/Selection.h"
 #include "selector/snapshot/Revision.h"
 #include <set>
@@ -34,8 +33,7 @@ struct ProjectOptions {
   /// If empty, TraceMapFile in the root.
   std::string TraceMapPath;
   bool UsesTraces = true;
-  /// Only for a program of tia's own, since that tells which tia it is.
-  bool StoresLayers = false;
+
   Sequel Next = Sequel::Other;
 
   bool coversAllTests() const {
@@ -81,17 +79,16 @@ public:
   Selection select(const Baseline &Base, const SelectOptions &How) const;
   /// Every test, with no decision yet, and the warnings.
   Selection listAll() const;
-  Strings warnings() const;
+  std::vector<Note> warnings() const;
 
   /// As the user would spell it.
   std::string traceMapPath() const;
   /// Whether a program under test has been replaced since the survey.
   bool wasRebuilt() const;
 
-  /// Makes the next comparison with the present state quicker.
-  void storeLayers() const;
   /// Gives notes for the user. Fails if the file could never narrow anything.
-  Expected<Strings> saveSnapshot(StringRef File, History Results) const;
+  Expected<std::vector<Note>> saveSnapshot(StringRef File,
+                                           History Results) const;
   /// The tests that Chosen skips, although they have not run on this code here.
   std::set<TestId> unprovenTests(const Selection &Chosen,
                                  const BaselineChoice &Choice);
@@ -125,8 +122,7 @@ private:
   std::vector<FileState> scan();
 
   BuildContents Contents;
-  /// May be null.
-  std::unique_ptr<LayerStore> Layers;
+
   std::vector<const BuiltBinary *> UnderTest;
   std::vector<const BuiltBinary *> Helpers;
   std::once_flag HasCheckedHelpers;

@@ -1,6 +1,7 @@
 // The part of Project that reads the present build into a snapshot.
 #include "indexer/scan/Staleness.h"
 #include "selector/frameworks/Framework.h"
+#include "selector/snapshot/FileClasses.h"
 #include "selector/snapshot/GraphInputs.h"
 #include "selector/snapshot/Project.h"
 #include "selector/snapshot/SnapshotCodec.h"
@@ -330,10 +331,6 @@ Error Project::survey() {
   // A comparison must see the files that the programs write as they start.
   if (Options.Next != Sequel::RunAll)
     Now.Files = scan();
-  if (std::optional<FileStatus> Self = statusOf("/proc/self/exe");
-      Self && Options.StoresLayers && needsRecords(Options.Way))
-    Layers = std::make_unique<LayerStore>(Paths.BuildDirectory + "/.tia/layers",
-                                          Self->Stamp, Now);
   Memos.flush();
   Memos.prune(Rules->Outputs);
   return Error::success();

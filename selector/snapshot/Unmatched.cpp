@@ -1,12 +1,11 @@
 #include "selector/snapshot/Unmatched.h"
-#include "selector/graph/Layer.h"
+#include "selector/graph/Subgraph.h"
 #include "selector/graph/SymbolNames.h"
-#include <set>
 
 namespace tia {
 
-Strings unmatchedPatterns(const Settings &Config, const Snapshot &Now,
-                          const Layout &Places, Coverage Tests) {
+std::vector<Note> unmatchedPatterns(const Settings &Config, const Snapshot &Now,
+                                    const Layout &Places, Coverage Tests) {
   using llvm::any_of;
   std::vector<const Record *> Units = unitsOf(Now);
   auto MatchesFile = [&](const Glob &G) {
@@ -30,37 +29,31 @@ Strings unmatchedPatterns(const Settings &Config, const Snapshot &Now,
     });
   };
 
-  std::set<std::tuple<std::string, unsigned, std::string>> Found;
-  auto Check = [&](const Patterns &List, auto Matches, StringRef Thing) {
+  std::vector<Note> Found;
+  auto Check = [&](const Patterns &List, auto Matches, NoteKind Kind) {
     for (const Pattern &P : List)
       if (!Matches(P))
-        Found.emplace(SettingsFile, P.Line,
-                      "`" + P.text() + "` matches no " + Thing.str());
+        Found.push_back({Kind, P.text(), "", SettingsFile.str(), P.Line});
   };
-  Check(Config.Global, MatchesFile, "file");
-  Check(Config.Ignore, MatchesFile, "file");
-  Check(Config.AlwaysRun, MatchesTest, "test");
+  Check(Config.Global, MatchesFile, NoteKind::MatchesNoFile);
+  Check(Config.Ignore, MatchesFile, NoteKind::MatchesNoFile);
+  Check(Config.AlwaysRun, MatchesTest, NoteKind::MatchesNoTest);
   for (const Dependency &Declared : Config.Depends) {
-    Check(Declared.Tests, MatchesTest, "test");
-    Check(Declared.Files, MatchesFile, "file");
+    Check(Declared.Tests, MatchesTest, NoteKind::MatchesNoTest);
+    Check(Declared.Files, MatchesFile, NoteKind::MatchesNoFile);
   }
-  Check(Config.CompositionRoots, MatchesSymbol, "function");
-  Check(Config.IgnoreSymbols, MatchesSymbol, "symbol");
+  Check(Config.CompositionRoots, MatchesSymbol, NoteKind::MatchesNoFunction);
+  Check(Config.IgnoreSymbols, MatchesSymbol, NoteKind::MatchesNoSymbol);
   for (const Record *Unit : Units)
-    for (const Marker &M : Unit->Markers) {
-      if (M.Kind != MarkerKind::File && M.Kind != MarkerKind::Glob)
-        continue;
-      const Symbol &S = Unit->Symbols[M.Symbol];
-      if (auto G = llvm::expectedToOptional(globOf(M)); G && !MatchesFile(*G))
-        Found.emplace(Unit->Files[S.File].Path, S.Line,
-                      "`" + M.Argument + "` matches no file");
-    }
+    for (const Marker &M : Unit->Markers)
+      if (M.Kind == MarkerKind::File || M.Kind == MarkerKind::Glob)
+        if (auto G = llvm::expectedToOptional(globOf(M)); G && !MatchesFile(*G))
+          Found.push_back(noteAbout(NoteKind::MatchesNoFile, M, *Unit));
 
-  Strings Warnings;
-  for (const auto &[File, Line, Text] : Found)
-    Warnings.push_back(
-        (File + ":" + Twine(Line) + ": warning: " + Text + ".").str());
-  return Warnings;
+  std::ranges::sort(Found, {}, [](const Note &N) {
+    return std::tie(N.File, N.Line, N.Subject);
+  });
+  return Found;
 }
 
 } // namespace tia

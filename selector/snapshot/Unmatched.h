@@ -2,7 +2,9 @@
 #ifndef TIA_SELECTOR_SNAPSHOT_UNMATCHED_H
 #define TIA_SELECTOR_SNAPSHOT_UNMATCHED_H
 
-#include "selector/snapshot/FileClasses.h"
+#include "selector/model/Layout.h"
+#include "selector/model/Reason.h"
+#include "selector/model/Settings.h"
 
 namespace tia {
 
@@ -13,8 +15,8 @@ enum class Coverage : uint8_t {
 };
 
 /// One warning for each, with its file and line.
-Strings unmatchedPatterns(const Settings &Config, const Snapshot &Now,
-                          const Layout &Places, Coverage Tests);
+std::vector<Note> unmatchedPatterns(const Settings &Config, const Snapshot &Now,
+                                    const Layout &Places, Coverage Tests);
 
 } // namespace tia
 

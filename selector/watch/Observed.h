@@ -15,9 +15,6 @@ enum class PathState : uint8_t {
   Output
 };
 
-/// By Record::Key, the probes of each unit that was loaded.
-using ProbesByUnit = std::map<Hash, std::vector<Probe>>;
-
 /// Paths are absolute, and only their last part can be a symbolic link.
 struct Observed {
   void add(Observed More);

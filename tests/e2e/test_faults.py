@@ -58,38 +58,6 @@ def test_index_is_only_a_cache(project, how):
     assert any("index.db cannot be used" in note for note in answer["notes"]) == (how != "deleted")
 
 
-@pytest.mark.parametrize("how", ["emptied", "overwritten", "folders", "no folder"])
-def test_layers_are_only_a_cache(project, how):
-    folder = project.start(SMALL).edit().build / ".tia/layers"
-    expected = project.affected()
-    before, now = folder.iterdir()
-    if how == "emptied":
-        now.write_bytes(b"")
-        before.write_bytes(b"")
-    elif how == "overwritten":
-        # Taken at its word, this would hide the edit.
-        shutil.copy(before, now)
-    elif how == "folders":
-        for layer in before, now:
-            layer.unlink()
-            (layer / "inside").mkdir(parents=True)
-    else:
-        shutil.rmtree(folder)
-        folder.write_text("a file")
-    assert names(expected) == BROKEN and project.affected() == expected
-
-
-def test_layers_do_not_pile_up(project):
-    folder = project.write(SMALL).make().build / ".tia/layers"
-    project.tia("run", "--all")
-    first, = folder.iterdir()
-    written = first.stat().st_mtime_ns
-    for factor in range(3, 6):
-        project.write(SMALL.replace("{{2|3}}", str(factor))).make()
-        assert names(project.ask("affected")) == BROKEN
-        assert len(list(folder.iterdir())) == 2 and first.stat().st_mtime_ns == written
-
-
 def test_foreign_code_gains_a_header(project):
     project.start("foreign: old.c\n" + SMALL + "--- old.c\nint old;\n--- size.inc\nint size = 1;\n")
     for text, is_compiled in [("int old;", False), ('#include "size.inc"', True)]:

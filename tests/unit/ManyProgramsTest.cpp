@@ -1,7 +1,7 @@
-// Programs that share libraries are judged at once, on shared layers. Each must
-// get the answer that it would get alone.
-#include "selector/graph/Graphs.h"
-#include "selector/graph/Spread.h"
+// Programs that share libraries are judged at once, on shared subgraphs. Each
+// must get the answer that it would get alone.
+#include "selector/report/Reasons.h"
+#include "selector/select/Fingerprint.h"
 #include "tests/unit/Model.h"
 #include <gtest/gtest.h>
 #include <random>
@@ -82,7 +82,7 @@ Strings reasonsFor(const Snapshot &Now, const Snapshot &Before) {
   Strings Reasons;
   for (const Decision &Test :
        selectTests(Now, {"base", {Before}}, Settings(), {}).Tests)
-    Reasons.push_back((Test.IsSelected ? "+ " : "- ") + Test.Reason);
+    Reasons.push_back((Test.IsSelected ? "+ " : "- ") + describe(Test.Why, {}));
   return Reasons;
 }
 
@@ -106,26 +106,47 @@ TEST(ManyPrograms, EachGetsTheAnswerOfItsOwn) {
   EXPECT_GT(BehindGates, 50U);
 }
 
-TEST(ManyPrograms, AncestryOfAGoalLosesNoWayToIt) {
+std::vector<Fingerprint> fingerprintsOf(const Snapshot &State) {
   const Settings Config;
+  const Layout Places;
+  GraphCache Graphs(Config, Places);
+  Fingerprinter Prints(State, Graphs);
+  std::vector<Fingerprint> All;
+  for (const Program &P : State.Programs)
+    llvm::append_range(All, Prints.ofTests(P));
+  return All;
+}
+
+TEST(ManyPrograms, FingerprintsDifferExactlyForTheSelected) {
   for (unsigned Seed = 0; Seed < 5; ++Seed) {
-    Snapshot State = RandomBuild(Seed).snapshot();
-    Graphs Maker({Config});
-    // Any two programs can share a stack, and must not see each other there.
-    for (auto [A, B] :
-         llvm::zip(State.Programs, llvm::drop_begin(State.Programs))) {
-      auto [First, Second] = Maker.of(A, State, B, State, StartUpView::Whole);
-      Graph Alone = Maker.of(A, State, StartUpView::Whole);
-      for (const Graph *Code : {&First, &Second, &Alone}) {
-        Spread Everywhere(*Code);
-        Everywhere.runFrom(Code->Tests);
-        Code->forEachNode([&](NodeId Goal) {
-          Spread Narrow(*Code, Goal);
-          Narrow.runFrom(Code->Tests);
-          ASSERT_EQ(Narrow.at(Goal), Everywhere.at(Goal)) << "seed " << Seed;
-        });
-      }
-    }
+    RandomBuild Build(Seed);
+    Snapshot Base = Build.snapshot();
+    Build.edit();
+    Snapshot Current = Build.snapshot();
+    Selection Chosen = selectTests(Current, {"base", {Base}}, Settings(), {});
+    for (auto [Test, Was, Is] : llvm::zip_equal(
+             Chosen.Tests, fingerprintsOf(Base), fingerprintsOf(Current)))
+      ASSERT_EQ(Test.IsSelected, Was.Value != Is.Value) << "seed " << Seed;
+  }
+}
+
+TEST(ManyPrograms, FingerprintIsTheSumOfItsLeavesInAnyBatch) {
+  Model Code;
+  for (int I = 0; I < 150; ++I)
+    Code.define("f" + std::to_string(I), I, "f" + std::to_string(I / 2))
+        .test("T" + std::to_string(I), "f" + std::to_string(I));
+  Snapshot State = Code.snapshot();
+  const Program &Subject = State.Programs[0];
+  const Settings Config;
+  const Layout Places;
+  GraphCache Graphs(Config, Places);
+  Fingerprinter Prints(State, Graphs);
+  ProgramGraph Graph = Graphs.graphOf(Subject, State, finestView(Subject));
+  for (auto [Position, Whole] : llvm::enumerate(Prints.ofTests(Subject))) {
+    Digest Sum;
+    for (const Leaf &Own : Prints.leavesOf(Subject, &Graph, Position))
+      Sum += Own.Value;
+    ASSERT_EQ(Sum.hex(), Whole.Value.hex()) << "test " << Position;
   }
 }
 

@@ -8,12 +8,6 @@ Model &Model::unit(StringRef File) {
   return *this;
 }
 
-Model &Model::hashVersion(uint32_t Version) {
-  for (Record &Unit : Units)
-    Unit.HashVersion = Version;
-  return *this;
-}
-
 SymbolIndex Model::indexOf(StringRef Name) {
   if (Units.empty())
     unit("main.cpp");

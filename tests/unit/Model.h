@@ -19,10 +19,12 @@ public:
   Model &marker(StringRef Function, MarkerKind Kind, StringRef Argument = "");
   Model &foreign(ForeignObject Object);
   Model &file(StringRef Path, Hash Content);
-  /// Of all units so far.
-  Model &hashVersion(uint32_t Version);
 
   Record &lastUnit() { return Units.back(); }
+  Record &unitNamed(StringRef File) {
+    return *llvm::find_if(
+        Units, [&](const Record &Unit) { return Unit.mainFile() == File; });
+  }
   Symbol &symbol(StringRef Name) {
     return lastUnit().Symbols.edit()[indexOf(Name)];
   }

@@ -1,3 +1,4 @@
+#include "selector/report/Summary.h"
 #include "tests/unit/Model.h"
 #include "tests/unit/Must.h"
 #include "llvm/ADT/StringExtras.h"
@@ -35,8 +36,10 @@ protected:
   }
 
   bool notes(StringRef Text) const {
-    return StringRef(llvm::join(Result.Notes, "\n")).contains(Text);
+    return StringRef(llvm::join(notesOf(Result, {}), "\n")).contains(Text);
   }
+
+  std::string summary() const { return summaryOf(Result, {}); }
 
   Model Old, New;
   Snapshot Now;
@@ -45,16 +48,16 @@ protected:
 
 TEST_F(Selecting, NothingChanged) {
   EXPECT_EQ(selected(), "");
-  EXPECT_EQ(Result.Reason, "nothing changed");
+  EXPECT_EQ(summary(), "nothing changed");
 }
 
 TEST_F(Selecting, ChangeSelectsWhatReachesItAndKeepsTheChain) {
   New.define("leaf", 2);
   EXPECT_EQ(selected(), "A");
-  EXPECT_EQ(Result.Reason, "1 function changed");
+  EXPECT_EQ(summary(), "1 function changed");
   Strings Chain;
   for (const Step &Link : Result.Tests[0].Chain)
-    Chain.push_back(Link.What);
+    Chain.push_back(Link.Name);
   EXPECT_EQ(Chain, (Strings{"A", "a", "leaf"}));
 }
 
@@ -161,29 +164,7 @@ TEST_F(Selecting, AnotherCompilerFallsBack) {
   New.lastUnit().Compiler = "Clang 22.1.0";
   EXPECT_EQ(selected(), "A B Reads");
   EXPECT_TRUE(Result.RunAll);
-  EXPECT_TRUE(StringRef(Result.Reason).contains("Clang 22.1.0"));
-}
-
-TEST_F(Selecting, OnlyHashesOfOneVersionAreCompared) {
-  Old.hashVersion(1);
-  New.hashVersion(1).define("b", 2);
-  EXPECT_EQ(selected(), "B");
-
-  New.lastUnit().HashVersion = 2;
-  EXPECT_EQ(selected(), "A B Reads");
-  EXPECT_TRUE(Result.RunAll);
-  EXPECT_TRUE(
-      StringRef(Result.Reason)
-          .contains("the baseline has hash version 1, and this build 1 and 2"));
-  EXPECT_TRUE(StringRef(Result.Reason).contains("Rebuild from scratch"));
-
-  commit();
-  New.define("leaf", 2);
-  EXPECT_EQ(selected(), "A");
-
-  New.hashVersion(2);
-  EXPECT_EQ(selected(), "A B Reads");
-  EXPECT_TRUE(StringRef(Result.Reason).contains("Take a new snapshot"));
+  EXPECT_TRUE(StringRef(summary()).contains("Clang 22.1.0"));
 }
 
 TEST_F(Selecting, LineNumbersByTheSetting) {
@@ -231,6 +212,65 @@ TEST_F(Selecting, CompositionRoot) {
   commit();
   New.define("b", 2, "leaf");
   EXPECT_EQ(selected(), "B");
+}
+
+TEST_F(Selecting, EqualCopyOfALocalIsNoChange) {
+  New.define("leaf", 1, "helper", Inline).define("helper", 1, "", Local);
+  commit();
+  New.unit("more.cpp")
+      .define("helper", 1, "", Local)
+      .define("leaf", 1, "helper", Inline);
+  EXPECT_EQ(selected(), "");
+  New.symbol("helper").Body = 2;
+  EXPECT_EQ(selected(), "A");
+}
+
+TEST_F(Selecting, LocalsOfOneNameSwapBodies) {
+  auto Define = [](Model &In, Hash First, Hash Second) {
+    In.unit("c.cpp")
+        .define("helper", First, "", Local)
+        .define("c", 1, "helper");
+    In.unit("d.cpp")
+        .define("helper", Second, "", Local)
+        .define("d", 1, "helper")
+        .test("C", "c d");
+  };
+  Define(Old, 1, 2);
+  Define(New, 2, 1);
+  EXPECT_EQ(selected(), "C");
+}
+
+TEST_F(Selecting, FirstCopyOfAFrameworksInlineFunctionIsNoChange) {
+  New.foreign({"/usr/lib/libgtest.a(all.o)", 1, {"size"}, {}, {}, true});
+  commit();
+  New.define("size", 1, "count", Inline).symbol("size").Line = 0;
+  New.define("count", 1, "", Inline).symbol("count").Line = 0;
+  EXPECT_EQ(selected(), "");
+  // The linker may give the framework this copy.
+  commit();
+  New.symbol("count").Body = 2;
+  EXPECT_EQ(selected(), "A B Reads");
+}
+
+TEST_F(Selecting, InlineCopyGetsOptionsThatOtherUnitsHave) {
+  New.unit("fast.cpp").define("other", 1, "", Inline).lastUnit().Options = {
+      "-O2"};
+  New.unit("slow.cpp").define("other", 1, "", Inline);
+  New.unit("moved.cpp").define("copy", 1, "", Inline);
+  New.unit("user.cpp").test("C", "copy");
+  Old = New;
+  New.unitNamed("moved.cpp").Options = {"-O2"};
+  EXPECT_EQ(selected(), "C");
+}
+
+TEST_F(Selecting, LeafThatComesOrGoesIsNamed) {
+  New.foreign({"/usr/lib/libm.so.6", 1, {"sin"}});
+  EXPECT_EQ(selected(), "A B Reads");
+  EXPECT_EQ(Result.Tests[0].Why.Kind, Cause::NodeNowReached);
+  EXPECT_EQ(Result.Tests[0].Why.Subject, "/usr/lib/libm.so.6");
+  std::swap(Old, New);
+  EXPECT_EQ(selected(), "A B Reads");
+  EXPECT_EQ(Result.Tests[0].Why.Kind, Cause::NodeNoLongerReached);
 }
 
 TEST_F(Selecting, DeepChainNeedsNoStack) {

@@ -1,0 +1,100 @@
+// Which tests run, and why.
+#ifndef TIA_SELECTOR_MODEL_SELECTION_H
+#define TIA_SELECTOR_MODEL_SELECTION_H
+
+#include "selector/model/Reason.h"
+#include "selector/model/Snapshot.h"
+#include "selector/model/Strategy.h"
+#include <optional>
+
+namespace tia {
+
+/// One link of the chain from a test to a change.
+struct Step {
+  NodeKind Kind = NodeKind::Symbol;
+  /// As in Reason::Subject.
+  std::string Name;
+  /// Empty if it has no place in the project's sources.
+  std::string File;
+  uint32_t Line = 0;
+  /// Part of a test framework or the standard library, or made by the compiler.
+  bool IsMachinery = false;
+  /// The test was seen to enter or open it.
+  bool IsTraced = false;
+};
+
+enum class CodeKind : uint8_t { Assembly, Foreign, Function, Link, Variable };
+
+struct SymbolChange {
+  std::string File;
+  uint32_t Line = 0;
+  /// As in Reason::Subject.
+  std::string Name;
+  CodeKind Kind = CodeKind::Function;
+  Edit What = Edit::Changed;
+  auto operator<=>(const SymbolChange &) const = default;
+};
+
+/// What a decision rests on.
+enum class Evidence : uint8_t {
+  Static,
+  /// The static graph, since the map has no entry that holds.
+  StaleTrace,
+  Trace
+};
+
+/// Points into the current snapshot.
+struct Decision {
+  const Program *Owner = nullptr;
+  const TestCase *Test = nullptr;
+  bool IsSelected = false;
+  Reason Why;
+  /// Only on request, and only where code leads to the change.
+  std::vector<Step> Chain;
+  Evidence Basis = Evidence::Static;
+
+  TestId id() const { return {Owner->Path, Test->Name}; }
+  /// Replaces all that was decided before.
+  void select(Reason Because) {
+    *this = {Owner, Test, true, std::move(Because)};
+  }
+};
+
+struct Selection {
+  /// tia could not narrow anything down.
+  bool RunAll = false;
+  /// The one reason for all tests, if there is one. Otherwise a report sums up
+  /// Symbols and Files.
+  std::optional<Reason> Summary;
+  /// Every test, selected or not, sorted by program and name.
+  std::vector<Decision> Tests;
+  /// A report adds those that follow from the other fields.
+  std::vector<Note> Notes;
+  std::vector<SymbolChange> Symbols;
+  std::vector<ClassifiedFile> Files;
+  Strategy Way = Strategy::Symbol;
+  /// Counted from 1. Both are 0 unless it was cut down to one shard.
+  unsigned ShardIndex = 0, ShardCount = 0;
+
+  size_t countSelected() const {
+    return llvm::count_if(Tests,
+                          [](const Decision &D) { return D.IsSelected; });
+  }
+  /// Those that the static graph alone would select.
+  size_t countSkippedByTrace() const {
+    return llvm::count_if(Tests, [](const Decision &D) {
+      return D.Why.Unless == Exemption::Trace;
+    });
+  }
+  /// On the user's request, so not a fall-back.
+  void selectAll() {
+    RunAll = false;
+    Summary = {Cause::AllRequested};
+    for (Decision &Test : Tests)
+      Test.select(*Summary);
+  }
+};
+
+} // namespace tia
+
+#endif

@@ -1,0 +1,33 @@
+// What selects a test although its fingerprint may be the same: a changed file,
+// binary or inline copy that it may use.
+#ifndef TIA_SELECTOR_SELECT_POSSIBLEUSES_H
+#define TIA_SELECTOR_SELECT_POSSIBLEUSES_H
+
+#include "selector/select/Changes.h"
+#include "selector/select/GraphDiff.h"
+
+namespace tia {
+
+/// The code that counts as changed whatever the fingerprints say.
+ChangedNodes suspectCode(const Changes &Delta, const ProgramGraph &Code,
+                         const GraphDiff &Diff);
+
+/// Adds the escapes and the declarations through which a change can be used.
+void addSuspectUses(Changes &Delta, const ProgramPair &Pair,
+                    ChangedNodes &Suspects);
+/// Whether that might add any for a program without markers. It needs no graph.
+bool mayUseChanges(Changes &Delta, const Program &Subject);
+
+/// Which of Tests lead to one of Suspects. They are positions in
+/// Program::Tests.
+std::vector<bool> reachSuspects(const ProgramGraph &Code,
+                                ArrayRef<size_t> Tests,
+                                const ChangedNodes &Suspects);
+
+/// The decision about a script, which has no code that tia can see.
+Reason reasonForScript(Changes &Delta, const Program &Owner,
+                       const TestCase &Test);
+
+} // namespace tia
+
+#endif
