@@ -40,6 +40,9 @@ struct SourceFacts {
   /// By the factKey of a test framework's function: the arguments that are
   /// always line numbers when it is called with them.
   llvm::StringMap<std::set<uint64_t>> AssertionLines;
+  /// Assertions' own text, where a macro has put its position into it. Each
+  /// leads to that text without the file's name.
+  llvm::StringMap<std::string> AssertionTexts;
   /// The vtables that neither a runtime nor a test framework can call through.
   llvm::StringSet<> ClosedTables;
 };

@@ -28,6 +28,14 @@ bool isInNamespace(const Decl &D, std::initializer_list<StringRef> Outermost) {
   return llvm::is_contained(Outermost, Name);
 }
 
+bool isFrameworkHeader(StringRef Path) {
+  StringRef Name = Path.substr(Path.rfind('/') + 1);
+  return Name.starts_with("gtest") || Name.starts_with("gmock") ||
+         Name == "catch.hpp" || Name.starts_with("catch_") ||
+         Name == "doctest.h" || Name == "doctest_fwd.h" ||
+         Path.contains("boost/test/");
+}
+
 /// Whether Callee serves `assert` or a test framework, and takes a line number
 /// to report it. `Return(__LINE__)` and `Values(__LINE__)` pass results.
 bool reportsLine(const FunctionDecl &Callee) {
@@ -42,13 +50,22 @@ bool reportsLine(const FunctionDecl &Callee) {
     return false;
   // Some projects put their own helpers in these namespaces too.
   const SourceManager &Sources = Callee.getASTContext().getSourceManager();
-  StringRef Header = Sources.getFilename(
-      Sources.getExpansionLoc(Callee.getCanonicalDecl()->getLocation()));
-  StringRef Name = Header.substr(Header.rfind('/') + 1);
-  return Name.starts_with("gtest") || Name.starts_with("gmock") ||
-         Name == "catch.hpp" || Name.starts_with("catch_") ||
-         Name == "doctest.h" || Name == "doctest_fwd.h" ||
-         Header.contains("boost/test/");
+  return isFrameworkHeader(Sources.getFilename(
+      Sources.getExpansionLoc(Callee.getCanonicalDecl()->getLocation())));
+}
+
+/// Text without each quoted path that ends in FileName.
+std::string withoutQuotedPaths(StringRef Text, StringRef FileName) {
+  std::string Kept;
+  for (size_t At = 0; (At = Text.find(FileName)) != StringRef::npos;) {
+    StringRef Before = Text.take_front(At);
+    Text = Text.substr(At + FileName.size());
+    // Each level of stringification escapes the quotes once more.
+    bool IsQuoted = Before.contains('"') && Text.ltrim('\\').starts_with("\"");
+    Kept +=
+        IsQuoted ? Before.rsplit('"').first.str() : (Before + FileName).str();
+  }
+  return Kept + Text.str();
 }
 
 class SourceWalk {
@@ -64,6 +81,8 @@ public:
       visit(*Declarations.pop_back_val());
     for (const auto &[Callee, Arguments] : FrameworkCalls)
       noteAssertionLines(*Callee, Arguments);
+    for (StringRef Text : OrdinaryTexts)
+      Facts.AssertionTexts.erase(Text);
     return std::move(Facts);
   }
 
@@ -190,6 +209,7 @@ private:
           Body.Lines.insert(Value);
       } else if (const auto *Text = dyn_cast<clang::StringLiteral>(S)) {
         noteMarker(*Text, Body);
+        noteAssertionText(*Text);
       } else if (const auto *Call = dyn_cast<CallExpr>(S)) {
         noteCall(Call->getDirectCallee(), {Call->getArgs(), Call->getNumArgs()},
                  AssertionLines);
@@ -230,6 +250,38 @@ private:
                         .Case("root", MarkerKind::CompositionRoot)
                         .Default(std::nullopt))
       Body.Markers.emplace_back(*Kind, Argument);
+  }
+
+  /// An assertion keeps its arguments as text, for its message, after macros in
+  /// them were expanded. For `CHECK(GENERATE(1, 2))`, or a lambda with
+  /// assertions of its own, that text holds `__FILE__`, `__LINE__` and local
+  /// names that end in `__COUNTER__`.
+  void noteAssertionText(const clang::StringLiteral &Literal) {
+    StringRef Text = Literal.getBytes();
+    if (!Text.contains('"'))
+      return;
+    if (std::none_of(Literal.tokloc_begin(), Literal.tokloc_end(),
+                     [&](SourceLocation Token) {
+                       return isStringifiedByFramework(Token);
+                     }))
+      return OrdinaryTexts.push_back(Text);
+    PresumedLoc Place = Sources.getPresumedLoc(Literal.getBeginLoc());
+    StringRef Path = Place.isValid() ? Place.getFilename() : "";
+    StringRef Name = Path.substr(Path.rfind('/') + 1);
+    if (Name.empty())
+      return;
+    if (std::string Bare = withoutQuotedPaths(Text, Name); Bare != Text)
+      Facts.AssertionTexts[Text] = std::move(Bare);
+  }
+
+  /// `#` makes its token in scratch space.
+  bool isStringifiedByFramework(SourceLocation Token) const {
+    while (Token.isMacroID() && Sources.isMacroArgExpansion(Token))
+      Token = Sources.getImmediateSpellingLoc(Token);
+    return Token.isMacroID() &&
+           Sources.isWrittenInScratchSpace(Sources.getSpellingLoc(Token)) &&
+           isFrameworkHeader(Sources.getFilename(Sources.getSpellingLoc(
+               Sources.getImmediateExpansionRange(Token).getBegin())));
   }
 
   void noteCall(const FunctionDecl *Callee, ArrayRef<const Expr *> Arguments,
@@ -326,6 +378,8 @@ private:
   llvm::SmallVector<const Stmt *> Statements;
   llvm::DenseSet<const Decl *> Seen;
   llvm::DenseMap<const FunctionDecl *, bool> ReportsLine;
+  /// Equal literals become one in the IR, so these must count in full.
+  std::vector<StringRef> OrdinaryTexts;
   /// The integer arguments of all calls to each function that reportsLine.
   llvm::MapVector<const FunctionDecl *, std::vector<const Expr *>>
       FrameworkCalls;

@@ -1,5 +1,6 @@
 #include "clang-plugin/ir/ConstantHasher.h"
 #include "clang-plugin/ir/Dispatch.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalAlias.h"
@@ -188,6 +189,15 @@ static std::string withoutPositions(StringRef Text, HashStream &Lines) {
 }
 
 void ConstantHasher::addString(Digest &Out, StringRef Text) {
+  // It is only a message. The numbers that matter are in the code as well.
+  if (auto Bare = Facts.AssertionTexts.find(Text);
+      Bare != Facts.AssertionTexts.end()) {
+    std::string Words = Bare->second;
+    erase_if(Words, isDigit);
+    Out.Body.add('t', StringRef(Words));
+    Out.AssertionLines.add(StringRef(Bare->second));
+    return;
+  }
   AllStrings.insert(Text);
   std::string Stable;
   if (Text.contains(" at "))

@@ -2,6 +2,7 @@
 #ifndef TIA_CLANG_PLUGIN_IR_CONSTANTHASHER_H
 #define TIA_CLANG_PLUGIN_IR_CONSTANTHASHER_H
 
+#include "clang-plugin/SourceFacts.h"
 #include "clang-plugin/ir/ShapeHasher.h"
 #include "indexer/record/Symbol.h"
 #include "llvm/ADT/SetVector.h"
@@ -39,8 +40,9 @@ bool isHashedByContent(const llvm::GlobalValue &Global);
 
 class ConstantHasher {
 public:
-  ConstantHasher(ShapeHasher &Shapes, const NameTable &Names)
-      : Shapes(Shapes), Names(Names) {}
+  ConstantHasher(ShapeHasher &Shapes, const NameTable &Names,
+                 const SourceFacts &Facts)
+      : Shapes(Shapes), Names(Names), Facts(Facts) {}
 
   void add(Digest &Out, const llvm::Constant &Root);
   /// Linkage, visibility, section and so on.
@@ -61,6 +63,7 @@ private:
 
   ShapeHasher &Shapes;
   const NameTable &Names;
+  const SourceFacts &Facts;
   /// Constants can nest deeper than the machine's stack allows.
   llvm::SmallVector<const llvm::Constant *> Stack;
   llvm::SetVector<StringRef> AllStrings;

@@ -236,10 +236,29 @@ private:
     return Fits ? Number : nullptr;
   }
 
+  /// Catch2 3 and Boost.Test pass an assertion's text with its length.
+  bool isLengthOfAssertionText(const CallBase &Call, const Use &Argument,
+                               uint64_t Value) const {
+    unsigned Position = Argument.getOperandNo();
+    const auto *Literal =
+        Position > 0 ? dyn_cast<GlobalVariable>(Call.getOperand(Position - 1))
+                     : nullptr;
+    const auto *Data =
+        Literal && isHashedByContent(*Literal)
+            ? dyn_cast<ConstantDataArray>(Literal->getInitializer())
+            : nullptr;
+    return Data && Data->isCString() && Data->getAsCString().size() == Value &&
+           Facts.AssertionTexts.contains(Data->getAsCString());
+  }
+
   bool addAsAssertionLine(const CallBase &Call, const Use &Argument) {
     const ConstantInt *Line = asLine(Argument);
     if (!Line || !isa<GlobalValue>(Call.getCalledOperand()))
       return false;
+    if (isLengthOfAssertionText(Call, Argument, Line->getZExtValue())) {
+      Out.Body.add('T');
+      return true;
+    }
     StringRef Callee = Call.getCalledOperand()->getName();
     // The AST walk skips system headers, and they assert too.
     if (Callee != "__assert_fail" || Argument.getOperandNo() != 2) {

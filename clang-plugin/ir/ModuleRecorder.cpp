@@ -45,7 +45,7 @@ public:
         Calls(Unit), StartUp(startUpCalls(Unit)),
         Tests(findTests(Unit, StartUp)),
         Names(stableNames(Unit, Shapes, Calls, Facts, labelCounters(Tests))),
-        Constants(Shapes, Names) {}
+        Constants(Shapes, Names, Facts) {}
 
   Bodies run(const Strings &FileNames) {
     Symbols.reserve(Names.size());

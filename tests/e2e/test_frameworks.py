@@ -25,7 +25,7 @@ TEMPLATE_TEST_CASE("Breaks for", "", int, long) { CHECK(TestType(parse()) == 1);
 TEST_CASE("Breaks by exit") { CHECK(risky() == 1); }
 TEST_CASE("Breaks by abort") { CHECK(fatal() == 1); }
 TEST_CASE("Prints", "[tag]") { SECTION("a") { CHECK(print() == 1); } SECTION("b") { CHECK_NOTHROW(print()); } }
-TEST_CASE("Generates") { int n = GENERATE(1, 2); CHECK(n >= print()); }
+TEST_CASE("Generates") { CHECK(GENERATE(1, 2) >= print()); }
 TEST_CASE_METHOD(std::string, "Prints in a fixture") { CHECK(print() == 1); }
 TEMPLATE_TEST_CASE("Prints for", "", int, long) { CHECK(TestType(print()) == 1); }
 TEST_CASE("Hidden", "[.]") { FAIL(parse()); }

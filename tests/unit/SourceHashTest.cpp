@@ -1,28 +1,10 @@
 // Pairs of C++ snippets, compiled by the real Clang with the real plugin.
-#include "indexer/platform/ObjectFiles.h"
-#include "indexer/record/RecordCodec.h"
-#include "support/Files.h"
-#include "support/Process.h"
-#include "tests/unit/Must.h"
+#include "tests/unit/Compile.h"
 #include "tests/unit/Pairs.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace tia {
 namespace {
-
-Record compile(const std::string &Source, const std::string &Flags = "") {
-  std::unique_ptr<ScratchFolder> Folder = must(ScratchFolder::create());
-  must(writeAtomically(Folder->Path + "/a.cpp", Source));
-  Command Run{splitWords("-std=c++20 -w -c a.cpp " + Flags), Folder->Path};
-  Run.Words.insert(Run.Words.begin(), {TIA_CLANG, "-fplugin=" TIA_PLUGIN});
-  Outcome Result = must(runProcess(Run));
-  EXPECT_EQ(Result.Output, "") << Source;
-  if (!Result.succeeded())
-    return {};
-  InputFile Object =
-      must(readInputFile(Folder->Path + "/a.o", DebugInformation::Hash));
-  return must(
-      decodeRecord(must(splitFrames(Object.Members[0].Records)).front()));
-}
 
 /// Whether anything that `f` reaches has another name or hash. Flags may be a
 /// pair too.
@@ -90,6 +72,28 @@ TEST(SourceHash, DebugInformationDoesNotCount) {
 TEST(SourceHash, AssertionLinesAreMasked) {
   EXPECT_FALSE(closureDiffers("\n#include <assert.h>\n{{|\n}} int f(int a) { assert(a); return a; }"));
   EXPECT_TRUE(closureDiffers("\n#include <assert.h>\n int f(int a) { assert(a > {{0|1}}); return a; }"));
+}
+
+/// The macros lie in a framework's header, or in one of the project's.
+bool assertionDiffers(const std::string &Header, const std::string &Statement) {
+  std::unique_ptr<ScratchFolder> Folder = must(ScratchFolder::create());
+  must(writeAtomically(Folder->Path + "/" + Header,
+    "void report(const char *, unsigned long = 0); bool generate(const char *, int);\n"
+    "#define PASTE(a, b) a##b\n#define NAME(n) PASTE(local, n)\n"
+    "#define REPORT(e) (e) ? void() : report(#e, sizeof(#e) - 1)\n#define CHECK(e) REPORT(e)\n"));
+  return closureDiffers("\n#include \"" + Folder->Path + "/" + Header + "\"\n#define QUOTE(e) #e\n"
+                        "#define BOTH(e) REPORT(e); report(QUOTE(e))\n" + Statement);
+}
+
+TEST(SourceHash, PositionsInTheTextOfAnAssertionAreMasked) {
+  // The counter gains a digit, so the text gets longer.
+  std::string Moved = "{{|int ten[] = {" + llvm::join(Strings(10, "__COUNTER__"), ",") + "};\n}} int f(int) { ";
+  EXPECT_FALSE(assertionDiffers("catch_macros.hpp", Moved + "CHECK(generate(__FILE__, 1) && [] { int NAME(__COUNTER__); return true; }()); return 0; }"));
+  EXPECT_TRUE(assertionDiffers("catch_macros.hpp", "int f(int) { CHECK(generate(__FILE__, {{1|2}})); return 0; }"));
+  // Anywhere else, the text may be data.
+  std::string Named = "(generate(__FILE__, [] { int NAME(__COUNTER__); return 1; }())); return 0; }";
+  EXPECT_TRUE(assertionDiffers("own.h", Moved + "CHECK" + Named));
+  EXPECT_TRUE(assertionDiffers("catch_macros.hpp", Moved + "BOTH" + Named));
 }
 
 TEST(SourceHash, OtherLinesCountButAreKeptApart) {
