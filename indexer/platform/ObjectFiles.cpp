@@ -10,6 +10,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/Path.h"
 #include <map>
 
 using namespace llvm;
@@ -241,9 +242,6 @@ void forEachDynamicSymbol(const ELFObjectFileBase &File, auto Visit) {
 }
 
 void addLinkedSymbols(const auto &Symbols, StringRef Names, LinkedFile &Out) {
-  StringRef Bytes(reinterpret_cast<const char *>(Symbols.data()),
-                  Symbols.size() * sizeof(Symbols[0]));
-  Out.SymbolLayout = combine(Names.size(), hashOf(Bytes));
   for (const auto &Symbol : Symbols) {
     const char *Name =
         Symbol.st_name < Names.size() ? Names.data() + Symbol.st_name : "";
@@ -304,6 +302,31 @@ Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode) {
     if (Object.HasRecords && !Object.Owner)
       Object.Owner = Owner;
   return Result;
+}
+
+Expected<const InputFile &> InputFiles::read(const std::string &Path) {
+  const auto &Read =
+      Known.get(Path, [&]() -> std::variant<InputFile, std::string> {
+        Expected<InputFile> File = readInputFile(
+            Path, pathBelow(BuildDirectory, Path) ? DebugInformation::Skip
+                                                  : DebugInformation::Hash);
+        if (!File)
+          return toString(File.takeError());
+        if (File->Kind == InputKind::Object)
+          File->Members.front().releaseFile();
+        return std::move(*File);
+      });
+  if (const auto *Problem = std::get_if<std::string>(&Read))
+    return failure(*Problem);
+  return std::get<InputFile>(Read);
+}
+
+ForeignObject foreignMember(const Member &Object, StringRef File) {
+  ForeignObject Code = Object.Code;
+  Code.Name = Object.Name.empty()
+                  ? File.str()
+                  : (File + "(" + sys::path::filename(Object.Name) + ")").str();
+  return Code;
 }
 
 ForeignObject LinkedFile::asForeign() const {

@@ -3,8 +3,10 @@
 #define TIA_INDEXER_PLATFORM_OBJECTFILES_H
 
 #include "indexer/platform/Build.h"
+#include "support/OnceEach.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <optional>
+#include <variant>
 
 namespace llvm::object {
 class ELFObjectFileBase;
@@ -46,6 +48,23 @@ enum class DebugInformation : uint8_t {
 
 Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode);
 
+/// Reads each input of the build's links once. Several threads may use it.
+class InputFiles {
+public:
+  explicit InputFiles(StringRef BuildDirectory)
+      : BuildDirectory(BuildDirectory) {}
+  /// An object by itself comes after Member::releaseFile.
+  Expected<const InputFile &> read(const std::string &Path);
+
+private:
+  std::string BuildDirectory;
+  /// The file, or why it cannot be read.
+  OnceEach<std::string, std::variant<InputFile, std::string>> Known;
+};
+
+/// With the name that it has in a binary. File is portable.
+ForeignObject foreignMember(const Member &Object, StringRef File);
+
 /// An executable or a shared library.
 struct LinkedFile {
   // These two read the dynamic symbols. It has neither name nor hash yet.
@@ -66,8 +85,6 @@ struct LinkedFile {
   /// From the full symbol table, so both are empty after `strip`. Each ends
   /// with a zero byte. Only reading one brings it into memory.
   std::vector<const char *> StrongDefines, SourceFiles;
-  /// Of that table: each symbol's place and size, and where its name is.
-  Hash SymbolLayout = 0;
   /// Variables of shared libraries for which the linker made room here.
   std::vector<StringRef> CopiedVariables;
 };

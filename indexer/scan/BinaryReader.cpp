@@ -1,6 +1,8 @@
 #include "indexer/scan/BinaryReader.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/Path.h"
 
 namespace tia {
 
@@ -17,8 +19,7 @@ void BinaryReader::readAll(ArrayRef<std::pair<std::string, BinaryKind>> Files) {
     if (auto [Known, IsNew] = Binaries.try_emplace(realPath(Path)); IsNew) {
       BuiltBinary &Built = Known->second;
       Built.Path = Known->first();
-      Drafts.push_back({&Built, std::make_shared<Binary>(
-                                    Binary{Paths.portable(Built.Path), Kind})});
+      Drafts.push_back({Built, {Paths.portable(Built.Path), Kind}});
     }
   // Those that are read together are in memory together.
   constexpr size_t Together = 32;
@@ -30,24 +31,25 @@ void BinaryReader::readAll(ArrayRef<std::pair<std::string, BinaryKind>> Files) {
 void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
   inParallel(Drafts.size(), [&](size_t I) {
     Draft &Own = Drafts[I];
-    Own.Status = statusOf(Own.Built->Path);
-    if (Own.Result->Kind == BinaryKind::Archive)
-      return;
-    Error Failed = readLinkedFile(Own.Built->Path).moveInto(Own.File);
-    Own.Problem =
-        toString(Failed ? std::move(Failed)
-                        : splitFrames(Own.File->Records).moveInto(Own.Frames));
+    Own.Status = statusOf(Own.Built.Path);
+    if (Own.Result.Kind != BinaryKind::Archive)
+      Own.Problem = toString(readLinkedFile(Own.Built.Path).moveInto(Own.File));
   });
-  std::vector<Section> Sections;
-  for (Draft &Own : Drafts)
+  std::vector<RecordSection> Sections;
+  for (const Draft &Own : Drafts)
     if (Own.File)
-      Sections.push_back(
-          {Own.Frames, Own.File->Owner, *Own.Result, Own.Problem});
-  addUnits(Sections, Indexing::Offer);
-
+      Sections.push_back({Own.File->Records, Own.File->Owner});
+  // A problem comes up again below, for each file that has it.
+  llvm::consumeError(Records.add(Sections, Indexing::Offer));
   for (Draft &Own : Drafts)
-    if (Own.Result->Kind == BinaryKind::Archive)
-      Own.Problem = toString(readArchive(*Own.Built, *Own.Result));
+    if (Own.Result.Kind == BinaryKind::Archive)
+      Own.Problem = toString(readArchive(Own));
+    else if (Own.File)
+      Own.Problem = toString(
+          Records.unitsIn({Own.File->Records, Own.File->Owner}, Indexing::Offer)
+              .moveInto(Own.Result.Units));
+
+  // The records of stand-ins are made on demand, by one thread.
   inParallel(Drafts.size(), Parsed.all().empty() ? Drafts.size() : 1,
              [&](size_t I) {
                if (Drafts[I].File)
@@ -57,8 +59,8 @@ void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
 }
 
 void BinaryReader::publish(Draft &Own) {
-  BuiltBinary &Built = *Own.Built;
-  Binary &Result = *Own.Result;
+  BuiltBinary &Built = Own.Built;
+  Binary &Result = Own.Result;
   if (!Own.Problem.empty()) {
     Result.Units.clear();
     Built.StoodIn.clear();
@@ -68,14 +70,17 @@ void BinaryReader::publish(Draft &Own) {
                      ". Rebuild it from scratch with this tia's plugin; with "
                      "sccache, set SCCACHE_RECACHE=1.";
   }
-  Built.UnitOrigins.resize(Result.Units.size(), Built.Path);
-  Built.Content = std::move(Own.Result);
-  Own = {};
+  Built.UnitOrigins.resize(Result.Units.size());
+  for (std::string &Origin : Built.UnitOrigins)
+    if (Origin.empty())
+      Origin = Built.Path;
+  Built.Content = std::make_shared<Binary>(std::move(Result));
+  Own.File.reset();
 }
 
 void BinaryReader::addLinkedCode(Draft &Own) {
-  BuiltBinary &Built = *Own.Built;
-  Binary &Result = *Own.Result;
+  BuiltBinary &Built = Own.Built;
+  Binary &Result = Own.Result;
   const LinkedFile &File = *Own.File;
   Built.Interpreter = File.Interpreter;
   Built.Needs = File.Needs;
@@ -84,7 +89,7 @@ void BinaryReader::addLinkedCode(Draft &Own) {
       (!Result.Path.starts_with('/') || Rules.Outputs.contains(Built.Path));
   if (Own.Problem.empty() && (!Result.Units.empty() || MayHaveStandIns)) {
     Result.Exports = File.exports();
-    addLinkInputs(File, Built, Result);
+    addLinkInputs(Own);
     if (!Result.Unexplained.empty() ||
         Result.Linked.Source != LinkSource::Command)
       Result.Content = Memos.hashOfFile(Built.Path, Own.Status);
@@ -104,22 +109,141 @@ void BinaryReader::addLinkedCode(Draft &Own) {
   }
 }
 
-Error BinaryReader::readArchive(BuiltBinary &Built, Binary &Result) {
-  Expected<const InputFile &> File = input({Built.Path});
+void BinaryReader::addLinkInputs(Draft &Own) {
+  BuiltBinary &Built = Own.Built;
+  Binary &Result = Own.Result;
+  LinkInputs Link = findLinkInputs(Built.Path, Rules.Steps, Paths, Memos);
+  if (Link.Facts.Source == LinkSource::None)
+    Link.Code = guessLinkInputs(Built.Path, *Own.File, Parsed);
+  Result.Linked = std::move(Link.Facts);
+  LinkMatch Match = matchLinkInputs(Result, *Own.File, Link.Code, Inputs);
+  Built.Offered = std::move(Link.Code);
+  Built.UnitOrigins = std::move(Match.UnitOrigins);
+  Built.UnlinkedObject = std::move(Match.UnlinkedObject);
+
+  Built.ForeignInputs = Link.Scripts;
+  Strings Recordless = Link.Scripts, Made;
+  for (const ForeignPart &Part : Match.Foreign) {
+    Built.ForeignInputs.push_back(Part.Container);
+    if (Substitutes.find(*Part.Object, Part.Container))
+      continue;
+    Recordless.push_back(Part.Container);
+    if (Rules.Outputs.contains(Part.Container))
+      Made.push_back(Part.Object->Name.empty() ? Part.Container
+                                               : Part.Object->Name);
+  }
+  for (Strings *Files : {&Built.ForeignInputs, &Recordless})
+    Files->erase(llvm::unique(*Files), Files->end());
+  for (const std::string &Path : Recordless)
+    Result.OtherInputs.push_back(Paths.portable(Path));
+  if (!Made.empty())
+    llvm::append_range(Result.OtherInputs, ForeignSources.get(Made, [&] {
+      return sourcesOf(Made);
+    }));
+
+  addForeignCode(Match.Foreign, Own);
+  Result.Unexplained = Match.Unreadable.empty()
+                           ? Match.Unexplained
+                           : Paths.display(Paths.portable(Match.Unreadable));
+  if (Result.Unexplained.empty() && !Link.IsComplete)
+    Result.Unexplained = findUnexplainedSource(Result, *Own.File);
+}
+
+/// Those of the project, as portable paths. An archive knows its members by
+/// file name only.
+Strings BinaryReader::sourcesOf(const Strings &Objects) {
+  using llvm::sys::path::filename;
+  llvm::StringSet<> Names;
+  for (StringRef Object : Objects)
+    Names.insert(filename(Object));
+  Strings Made, Sources;
+  for (StringRef Output : Rules.Outputs.keys())
+    if (Names.contains(filename(Output)))
+      Made.push_back(Output.str());
+  llvm::sort(Made);
+  for (const std::string &Source : Rules.sourcesOf(Made))
+    if (pathBelow(Paths.Top, Source) || pathBelow(Paths.BuildDirectory, Source))
+      Sources.push_back(Paths.portable(Source));
+  return Sources;
+}
+
+/// Each part becomes a unit if it has a stand-in, and else a foreign object.
+void BinaryReader::addForeignCode(ArrayRef<ForeignPart> Parts, Draft &Own) {
+  std::vector<const StandIn *> Units;
+  std::map<const StandIn *, std::string> Containers;
+  for (const ForeignPart &Part : Parts)
+    Containers[Units.emplace_back(
+        Substitutes.find(*Part.Object, Part.Container))] = Part.Container;
+  if (Own.File && !Parsed.all().empty())
+    sortByInitializers(Units, Own.File->initializerOrder());
+
+  BuiltBinary &Built = Own.Built;
+  Binary &Result = Own.Result;
+  Built.UnitOrigins.resize(Result.Units.size());
+  for (auto [Part, Unit] : llvm::zip(Parts, Units)) {
+    size_t Position = Part.UnitsBefore + Built.StoodIn.size();
+    if (!Unit) {
+      Result.Foreign.push_back(
+          foreignMember(*Part.Object, Paths.portable(Part.Container)));
+      Result.Foreign.back().UnitsBefore = Position;
+      continue;
+    }
+    Result.Units.insert(Result.Units.begin() + Position,
+                        Substitutes.recordOf(*Unit));
+    Built.UnitOrigins.insert(Built.UnitOrigins.begin() + Position,
+                             Containers[Unit]);
+    Built.StoodIn.push_back(Unit);
+  }
+}
+
+Error BinaryReader::readArchive(Draft &Own) {
+  const std::string &Path = Own.Built.Path;
+  Expected<const InputFile &> File = Inputs.read(Path);
   if (!File)
     return File.takeError();
-  std::vector<Replacement> Replacements;
+  std::vector<ForeignPart> Parts;
   for (const Member &Object : File->Members) {
-    if (Error Failed =
-            addMemberUnits(Object, Built.Path, Result, Indexing::Offer))
-      return Failed;
-    if (Object.HasRecords)
-      continue;
-    Result.Foreign.push_back(foreignMember(Object, Result.Path));
-    Replacements.push_back({standInFor(Object, Built.Path), Built.Path});
+    Expected<SharedRecords> Units =
+        Records.unitsIn(Object, Path, Indexing::Offer);
+    if (!Units)
+      return Units.takeError();
+    llvm::append_range(Own.Result.Units, *Units);
+    if (!Object.HasRecords)
+      Parts.push_back({&Object, Path});
   }
-  replaceForeign(Replacements, {}, Built, Result);
+  addForeignCode(Parts, Own);
   return Error::success();
+}
+
+std::vector<LinkPart> BinaryReader::partsOf(const BuiltBinary &Built) {
+  std::vector<LinkPart> Parts;
+  llvm::StringSet<> Seen;
+  for (const LinkInput &Input : Built.Offered) {
+    Expected<const InputFile &> File = Inputs.read(Input.Path);
+    if (llvm::errorToBool(File.takeError()) || !Seen.insert(Input.Path).second)
+      continue;
+    bool IsLazy = File->Kind == InputKind::Archive && !Input.IsWholeArchive;
+    for (const Member &Object : File->Members)
+      if (Object.HasRecords) {
+        for (const auto &Unit :
+             llvm::expectedToOptional(
+                 Records.unitsIn(Object, Input.Path, Indexing::Skip))
+                 .value_or(SharedRecords()))
+          Parts.push_back({Input.Path, Unit, nullptr, IsLazy});
+      } else if (const StandIn *Own = Substitutes.find(Object, Input.Path)) {
+        Parts.push_back(
+            {Input.Path, Substitutes.recordOf(*Own), nullptr, IsLazy, Own});
+      } else {
+        Parts.push_back({Input.Path, nullptr, &Object, IsLazy});
+      }
+  }
+  llvm::DenseSet<const Record *> Placed;
+  for (const LinkPart &Part : Parts)
+    Placed.insert(Part.Unit.get());
+  for (const auto &Unit : Built.Content->Units)
+    if (!Placed.contains(Unit.get()))
+      Parts.push_back({Built.Path, Unit});
+  return Parts;
 }
 
 Expected<std::vector<const BuiltBinary *>>

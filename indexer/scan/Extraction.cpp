@@ -10,15 +10,25 @@
 
 namespace tia {
 
+static std::string prefixOf(const ExtractionOptions &Options) {
+  return realPath(realPath(Options.Owner) + "/../..");
+}
+
 static std::string helperFor(StringRef Major,
                              const ExtractionOptions &Options) {
-  return realPath(realPath(Options.Owner) + "/../../libexec/tia") +
-         "/extract-clang" +
+  return prefixOf(Options) + "/libexec/tia/extract-clang" +
          (Major.empty() ? llvm::utostr(LLVM_VERSION_MAJOR) : Major.str());
 }
 
 bool hasHelperFor(StringRef Major, const ExtractionOptions &Options) {
   return isRegularFile(helperFor(Major, Options));
+}
+
+Hash hashOfInstall(const ExtractionOptions &Options, Cache &Memos) {
+  std::string Helper = helperFor("", Options),
+              Program = prefixOf(Options) + "/bin/tia";
+  return combine(Memos.hashOfFile(Helper, statusOf(Helper)),
+                 Memos.hashOfFile(Program, statusOf(Program)));
 }
 
 static Expected<std::string> extractOne(const ExtractionJob &Job,

@@ -31,6 +31,9 @@ struct ExtractionOptions {
 
 bool hasHelperFor(StringRef Major, const ExtractionOptions &Options);
 
+/// Of the content of `tia` and its own helper.
+Hash hashOfInstall(const ExtractionOptions &Options, Cache &Memos);
+
 /// Fills in the result of each job.
 void extractRecords(llvm::MutableArrayRef<ExtractionJob> Jobs,
                     const FileOverlay &Overlay,

@@ -3,7 +3,6 @@
 #include "indexer/scan/HeaderScan.h"
 #include "support/Files.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
 #include <set>
@@ -13,8 +12,6 @@ namespace tia {
 using llvm::sys::path::filename;
 
 constexpr StringRef SwitchMemo = "stand-ins";
-/// Raise it when Reading changes, or what goes into it.
-constexpr Hash ReadingVersion = 1;
 
 static std::string memoOf(const StandIn &Unit) {
   return "stand-in " + Unit.Step.Object;
@@ -75,6 +72,7 @@ Expected<IndexReport> StandIns::update(Wanted Which) {
         Paths.display(Paths.portable(Paths.BuildDirectory)) +
         ". Write compile_commands.json with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "
         "or `bear -- make`.");
+  OwnBuild = hashOfInstall(Options, Memos);
   IndexReport Report;
   readObjects(std::move(*Steps), Which, Report);
 
@@ -141,10 +139,9 @@ void StandIns::readObjects(std::vector<CompileStep> Steps, Wanted Which,
 
 Hash StandIns::stampOf(const CompileStep &Step) {
   Strings Facts = wordsWithoutOutputs(Step);
-  Facts.insert(Facts.end(), {Step.Directory, Compilers.of(Step).Name,
-                             Paths.Root, LLVM_VERSION_STRING});
-  return combine(combine(hashOf(Facts), ReadingVersion),
-                 combine(CurrentHashVersion, RecordFormatVersion));
+  Facts.insert(Facts.end(),
+               {Step.Directory, Compilers.of(Step).Name, Paths.Root});
+  return combine(hashOf(Facts), OwnBuild);
 }
 
 Hash StandIns::contentOf(const std::string &Path) {

@@ -95,6 +95,8 @@ private:
   BuildRules &Rules;
   Cache &Memos;
   const ExtractionOptions Options;
+  /// A reading is kept only for the build of tia that made it.
+  Hash OwnBuild = 0;
   std::deque<StandIn> Units;
   /// By the hash of the object file, with or without its debug information.
   std::multimap<Hash, const StandIn *> ByContent;

@@ -16,8 +16,8 @@ public:
         Memos(Paths.BuildDirectory),
         Rules(readBuildRules(Paths, Options.Filter.Config, &Memos)),
         Reader(Paths, *Rules, Memos, Options.Extraction) {
-    Reader.AddsUnseenCode = false;
-    Reader.Parts = RecordParts::All;
+    Reader.Substitutes.AddsUnseenCode = false;
+    Reader.Records.Parts = RecordParts::All;
   }
 
   /// Programs are real paths.

@@ -1,4 +1,4 @@
-#include "selector/snapshot/BaseState.h"
+#include "selector/snapshot/BaseFiles.h"
 #include "selector/snapshot/FileKinds.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Parallel.h"
@@ -7,62 +7,17 @@
 
 namespace tia {
 
-Expected<Baseline> revisionBaseline(const BaseRequest &Request,
-                                    const PresentBuild &Build) {
-  auto Scratch = ScratchFolder::create();
-  if (!Scratch)
-    return Scratch.takeError();
-  Expected<RevisionDiff> Diff =
-      diffWithRevision(Request, Build.Paths, **Scratch);
-  if (!Diff)
-    return Diff.takeError();
-  Baseline Result{.Name = Diff->Name, .Problem = Diff->Problem};
-  if (Result.Problem.empty())
-    Result.Problem =
-        toString(BaseState(Build, **Scratch).build(std::move(*Diff), Result));
-  return Result;
-}
-
-bool BaseState::isThere(const std::string &Path) {
+bool isThere(const std::string &Path) {
   std::error_code Code;
   return std::filesystem::exists(std::filesystem::symlink_status(Path, Code));
 }
 
-Error BaseState::build(RevisionDiff Diff, Baseline &Result) {
-  keepSourceChanges(Diff);
-  bool IsGlobal = false;
-  for (const auto &[Path, Old] : Diff.Files) {
-    Overlay[Path] = Old.isNew() ? std::nullopt : std::optional<std::string>("");
-    ClassifiedFile File = Classes.classify(Paths.portable(Path));
-    IsGlobal |= File.is(FileClass::Global);
-    // Records name files by where a link leads today.
-    if (Old.IsLink && !File.is(FileClass::Ignored) &&
-        (!File.is(FileClass::Inert) || !isRegularFile(Path)))
-      return failure("the symbolic link " + show(Path) +
-                     " changed, and the base's units cannot be read through "
-                     "it. Use --snapshot.");
-  }
-  if (RewindsCode && !IsGlobal && !Overlay.empty()) {
-    if (Error Failed = fetchOldFiles(Diff))
-      return Failed;
-    if (Error Failed = reconfigure(Diff))
-      return Failed;
-    followGenerators();
-    if (Error Failed = rewindBinaries())
-      return Failed;
-    rewindTests();
-  }
-  rewindFiles();
-  Result.States.push_back(std::move(Before));
-  Result.Present = std::move(Today);
-  return Error::success();
-}
-
 /// An untracked file may lie in a build directory, and an untracked folder may
 /// be a repository. The scan of the sources has sorted both out.
-void BaseState::keepSourceChanges(RevisionDiff &Diff) {
+static void keepSourceChanges(RevisionDiff &Diff, const CurrentBuild &Build) {
+  const Workspace &Paths = Build.Paths;
   std::map<std::string, OldFile> Added;
-  for (const FileState &File : Now.Files) {
+  for (const FileState &File : Build.Current.Files) {
     std::string Path = Paths.absolute(File.Path);
     for (StringRef At = Path; File.Origin == FileOrigin::Source && !At.empty();
          At = llvm::sys::path::parent_path(At))
@@ -78,7 +33,8 @@ void BaseState::keepSourceChanges(RevisionDiff &Diff) {
   Diff.Files.merge(Added);
 }
 
-Error BaseState::fetchOldFiles(const RevisionDiff &Diff) {
+static Error fetchOldFiles(const RevisionDiff &Diff,
+                           const ScratchFolder &Scratch, FileOverlay &Overlay) {
   std::vector<std::pair<const Command *, std::string>> Wanted;
   for (const auto &[Path, Old] : Diff.Files)
     if (!Old.isNew())
@@ -96,10 +52,14 @@ Error BaseState::fetchOldFiles(const RevisionDiff &Diff) {
   });
 }
 
-std::string BaseState::changedBuildInput() const {
+/// A changed file that the build system may read, or empty.
+static std::string changedBuildInput(const FileOverlay &Overlay,
+                                     const CurrentBuild &Build,
+                                     const FileClassifier &Classes) {
+  const Workspace &Paths = Build.Paths;
   bool IsCMake = !Paths.cmakeVariable("CMAKE_HOME_DIRECTORY").empty();
   std::string Scripts;
-  for (const std::string &Script : Now.BuildScripts)
+  for (const std::string &Script : Build.Current.BuildScripts)
     if (!StringRef(Script).starts_with(BuildPrefix))
       Scripts += readText(Paths.absolute(Script));
   auto Says = [&](std::initializer_list<StringRef> Words) {
@@ -127,26 +87,27 @@ std::string BaseState::changedBuildInput() const {
   return "";
 }
 
-Error BaseState::reconfigure(const RevisionDiff &Diff) {
-  std::string Input = changedBuildInput();
-  if (Input.empty())
-    return Error::success();
+/// Input is the file that makes it necessary.
+static Expected<Configurations>
+reconfigure(StringRef Input, const RevisionDiff &Diff, FileOverlay &Overlay,
+            const CurrentBuild &Build, const ScratchFolder &Scratch) {
+  Workspace &Paths = Build.Paths;
   if (Paths.cmakeVariable("CMAKE_HOME_DIRECTORY").empty())
-    return failure(show(Input) +
+    return failure(Build.show(Input) +
                    " changed, and only a CMake build can be configured as it "
                    "was at the base. Use --snapshot.");
 
-  ReconfigureRequest Request{.Config = BuildConfig};
+  ReconfigureRequest Request{.Config = Build.BuildConfig};
   auto Add = [&](StringRef Portable) {
     if (!Portable.starts_with(BuildPrefix))
       Request.Sources.insert(Paths.absolute(Portable));
   };
-  for (const FileState &File : Now.Files)
+  for (const FileState &File : Build.Current.Files)
     if (File.Origin == FileOrigin::Source)
       Add(File.Path);
   // These count even if git ignores them.
-  llvm::for_each(Now.BuildScripts, Add);
-  for (const Record *Unit : unitsOf(Now))
+  llvm::for_each(Build.Current.BuildScripts, Add);
+  for (const Record *Unit : unitsOf(Build.Current))
     for (const SourceFile &File : Unit->Files)
       Add(File.Path);
   for (const auto &[Path, Old] : Diff.Files) {
@@ -158,27 +119,31 @@ Error BaseState::reconfigure(const RevisionDiff &Diff) {
   Expected<Configurations> Both =
       configureBoth(Request, Overlay, Paths, Scratch);
   if (!Both)
-    return failure(
-        show(Input) + " changed, and its effect on the build is unknown: " +
-        StringRef(toString(Both.takeError())).rtrim('.') + ". Use --snapshot.");
-  Configured = std::move(*Both);
-  return Error::success();
+    return failure(Build.show(Input) +
+                   " changed, and its effect on the build is unknown: " +
+                   StringRef(toString(Both.takeError())).rtrim('.') +
+                   ". Use --snapshot.");
+  return Both;
 }
 
-void BaseState::followGenerators() {
+static ProductChanges
+followGenerators(const FileOverlay &Overlay,
+                 const std::optional<Configurations> &Configured,
+                 const CurrentBuild &Build) {
+  const Workspace &Paths = Build.Paths;
   Blame Changes;
   for (const std::string &Path : llvm::make_first_range(Overlay))
-    Changes[Path] = show(Path);
+    Changes[Path] = Build.show(Path);
   std::set<std::string> Wanted;
   auto Want = [&](StringRef Portable) {
     if (std::string Path = Paths.absolute(Portable);
-        Rules.Outputs.contains(Path) || Portable.starts_with(BuildPrefix))
+        Build.Rules.Outputs.contains(Path) || Portable.starts_with(BuildPrefix))
       Wanted.insert(std::move(Path));
   };
-  for (const FileState &File : Now.Files)
+  for (const FileState &File : Build.Current.Files)
     if (File.Origin == FileOrigin::Generated)
       Want(File.Path);
-  for (const Program &P : Now.Programs)
+  for (const Program &P : Build.Current.Programs)
     for (const auto &B : P.Binaries) {
       if (B->Units.empty() || !B->Unexplained.empty())
         Want(B->Path);
@@ -186,76 +151,49 @@ void BaseState::followGenerators() {
     }
 
   if (Configured) {
-    for (const auto &[Output, Words] : Configured->Today.Commands)
+    for (const auto &[Output, Words] : Configured->Current.Commands)
       if (auto Old = Configured->Base.Commands.find(Output);
           Old == Configured->Base.Commands.end() || Old->second != Words)
-        Changes.try_emplace(Output, "the command for " + show(Output));
-    for (const auto &[Object, Step] : Configured->Today.Compiles)
+        Changes.try_emplace(Output, "the command for " + Build.show(Output));
+    for (const auto &[Object, Step] : Configured->Current.Compiles)
       if (auto Old = Configured->Base.Compiles.find(Object);
           Old == Configured->Base.Compiles.end() ||
           Old->second.Words != Step.Words)
-        Changes.try_emplace(Object, "the command for " + show(Step.Source));
+        Changes.try_emplace(Object,
+                            "the command for " + Build.show(Step.Source));
   }
-  Products =
-      followRules({Wanted.begin(), Wanted.end()}, std::move(Changes), Rules);
+  return followRules({Wanted.begin(), Wanted.end()}, std::move(Changes),
+                     Build.Rules);
 }
 
-/// Only whether a hash differs counts, not its value.
-void BaseState::rewindFiles() {
-  std::map<std::string, FileState> Files;
-  for (FileState File : Now.Files) {
-    File.Content += File.Origin == FileOrigin::Generated &&
-                    Products.Changed.contains(Paths.absolute(File.Path));
-    Files[File.Path] = File;
+Expected<BaseFiles> findBaseFiles(RevisionDiff Diff, const CurrentBuild &Build,
+                                  const FileClassifier &Classes,
+                                  const ScratchFolder &Scratch) {
+  keepSourceChanges(Diff, Build);
+  BaseFiles Found{.RewindsCode = Build.RewindsCode && !Diff.Files.empty()};
+  for (const auto &[Path, Old] : Diff.Files) {
+    Found.Overlay[Path] =
+        Old.isNew() ? std::nullopt : std::optional<std::string>("");
+    ClassifiedFile File = Classes.classify(Build.Paths.portable(Path));
+    Found.RewindsCode &= !File.is(FileClass::Global);
+    // Records name files by where a link leads today.
+    if (Old.IsLink && !File.is(FileClass::Ignored) &&
+        (!File.is(FileClass::Inert) || !isRegularFile(Path)))
+      return failure("the symbolic link " + Build.show(Path) +
+                     " changed, and the base's units cannot be read through "
+                     "it. Use --snapshot.");
   }
-  for (const auto &[Path, Old] : Overlay) {
-    std::string Name = Paths.portable(Path);
-    if (!Old)
-      Files.erase(Name);
-    else if (auto Known = Files.find(Name); Known != Files.end())
-      Known->second.Content += 2;
-    else if (!StringRef(Name).contains("/CMakeFiles/"))
-      Files[Name] = {Name, 1};
-  }
-  auto Values = llvm::make_second_range(Files);
-  Before.Files.assign(Values.begin(), Values.end());
-}
-
-void BaseState::rewindTests() {
-  if (!Configured)
-    return;
-  const Configuration &Old = Configured->Base, &New = Configured->Today;
-  bool DiscoveryChanged = llvm::any_of(New.Discovery, [&](const auto &Script) {
-    auto Was = Old.Discovery.find(Script.first);
-    return Was != Old.Discovery.end() && Was->second != Script.second;
-  });
-  for (Program &P : Before.Programs)
-    for (TestCase &Test : P.Tests)
-      for (uint32_t Index : Test.Entries) {
-        const std::string &Name = P.Entries[Index].Name;
-        auto Was = Old.Tests.find(Name), Is = New.Tests.find(Name);
-        Test.Invocation +=
-            Is == New.Tests.end()
-                ? DiscoveryChanged
-                : Was == Old.Tests.end() || Was->second != Is->second;
-      }
-
-  llvm::erase_if(Before.Programs, [&](const Program &P) {
-    std::string Path = Paths.absolute(P.Path);
-    return New.Commands.contains(Path) && !Old.Commands.contains(Path);
-  });
-  for (const auto &[Output, Words] : Old.Commands)
-    if (std::string Path = Paths.portable(Output);
-        !New.Commands.contains(Output) && !Now.find(Path) &&
-        llvm::any_of(Words, isCompiledFile)) {
-      BinaryKind Kind = Output.ends_with(".a")   ? BinaryKind::Archive
-                        : isCompiledFile(Output) ? BinaryKind::SharedLibrary
-                                                 : BinaryKind::Executable;
-      Before.Programs.push_back(
-          {Path, {std::make_shared<Binary>(Binary{Path, Kind})}});
-    }
-  llvm::sort(Before.Programs,
-             [](const auto &A, const auto &B) { return A.Path < B.Path; });
+  if (!Found.RewindsCode)
+    return Found;
+  if (Error Failed = fetchOldFiles(Diff, Scratch, Found.Overlay))
+    return Failed;
+  if (std::string Input = changedBuildInput(Found.Overlay, Build, Classes);
+      !Input.empty())
+    if (Error Failed = reconfigure(Input, Diff, Found.Overlay, Build, Scratch)
+                           .moveInto(Found.Configured))
+      return Failed;
+  Found.Products = followGenerators(Found.Overlay, Found.Configured, Build);
+  return Found;
 }
 
 } // namespace tia

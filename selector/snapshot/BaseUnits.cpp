@@ -1,51 +1,44 @@
-#include "selector/snapshot/BaseState.h"
+#include "selector/snapshot/BaseUnits.h"
 #include "llvm/Support/Path.h"
 
 namespace tia {
 
+namespace {
+
 namespace path = llvm::sys::path;
 
-Error BaseState::rewindBinaries() {
-  Expected<std::vector<CompileStep>> All = readCompileSteps(Rules, Paths);
-  if (!All)
-    return All.takeError();
-  for (CompileStep &Step : *All)
-    Steps.emplace(Step.Source, Step);
-
-  std::map<const Binary *, Rewind> Plans;
-  for (const Program &P : Now.Programs)
-    for (const auto &B : P.Binaries)
-      if (!Plans.contains(B.get()))
-        Plans[B.get()] = plan(*B);
-  extract();
-
-  std::map<const Binary *, std::pair<std::shared_ptr<const Binary>,
-                                     std::shared_ptr<const Binary>>>
-      Versions;
-  for (auto &[Linked, Plan] : Plans) {
-    finish(Plan);
-    bool IsSame = llvm::all_of(Plan.Parts, [](const PartChange &C) {
-      return C.Base == C.Part.Unit && C.Today == C.Part.Unit;
-    });
-    if (IsSame && Plan.Problem.empty() && !Plan.HasOtherLink)
-      continue;
-    Relinked Both = Plan.Problem.empty() ? relink(*Linked, Plan.Parts, Paths)
-                                         : Relinked{*Linked, *Linked};
-    Both.Base.Problem = Plan.Problem;
-    if (Plan.HasOtherLink)
-      Both.Base.Linked.Options.emplace_back("as at the base");
-    Versions[Linked] = {std::make_shared<Binary>(std::move(Both.Base)),
-                        std::make_shared<Binary>(std::move(Both.Today))};
+class UnitPlanner : CurrentBuild, BaseFiles {
+public:
+  UnitPlanner(const CurrentBuild &Build, const BaseFiles &Files,
+              const FileClassifier &Classes, ArrayRef<CompileStep> All)
+      : CurrentBuild(Build), BaseFiles(Files), Classes(Classes) {
+    for (const CompileStep &Step : All)
+      Steps.emplace(Step.Source, Step);
   }
-  for (auto [Old, New] : llvm::zip(Before.Programs, Today.Programs))
-    for (auto [Was, Is] : llvm::zip(Old.Binaries, New.Binaries))
-      if (auto Found = Versions.find(Is.get()); Found != Versions.end())
-        std::tie(Was, Is) = Found->second;
-  return Error::success();
-}
 
-BaseState::Rewind BaseState::plan(const Binary &Linked) {
-  Rewind Plan{.Linked = &Linked, .Problem = unseenChange(Linked)};
+  /// Adds to Units.
+  BinaryPlan plan(const Binary &Linked);
+
+  std::map<std::string, UnitToParse> Units;
+
+private:
+  std::string unseenChange(const Binary &Linked);
+  void planPart(PartChange Change, BinaryPlan &Plan);
+  void planRemovedObjects(const std::string &Container, bool IsLazy,
+                          BinaryPlan &Plan);
+  void planDeletedSources(BinaryPlan &Plan);
+  const CompileStep *stepOf(const LinkPart &Part);
+  bool readsChange(const Record &Unit);
+
+  const FileClassifier &Classes;
+  /// By source file.
+  std::multimap<std::string, CompileStep> Steps;
+  llvm::StringMap<bool> FileMatters;
+  llvm::StringMap<Strings> ArchiveInputs;
+};
+
+BinaryPlan UnitPlanner::plan(const Binary &Linked) {
+  BinaryPlan Plan{.Linked = &Linked, .Problem = unseenChange(Linked)};
   if (!Plan.Problem.empty() || Linked.Units.empty())
     return Plan;
   std::string Path = Paths.absolute(Linked.Path);
@@ -63,7 +56,7 @@ BaseState::Rewind BaseState::plan(const Binary &Linked) {
 }
 
 /// Code without a record cannot be made again as it was.
-std::string BaseState::unseenChange(const Binary &Linked) {
+std::string UnitPlanner::unseenChange(const Binary &Linked) {
   Strings Inputs = Linked.OtherInputs;
   if (Linked.Units.empty() || !Linked.Unexplained.empty())
     Inputs.push_back(Linked.Path);
@@ -90,7 +83,7 @@ std::string BaseState::unseenChange(const Binary &Linked) {
 
 /// A header that comes or goes can change what `#include` finds, and what
 /// `__has_include` answers.
-bool BaseState::readsChange(const Record &Unit) {
+bool UnitPlanner::readsChange(const Record &Unit) {
   return llvm::any_of(Unit.Files, [&](const SourceFile &File) {
     auto [Known, IsNew] = FileMatters.try_emplace(File.Path);
     if (!IsNew)
@@ -113,7 +106,7 @@ bool BaseState::readsChange(const Record &Unit) {
 }
 
 /// One source may be compiled in several ways.
-const CompileStep *BaseState::stepOf(const LinkPart &Part) {
+const CompileStep *UnitPlanner::stepOf(const LinkPart &Part) {
   if (Part.StoodIn)
     return &Part.StoodIn->Step;
   auto Ways = llvm::make_second_range(llvm::make_range(
@@ -134,7 +127,7 @@ const CompileStep *BaseState::stepOf(const LinkPart &Part) {
   return Found;
 }
 
-void BaseState::planPart(PartChange Change, Rewind &Plan) {
+void UnitPlanner::planPart(PartChange Change, BinaryPlan &Plan) {
   std::string &Object = Plan.Objects.emplace_back();
   PartChange &Kept = Plan.Parts.emplace_back(std::move(Change));
   if (!Kept.Part.Unit || !Plan.Problem.empty())
@@ -171,11 +164,12 @@ void BaseState::planPart(PartChange Change, Rewind &Plan) {
         Plan.Problem =
             show(File) + " changed, and holds compile options. Use --snapshot.";
 
-  Extracted Job{*Step, *Step, Kept.Part.Unit, Unit.Compiler, Kept.Part.StoodIn};
+  UnitToParse Job{*Step, *Step, Kept.Part.Unit, Unit.Compiler,
+                  Kept.Part.StoodIn};
   if (Configured) {
-    auto Is = Configured->Today.Compiles.find(Step->Object),
+    auto Is = Configured->Current.Compiles.find(Step->Object),
          Was = Configured->Base.Compiles.find(Step->Object);
-    if (Is == Configured->Today.Compiles.end()) {
+    if (Is == Configured->Current.Compiles.end()) {
       Plan.Problem =
           "a fresh configuration does not compile " + show(Source) +
           " as this build does. Configure from scratch, or use --snapshot.";
@@ -184,7 +178,7 @@ void BaseState::planPart(PartChange Change, Rewind &Plan) {
       return;
     } else if (Is->second.Words != Was->second.Words) {
       Job.BaseStep = Was->second;
-      Job.TodayStep = Is->second;
+      Job.CurrentStep = Is->second;
       IsAffected = true;
     }
     // It may have been compiled at the base too, but for another binary.
@@ -205,11 +199,11 @@ void BaseState::planPart(PartChange Change, Rewind &Plan) {
     Units.try_emplace(Object = Step->Object, std::move(Job));
 }
 
-void BaseState::planRemovedObjects(const std::string &Container, bool IsLazy,
-                                   Rewind &Plan) {
-  auto Is = Configured->Today.Commands.find(Container),
+void UnitPlanner::planRemovedObjects(const std::string &Container, bool IsLazy,
+                                     BinaryPlan &Plan) {
+  auto Is = Configured->Current.Commands.find(Container),
        Was = Configured->Base.Commands.find(Container);
-  if (Is == Configured->Today.Commands.end() ||
+  if (Is == Configured->Current.Commands.end() ||
       Was == Configured->Base.Commands.end())
     return;
   // What both commands have besides the units that came or went.
@@ -227,26 +221,26 @@ void BaseState::planRemovedObjects(const std::string &Container, bool IsLazy,
     });
     return Kept;
   };
-  Plan.HasOtherLink |= Rest(Is->second, Was->second, Configured->Today) !=
+  Plan.HasOtherLink |= Rest(Is->second, Was->second, Configured->Current) !=
                        Rest(Was->second, Is->second, Configured->Base);
 
-  std::set<StringRef> Present(Is->second.begin(), Is->second.end());
+  std::set<StringRef> Remaining(Is->second.begin(), Is->second.end());
   for (const std::string &Word : Was->second)
     if (auto Step = Configured->Base.Compiles.find(
             joinPath(Paths.BuildDirectory, Word));
-        Step != Configured->Base.Compiles.end() && !Present.contains(Word)) {
+        Step != Configured->Base.Compiles.end() && !Remaining.contains(Word)) {
       Plan.Parts.push_back({{.Container = Container, .IsLazy = IsLazy}});
       Plan.Objects.push_back("gone:" + Step->first);
       Units.try_emplace(
           Plan.Objects.back(),
-          Extracted{.BaseStep = Step->second,
-                    .Compiler = Plan.Linked->Units.front()->Compiler});
+          UnitToParse{.BaseStep = Step->second,
+                      .Compiler = Plan.Linked->Units.front()->Compiler});
     }
 }
 
 /// Without the base's build rules, any binary may have held a deleted source.
 /// It is read with the options of the nearest one that remains.
-void BaseState::planDeletedSources(Rewind &Plan) {
+void UnitPlanner::planDeletedSources(BinaryPlan &Plan) {
   for (const auto &[Path, Old] : Overlay) {
     if (!Old || !isSourceFile(Path) || isThere(Path) ||
         Classes.classify(Paths.portable(Path)).is(FileClass::Ignored))
@@ -270,22 +264,25 @@ void BaseState::planDeletedSources(Rewind &Plan) {
     Plan.Parts.emplace_back();
     Plan.Objects.push_back(Path);
     Units.try_emplace(
-        Path, Extracted{.BaseStep = Step,
-                        .Compiler = Plan.Linked->Units.front()->Compiler});
+        Path, UnitToParse{.BaseStep = Step,
+                          .Compiler = Plan.Linked->Units.front()->Compiler});
   }
 }
 
-void BaseState::finish(Rewind &Plan) {
-  for (auto [Change, Object] : llvm::zip(Plan.Parts, Plan.Objects)) {
-    if (Object.empty())
-      continue;
-    const Extracted &Unit = Units.at(Object);
-    if (Plan.Problem.empty())
-      Plan.Problem = Unit.Problem;
-    Change.Base = Unit.Base;
-    if (Unit.Today)
-      Change.Today = Unit.Today;
-  }
+} // namespace
+
+Expected<UnitPlan> planUnits(const BaseFiles &Files, const CurrentBuild &Build,
+                             const FileClassifier &Classes) {
+  Expected<std::vector<CompileStep>> All =
+      readCompileSteps(Build.Rules, Build.Paths);
+  if (!All)
+    return All.takeError();
+  UnitPlanner Planner(Build, Files, Classes, *All);
+  UnitPlan Plan;
+  for (const Binary *Linked : binariesOf(Build.Current))
+    Plan.Binaries.push_back(Planner.plan(*Linked));
+  Plan.Units = std::move(Planner.Units);
+  return Plan;
 }
 
 } // namespace tia

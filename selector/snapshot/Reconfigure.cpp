@@ -48,19 +48,19 @@ public:
     Configurations Both;
     if (Error Failed = configureToday())
       return Failed;
-    if (Error Failed = read(Both.Today))
+    if (Error Failed = read(Both.Current))
       return Failed;
     if (Error Failed = configure(Overlay))
       return Failed;
     if (Error Failed = read(Both.Base))
       return Failed;
 
-    for (const std::string &Path : llvm::make_first_range(Both.Today.Files))
+    for (const std::string &Path : llvm::make_first_range(Both.Current.Files))
       if (!Both.Base.Files.contains(Path))
         Overlay.try_emplace(Path, std::nullopt);
     for (const auto &[Path, Content] : Both.Base.Files) {
-      auto Today = Both.Today.Files.find(Path);
-      if (Today != Both.Today.Files.end() && Today->second == Content)
+      auto Current = Both.Current.Files.find(Path);
+      if (Current != Both.Current.Files.end() && Current->second == Content)
         continue;
       std::string File = Folder + "/generated" + llvm::utostr(Overlay.size());
       if (!Overlay.try_emplace(Path, File).second)

@@ -1,5 +1,6 @@
-// Finds what a change does to a CMake build, by configuring copies of today's
-// sources and of the base's in one temporary folder, with the same settings.
+// Finds what a change does to a CMake build, by configuring copies of the
+// current sources and of the base's in one temporary folder, with the same
+// settings.
 #ifndef TIA_SELECTOR_SNAPSHOT_RECONFIGURE_H
 #define TIA_SELECTOR_SNAPSHOT_RECONFIGURE_H
 
@@ -25,7 +26,7 @@ struct Configuration {
 };
 
 struct Configurations {
-  Configuration Today;
+  Configuration Current;
   Configuration Base;
 };
 
@@ -38,7 +39,7 @@ struct ReconfigureRequest {
   std::set<std::string> Executables, Links;
 };
 
-/// Overlay turns today's sources into the base's. The generated files that
+/// Overlay turns the current sources into the base's. The generated files that
 /// differ are added to it.
 Expected<Configurations> configureBoth(const ReconfigureRequest &Request,
                                        FileOverlay &Overlay, Workspace &Paths,

@@ -63,7 +63,7 @@ Relinked relink(const Binary &Linked, ArrayRef<PartChange> Parts,
                 const Workspace &Paths) {
   Relinked Result{Linked, Linked};
   Binary &Old = Result.Base;
-  std::vector<bool> IsTaken = takenParts(Parts, &PartChange::Today),
+  std::vector<bool> IsTaken = takenParts(Parts, &PartChange::Current),
                     WasTaken = takenParts(Parts, &PartChange::Base);
   // Two objects with equal records have one in common.
   std::multimap<const Record *, size_t> Positions;
@@ -89,10 +89,10 @@ Relinked relink(const Binary &Linked, ArrayRef<PartChange> Parts,
       }
     } else if (auto At = Positions.lower_bound(Change.Part.Unit.get());
                At != Positions.end() && At->first == Change.Part.Unit.get()) {
-      Result.Today.Units[At->second] = Change.Today;
+      Result.Current.Units[At->second] = Change.Current;
       Old.Units[At->second] = Came ? nullptr : Change.Base;
       Positions.erase(At);
-    } else if (Change.Base && (Went || (WasTaken[I] && !Change.Today))) {
+    } else if (Change.Base && (Went || (WasTaken[I] && !Change.Current))) {
       Old.Units.push_back(Change.Base);
     }
   }
@@ -102,7 +102,7 @@ Relinked relink(const Binary &Linked, ArrayRef<PartChange> Parts,
   if (Linked.Kind == BinaryKind::SharedLibrary ||
       llvm::is_contained(Linked.Exports, hashOf("main"))) {
     llvm::DenseSet<StringRef> Known;
-    for (const auto &Unit : Result.Today.Units)
+    for (const auto &Unit : Result.Current.Units)
       for (const Symbol &S : Unit->Symbols)
         if (S.Link != Linkage::Undefined)
           Known.insert(S.Name);

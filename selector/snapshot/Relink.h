@@ -10,14 +10,14 @@ namespace tia {
 /// One object, as it is and as it was.
 struct PartChange {
   LinkPart Part;
-  /// Stands in for Part.Unit today. Null if the object no longer exists.
-  std::shared_ptr<const Record> Today;
+  /// Takes the place of Part.Unit. Null if the object no longer exists.
+  std::shared_ptr<const Record> Current;
   /// Null if the object did not exist. Foreign code has neither record.
   std::shared_ptr<const Record> Base;
 };
 
 struct Relinked {
-  Binary Today;
+  Binary Current;
   Binary Base;
 };
 
