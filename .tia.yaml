@@ -2,7 +2,7 @@ ignore: ["<build>/package/**"]
 
 # LLVM's Support library can start programs, but only these tests do.
 depends:
-  - tests: ["SourceHash.*"]
-    files: ["<build>/lib/libtia*.so"]
+  - tests: ["SourceHash.*", "PinnedHash.*"]
+    files: ["<build>/lib/libtia*.so", "tests/data/0.1/varied*"]
   - tests: ["*"]
     files: []
