@@ -6,7 +6,8 @@
 
 With a trace map, whether from before the edit or after it, Breaks is still selected and the others are still not.
 
-`note: TEXT` before the first file must occur in tia's reason or notes. harness.py describes the rest.
+`note: TEXT` before the first file must occur in tia's reason or notes. `base: TEXT` says that --base cannot be exact,
+and gives its reason. harness.py describes the rest.
 """
 
 import re
@@ -52,10 +53,13 @@ def check_with_traces(project, text):
 
 
 def check_base(project, expected):
-    """--base selects the same, or more and says that a snapshot would do better."""
-    answer = project.ask("affected", "--base", "HEAD")
-    assert names(answer) >= expected
-    assert names(answer) == expected or "Use --snapshot" in "\n".join([answer["reason"], *answer["notes"]])
+    """--base selects the same, unless the fixture says which reason makes it run a whole program."""
+    answer, reason = project.ask("affected", "--base", "HEAD"), project.setting("base")
+    if not reason:
+        assert names(answer) == expected
+        return
+    assert names(answer) == set(project.outcomes()) > expected
+    assert any(reason in text and "Use --snapshot" in text for text in [answer["reason"], *answer["notes"]])
 
 
 @pytest.mark.parametrize("text", fixtures("language", "googletest", "linking", "files", "precision"))

@@ -1,4 +1,4 @@
-"""Random programs with random edits: every test whose result changes is selected.
+"""Random programs with random edits: every test whose result changes is selected, and few others are.
 
 TIA_PROPERTY_SEEDS=N tries more programs.
 """
@@ -39,6 +39,8 @@ struct Sized { char bytes[#]; };
 enum { First = #, Last };
 inline unsigned withDefault(unsigned n = #) { return n; }
 """
+# For each line of the header, a word in the shapes that use it.
+HEADER_USERS = ["Base", "through", "scaled", "shared", "Error", "Adds", "Sized", "Last", "withDefault", "MACRO"]
 FUNCTIONS, UNITS, EDITS = 16, 4, 6
 
 
@@ -77,6 +79,32 @@ class Program:
         else:
             self.bodies[n] = self.body(n)
 
+    def state(self):
+        return self.header, list(self.bodies), list(self.homes)
+
+    def may_select(self, old):
+        """The most that the edit since `old` can justify, judged from the text alone."""
+        states = old, self.state()
+        lines = [{n: homes[:n].count(homes[n]) for n in range(FUNCTIONS)} for _, _, homes in states]
+        edited = {n for n in range(FUNCTIONS) if old[1][n] != self.bodies[n] or old[2][n] != self.homes[n]
+                  or ("__LINE__" in self.bodies[n] and lines[0][n] != lines[1][n])}
+        for (was, now), users in zip(zip(old[0].splitlines(), self.header.splitlines()), HEADER_USERS, strict=True):
+            edited |= {n for n in range(FUNCTIONS) if was != now and users in self.bodies[n]}
+        calls = {n: {int(callee) for _, bodies, _ in states for callee in re.findall(r"\bf(\d+)\(", bodies[n])}
+                 for n in range(FUNCTIONS)}
+        for _, bodies, homes in states:
+            # The first use of a thread-local variable initialises all those of its unit.
+            local = [n for n in range(FUNCTIONS) if "thread_local" in bodies[n]]
+            for n in local:
+                calls[n] |= {other for other in local if homes[other] == homes[n]}
+        if "foreign" in self.layout:
+            # All of that unit counts as one function, and any edit may change it.
+            inside = {n for _, _, homes in states for n in range(FUNCTIONS) if homes[n] == 0}
+            edited |= inside if edited else set()
+        while more := {n for n in range(FUNCTIONS) if calls[n] & edited} - edited:
+            edited |= more
+        return {f"T.F{n}" for n in edited}
+
     def text(self):
         declarations = "".join(f"unsigned f{n}();" for n in range(FUNCTIONS))
         text = f"{self.layout}\n--- all.h\n{self.header}{declarations}\n--- test.cpp\n{declarations}\n"
@@ -97,12 +125,15 @@ def test_every_changed_result_is_selected(tmp_path, prelude, seed):
     program, project = Program(seed), NinjaCheckout(tmp_path, prelude, "-O2 -g" if seed % 2 else "-O0")
     before = printed(project.start(program.text()))
     changes = skips = 0
-    for _ in range(EDITS):
+    for edit in range(5 * EDITS):
+        if edit >= EDITS and changes and skips:
+            break
+        old = program.state()
         program.mutate()
         after = printed(project.write(program.text()).make())
         changed, selected = {name for name in after if after[name] != before[name]}, project.selected()
-        assert changed <= selected, program.text()
+        assert changed <= selected <= program.may_select(old), program.text()
         changes, skips, before = changes + len(changed), skips + FUNCTIONS - len(selected), after
         project.tia("snapshot", "-o", "build/base.tia")
     # Otherwise the program proved nothing.
-    assert changes or skips
+    assert changes and skips
