@@ -174,7 +174,7 @@ static CommonProperties commonProperties(const Workspace &Paths,
                           .second.split('\n')
                           .first.trim();
   constexpr double CMakesDefault = 1500;
-  if (llvm::to_float(Seconds, Common.TimeoutSeconds) &&
+  if (!Seconds.empty() && llvm::to_float(Seconds, Common.TimeoutSeconds) &&
       Common.TimeoutSeconds != CMakesDefault)
     Common.Properties["DEFAULT_TIMEOUT"] = {Seconds.str()};
 
