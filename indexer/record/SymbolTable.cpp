@@ -1,7 +1,6 @@
 #include "indexer/record/SymbolTable.h"
 #include "indexer/record/Fields.h"
 #include "llvm/ADT/STLExtras.h"
-#include <atomic>
 #include <mutex>
 
 namespace tia {
@@ -23,15 +22,14 @@ struct SymbolTable::Packed {
     return Bytes ? decodeOutline(*Bytes, Limits) : std::nullopt;
   }
 
-  std::vector<Symbol> damaged() {
-    IsDamaged = true;
+  std::vector<Symbol> damaged() const {
     return std::vector<Symbol>(Limits.Symbols, {.Name = "a damaged record",
                                                 .Kind = SymbolKind::Assembly,
                                                 .Link = Linkage::Local,
                                                 .Unhashable = true});
   }
 
-  std::vector<Symbol> unpack() {
+  std::vector<Symbol> unpack() const {
     std::optional<Outline> Shape = outline();
     auto Names = llvm::expectedToOptional(unpackFrame(Named, MaxRecordSize));
     if (!Shape || !Names)
@@ -57,7 +55,6 @@ struct SymbolTable::Packed {
   BufferOwner Owner;
   std::once_flag IsUnpacked;
   std::vector<Symbol> Kept;
-  std::atomic<bool> IsDamaged;
 };
 
 SymbolTable::SymbolTable(Frame Outlined, Frame Named, SymbolSummary Summary,
@@ -100,8 +97,6 @@ SymbolSummary SymbolTable::summary() const {
   encodeOutline(all(), Summary);
   return Summary;
 }
-
-bool SymbolTable::provedDamaged() const { return Stored && Stored->IsDamaged; }
 
 Hash SymbolTable::identity() const {
   return Stored ? combine(Stored->Outlined.Key, Stored->Named.Key)

@@ -31,8 +31,6 @@ public:
   /// Decodes no names, and keeps nothing.
   Outline outline() const;
   SymbolSummary summary() const;
-  /// Whether any reading so far has found that the frames make no sense.
-  bool provedDamaged() const;
   /// Equal for tables with equal content.
   Hash identity() const;
   /// The two frames and the summary for the constructor.

@@ -19,8 +19,8 @@ def folder_of(path):
 def may_include(source, header):
     own, other = folder_of(source), folder_of(header)
     if other is None:
-        # A library's header, or one that the build writes. Any other spelling could hide a folder.
-        return header.startswith(("llvm/", "clang/")) or header.endswith(".inc")
+        # A library's header, a public one, or one that the build writes. Any other spelling could hide a folder.
+        return header.startswith(("llvm/", "clang/", "include/tia/")) or header.endswith(".inc")
     if ".." in header or (other in INSIDE_THE_COMPILER and own not in INSIDE_THE_COMPILER):
         return False
     return ORDER.index(other) <= ORDER.index(own)

@@ -48,9 +48,7 @@ TEST(RecordFormat, SymbolsThatMakeNoSenseSelectEverything) {
   Model M = sample();
   M.symbol("a").Edges = {99};
   Record Unit = must(decode(must(encodeRecord(M.lastUnit()))));
-  EXPECT_FALSE(Unit.Symbols.provedDamaged());
   Outline Shape = Unit.Symbols.outline();
-  EXPECT_TRUE(Unit.Symbols.provedDamaged());
   ASSERT_EQ(Shape.Symbols.size(), 2U);
   EXPECT_TRUE(Shape.Symbols[0].Unhashable &&
               Shape.Symbols[0].Kind == SymbolKind::Assembly);
