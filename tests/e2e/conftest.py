@@ -17,8 +17,9 @@ PRELUDE = """#include <gmock/gmock.h>
 #include <fstream>
 """
 
-# These spend most of their time compiling, and do not look at what the plugin puts into the index.
-THROUGH_CCACHE = re.compile(r"test_(catalogue|dead_code|frameworks|property|self)\.py|::test_fetch_content")
+# These spend most of their time compiling. They look neither at what the plugin puts into the index, nor at the times
+# of files, which a cache hit changes.
+THROUGH_CCACHE = re.compile(r"test_(catalogue|property|self)\.py|::test_(findings_are_|framework\[|fetch_content)")
 
 # tia behaves differently inside a CI job, and these tests may be run in one.
 for name in list(os.environ):
