@@ -144,23 +144,22 @@ private:
     return Told;
   }
 
-  /// Nothing without a Ninja, since the later questions need one.
-  std::optional<Hash> stamp() const {
+  /// 0 without a Ninja, since the later questions need one.
+  Hash stamp() const {
     llvm::ErrorOr<std::string> Program =
         llvm::sys::findProgramByName(command(File, {}).Words.front());
     std::optional<FileStatus> Status =
         Program ? statusOf(*Program) : std::nullopt;
     std::optional<Hash> Text = hashOfManifest(Paths.BuildDirectory, File);
-    return Status && Text ? std::optional(combine(Status->Stamp, *Text))
-                          : std::nullopt;
+    return Status && Text ? combine(Status->Stamp, *Text) : 0;
   }
 
   /// Ninja parses the whole manifest for each question.
   std::optional<Answers> recall() const {
-    std::optional<Hash> Stamp = Memos ? stamp() : std::nullopt;
+    Hash Stamp = Memos ? stamp() : 0;
     std::string Name = "rules " + Manifest;
     if (Answers Known;
-        Stamp && fromBytes(Memos->get(Name, *Stamp).value_or(""), Known))
+        Stamp && fromBytes(Memos->get(Name, Stamp).value_or(""), Known))
       return Known;
     std::optional<Answers> Told = askAll();
     // A manifest that no rule makes has no scripts.
@@ -168,7 +167,7 @@ private:
                    (!Told->Scripts.empty() ||
                     !StringRef(Told->Targets).contains(File + ": "));
     if (IsWhole && Stamp && Stamp == stamp())
-      Memos->put(Name, *Stamp, toBytes(*Told));
+      Memos->put(Name, Stamp, toBytes(*Told));
     return Told;
   }
 
