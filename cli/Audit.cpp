@@ -4,15 +4,16 @@
 namespace tia::cli {
 
 Expected<Exit> audit(const Arguments &Args) {
-  Expected<Session &> Current = openSession(Args);
-  if (!Current)
-    return Current.takeError();
-  Project &Surveyed = Current->Surveyed;
-  Selection Chosen = Surveyed.select(Current->Base, Surveyed.selectOptions());
-  Expected<RunReport> Report = runAndSave(Args, *Current, Chosen, Scope::All);
+  Expected<Session &> Active = openSession(Args);
+  if (!Active)
+    return Active.takeError();
+
+  Selection Chosen = selectIn(*Active, optionsOf(*Active));
+  Expected<RunReport> Report = runAndSave(Args, *Active, Chosen, Scope::All);
   if (!Report)
     return Report.takeError();
-  return finish(Args, reportAudit(Chosen, *Report, Surveyed.Paths, Args.Form),
+  return finish(Args,
+                reportAudit(Chosen, *Report, Active->Opened.Paths, Args.Form),
                 Report->succeeded() ? exitFor(Args, Chosen) : Exit::Failure);
 }
 

@@ -4,15 +4,15 @@
 namespace tia::cli {
 
 Expected<Exit> changes(const Arguments &Args) {
-  Expected<Session &> Current = openSession(Args);
-  if (!Current)
-    return Current.takeError();
-  Project &Surveyed = Current->Surveyed;
-  SelectOptions How = Surveyed.selectOptions();
+  Expected<Session &> Active = openSession(Args);
+  if (!Active)
+    return Active.takeError();
+  const Workspace &Paths = Active->Opened.Paths;
+  SelectOptions How = optionsOf(*Active);
   How.CompareAllBinaries = true;
-  Selection Chosen = Surveyed.select(Current->Base, How);
-  printNotes(describe(Surveyed.warnings(), Surveyed.Paths));
-  return finish(Args, reportChanges(Chosen, Surveyed.Paths, Args.Form),
+  Selection Chosen = selectIn(*Active, How);
+  printNotes(describe(warningsOf(*Active), Paths));
+  return finish(Args, reportChanges(Chosen, Paths, Args.Form),
                 exitFor(Args, Chosen));
 }
 

@@ -25,35 +25,48 @@ ProjectOptions withProgress(ProjectOptions Options) {
   return Options;
 }
 
-Expected<Session &> openSession(const Arguments &Args) {
-  Expected<std::unique_ptr<Project>> Opened =
-      Project::open(withProgress(Args.Project));
+/// Freeing a million symbols one by one would only cost time.
+template <class T> static T &keepForEver(std::unique_ptr<T> Value) {
+  T &Kept = *Value;
+  llvm::BuryPointer(std::move(Value));
+  return Kept;
+}
+
+Expected<Project &> openProject(const Arguments &Args) {
+  auto Opened = tia::openProject(withProgress(Args.Project));
   if (!Opened)
     return Opened.takeError();
-  // Freeing a million symbols one by one would only cost time.
-  auto *Current = new Session{**Opened};
-  llvm::BuryPointer(std::move(*Opened));
-  llvm::BuryPointer(Current);
+  return keepForEver(std::move(*Opened));
+}
 
-  Project &Surveyed = Current->Surveyed;
+Expected<Session &> openSession(const Arguments &Args) {
+  Expected<Project &> Opened = openProject(Args);
+  if (!Opened)
+    return Opened.takeError();
+  if (!Args.PlanFile.empty()) {
+    Expected<Survey> Tests = surveyTests(*Opened);
+    if (!Tests)
+      return Tests.takeError();
+    return keepForEver(
+        std::make_unique<Session>(Session{*Opened, std::move(*Tests)}));
+  }
   BaselineChoice Against = Args.Against;
   Against.UsesLocalResults = Args.Shard.empty();
   Against.OnlyResults |= Args.All;
-  if (Error Failed =
-          Args.PlanFile.empty()
-              ? Surveyed.surveyAgainst(Against).moveInto(Current->Base)
-              : Surveyed.surveyTests())
-    return Failed;
-  return *Current;
+  Expected<Session> Active = readProject(*Opened, Against);
+  if (!Active)
+    return Active.takeError();
+  return keepForEver(std::make_unique<Session>(std::move(*Active)));
 }
 
-Expected<Selection> choose(const Arguments &Args, Session &Current) {
-  Project &Surveyed = Current.Surveyed;
+Expected<Selection> choose(const Arguments &Args, Session &Active) {
+
   Expected<Selection> Chosen =
-      !Args.PlanFile.empty() ? loadPlan(Args.PlanFile, Surveyed.Now,
-                                        Surveyed.Paths, Current.Base.Results)
-      : Args.All             ? Surveyed.listAll()
-                 : Surveyed.select(Current.Base, Surveyed.selectOptions());
+      !Args.PlanFile.empty()
+          ? loadPlan(Args.PlanFile, Active.Current, Active.Opened.Paths,
+                     Active.Base.Results)
+      : Args.All ? listAllIn(Active)
+                 : selectIn(Active, optionsOf(Active));
   if (Chosen && Args.All)
     Chosen->selectAll();
   if (!Chosen || Args.Shard.empty())
@@ -61,7 +74,7 @@ Expected<Selection> choose(const Arguments &Args, Session &Current) {
   Expected<Shard> Own = parseShard(Args.Shard);
   if (!Own)
     return Own.takeError();
-  keepShard(*Chosen, *Own, Current.Base.Results);
+  keepShard(*Chosen, *Own, Active.Base.Results);
   return Chosen;
 }
 
@@ -95,51 +108,51 @@ Exit exitFor(const Arguments &Args, const Selection &Chosen) {
   return Args.ExitCodeOnRunAll && Chosen.RunAll ? Exit::RanAll : Exit::Success;
 }
 
-Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
+Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
                                const Selection &Chosen, Scope Which) {
   // An old report must not outlive a run that is killed.
   if (!Args.JUnitFile.empty())
     if (Error Failed = writeAtomically(Args.JUnitFile, ""))
       return Failed;
-  Project &Surveyed = Current.Surveyed;
-  printNotes(notesOf(Chosen, Surveyed.Paths));
-  printNotes({headline(Chosen, Surveyed.Paths)});
-  const History &Past = Current.Base.Results;
+  Project &Opened = Active.Opened;
+  printNotes(notesOf(Chosen, Opened.Paths));
+  printNotes({headline(Chosen, Opened.Paths)});
+  const History &Past = Active.Base.Results;
   auto CanHide = [&](const Program &Subject) {
     if (!Args.savesRun())
       return false;
-    Layout Places = Surveyed.layout();
-    GraphCache Graphs(Surveyed.Config, Places);
+
+    GraphCache Graphs(Opened.Config, Opened.Places);
     return canHideFailure(
-        Subject, Graphs.graphOf(Subject, Surveyed.Now, StartUpView::Whole));
+        Subject, Graphs.graphOf(Subject, Active.Current, StartUpView::Whole));
   };
   RunReport Report;
   {
-    ProgressPrinter Progress(Surveyed.Paths, llvm::errs());
+    ProgressPrinter Progress(Opened.Paths, llvm::errs());
     Report = runTests(Chosen,
-                      {Surveyed.Paths, Surveyed.Options.Filter, Past,
+                      {Opened.Paths, Opened.Options.Filter, Past,
                        Args.Project.Jobs, Args.TimeoutSeconds},
                       {Which, Args.Retries, CanHide}, Progress);
   }
-  printNotes(runNotes(Chosen, Report, Surveyed.Paths));
+  printNotes(runNotes(Chosen, Report, Opened.Paths));
 
   History Next = historyAfter(Chosen, Report, Past);
   // A failure among the tests that were left out still stands.
-  if (!Surveyed.Options.coversAllTests())
+  if (!Opened.Options.coversAllTests())
     Next.insert(Past.begin(), Past.end());
   // The results stand. The next run is compared with an older one, which
   // selects more.
   if (Args.savesRun())
-    if (Error Failed = Surveyed.saveAsLastRun(
-            std::move(Next),
-            Which == Scope::All || Args.All
-                ? std::set<TestId>()
-                : Surveyed.unprovenTests(Chosen, Args.Against)))
+    if (Error Failed =
+            saveAsLastRun(Opened, Active.Current, std::move(Next),
+                          Which == Scope::All || Args.All
+                              ? std::set<TestId>()
+                              : unprovenTests(Active, Chosen, Args.Against)))
       printNotes(
           {"the baseline stays as it was: " + toString(std::move(Failed))});
   if (!Args.JUnitFile.empty())
     if (Error Failed = writeAtomically(
-            Args.JUnitFile, reportJUnit(Chosen, Report, Surveyed.Paths)))
+            Args.JUnitFile, reportJUnit(Chosen, Report, Opened.Paths)))
       return Failed;
   return Report;
 }

@@ -4,7 +4,7 @@
 
 #include "selector/report/Text.h"
 #include "selector/run/Run.h"
-#include "selector/snapshot/Project.h"
+#include "selector/select/Session.h"
 
 namespace tia::cli {
 
@@ -54,15 +54,12 @@ Error buildForRun(Arguments &Args);
 /// So that parsing shows its progress, and follows -j.
 ProjectOptions withProgress(ProjectOptions Options);
 
-/// A surveyed project with its baseline. It lives until the process ends.
-struct Session {
-  Project &Surveyed;
-  Baseline Base;
-};
+/// These two live until the process ends.
+Expected<Project &> openProject(const Arguments &Args);
 Expected<Session &> openSession(const Arguments &Args);
 
 /// Follows --plan, --all and --shard.
-Expected<Selection> choose(const Arguments &Args, Session &Current);
+Expected<Selection> choose(const Arguments &Args, Session &Active);
 
 /// Writes the result where the user asked for it, and passes Status on.
 Expected<Exit> finish(const Arguments &Args, StringRef Result, Exit Status);
@@ -70,7 +67,7 @@ void printNotes(const Strings &Notes);
 Exit exitFor(const Arguments &Args, const Selection &Chosen);
 
 /// Runs tests with progress, and saves the run unless the user said not to.
-Expected<RunReport> runAndSave(const Arguments &Args, Session &Current,
+Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
                                const Selection &Chosen, Scope Which);
 
 } // namespace tia::cli

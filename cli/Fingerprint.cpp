@@ -7,13 +7,13 @@ Expected<Exit> fingerprint(const Arguments &Args) {
   Arguments Own = Args;
   Own.Against.OnlyResults = true;
   Own.Project.UsesTraces = false;
-  Expected<Session &> Current = openSession(Own);
-  if (!Current)
-    return Current.takeError();
-  const Project &Surveyed = Current->Surveyed;
+  Expected<Session &> Active = openSession(Own);
+  if (!Active)
+    return Active.takeError();
+  const Project &Opened = Active->Opened;
   Expected<std::string> Answer =
-      reportFingerprints(Surveyed.Now, Surveyed.Config, Surveyed.layout(),
-                         Surveyed.Paths, Args.Subject, Args.Form);
+      reportFingerprints(Active->Current, Opened.Config, Opened.Places,
+                         Opened.Paths, Args.Subject, Args.Form);
   if (!Answer)
     return Answer.takeError();
   return finish(Args, *Answer, Exit::Success);

@@ -4,11 +4,10 @@
 namespace tia::cli {
 
 Expected<Exit> index(const Arguments &Args) {
-  Expected<std::unique_ptr<Project>> Opened =
-      Project::open(withProgress(Args.Project));
+  Expected<Project &> Opened = openProject(Args);
   if (!Opened)
     return Opened.takeError();
-  StandIns &Parsed = (*Opened)->Reader.Parsed;
+  StandIns &Parsed = Opened->Reader.Parsed;
   Expected<IndexReport> Report = Parsed.indexAll();
   if (!Report)
     return Report.takeError();

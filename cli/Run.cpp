@@ -27,21 +27,20 @@ Expected<Exit> run(const Arguments &Given) {
     return reportNothing(Args);
   if (Args.DryRun)
     return affected(Args);
-  if (Args.savesRun())
-    Args.Project.Next = Args.All ? Sequel::RunAll : Sequel::RunSelected;
-  Expected<Session &> Current = openSession(Args);
-  if (!Current)
-    return Current.takeError();
-  Expected<Selection> Chosen = choose(Args, *Current);
+
+  Expected<Session &> Active = openSession(Args);
+  if (!Active)
+    return Active.takeError();
+  Expected<Selection> Chosen = choose(Args, *Active);
   if (!Chosen)
     return Chosen.takeError();
   Expected<RunReport> Report =
-      runAndSave(Args, *Current, *Chosen, Scope::Selected);
+      runAndSave(Args, *Active, *Chosen, Scope::Selected);
   if (!Report)
     return Report.takeError();
   return finish(Args,
-                reportRun(*Chosen, *Report, Current->Base.Results,
-                          Current->Surveyed.Paths, Args.Form),
+                reportRun(*Chosen, *Report, Active->Base.Results,
+                          Active->Opened.Paths, Args.Form),
                 Report->succeeded() ? exitFor(Args, *Chosen) : Exit::Failure);
 }
 

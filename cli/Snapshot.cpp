@@ -7,17 +7,16 @@ Expected<Exit> snapshot(const Arguments &Args) {
   Own.Against.IsLastRun = true;
   Own.Against.OnlyResults = true;
   Own.Project.UsesTraces = false;
-  Expected<Session &> Current = openSession(Own);
-  if (!Current)
-    return Current.takeError();
-  Expected<std::vector<Note>> Notes =
-      Current->Surveyed.saveSnapshot(Args.OutputFile, Current->Base.Results);
-  if (!Notes)
-    return Notes.takeError();
-  const Snapshot &Saved = Current->Surveyed.Now;
-  printNotes(describe(*Notes, Current->Surveyed.Paths));
-  printNotes({"Saved " + counted(listTestsOf(Saved).Tests.size(), "test") +
-              " and " + counted(unitsOf(Saved).size(), "unit") + " to " +
+  Expected<Session &> Active = openSession(Own);
+  if (!Active)
+    return Active.takeError();
+  if (Error Failed = saveAsSnapshot(Active->Current, Active->Base.Results,
+                                    Args.OutputFile))
+    return Failed;
+  Selection All = listAllIn(*Active);
+  printNotes(describe(All.Notes, Active->Opened.Paths));
+  printNotes({"Saved " + counted(All.Tests.size(), "test") + " and " +
+              counted(unitsOf(Active->Current).size(), "unit") + " to " +
               Args.OutputFile + "."});
   return Exit::Success;
 }

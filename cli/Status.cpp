@@ -5,18 +5,19 @@
 namespace tia::cli {
 
 Expected<Exit> status(const Arguments &Args) {
-  Expected<std::unique_ptr<Project>> Opened =
-      Project::open(withProgress(Args.Project));
+  Expected<Project &> Opened = openProject(Args);
   if (!Opened)
     return Opened.takeError();
   if (Args.Hubs) {
-    Expected<Hubs> Found = findHubs(**Opened, Args.Against);
-    if (!Found)
-      return Found.takeError();
-    return finish(Args, reportHubs(*Found, (*Opened)->Paths, Args.Form),
+    const std::string &File = Args.Against.SnapshotFile;
+    Expected<Session> Active =
+        readProject(*Opened, {.SnapshotFile = File, .IsLastRun = File.empty()});
+    if (!Active)
+      return Active.takeError();
+    return finish(Args, reportHubs(findHubs(*Active), Opened->Paths, Args.Form),
                   Exit::Success);
   }
-  Status Found = examine(**Opened, Args.Against);
+  Status Found = examine(*Opened, Args.Against);
   return finish(Args, reportStatus(Found, Args.Form),
                 Found.IsUsable ? Exit::Success : Exit::Failure);
 }

@@ -1,48 +1,49 @@
 #include "selector/run/Targets.h"
 #include "cli/Commands.h"
+#include "selector/report/BuildPlanReport.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia::cli {
 
-static void explain(const BuildPlan &Plan) {
-  if (!Plan.WhyAll.empty())
-    printNotes({"The whole build is needed: " + Plan.WhyAll + "."});
+static void explain(const BuildPlan &Plan, const Workspace &Paths) {
+  if (Plan.WhyAll)
+    printNotes({describe(*Plan.WhyAll, Paths)});
 }
 
 Expected<Exit> printTargets(const Arguments &Args) {
-  Expected<std::unique_ptr<Project>> Opened =
-      Project::open(withProgress(Args.Project));
+  Expected<Project &> Opened = openProject(Args);
   if (!Opened)
     return Opened.takeError();
-  Session Current{**Opened};
   BuildPlan Plan;
   // Without an up-to-date build, there is only the forecast.
-  if (llvm::errorToBool(Current.Surveyed.survey())) {
-    if (Error Failed = forecastPlan(**Opened, Args.Against).moveInto(Plan))
+  if (std::optional<Session> Active =
+          llvm::expectedToOptional(readProject(*Opened))) {
+    if (Error Failed = loadBaseline(*Opened, Active->Current, Args.Against)
+                           .moveInto(Active->Base))
       return Failed;
-  } else {
-    if (Error Failed =
-            Current.Surveyed.baseline(Args.Against).moveInto(Current.Base))
-      return Failed;
-    Expected<Selection> Chosen = choose(Args, Current);
+    Expected<Selection> Chosen = choose(Args, *Active);
     if (!Chosen)
       return Chosen.takeError();
-    printNotes(notesOf(*Chosen, Current.Surveyed.Paths));
-    Plan = planOf(*Chosen, Current.Surveyed);
+    printNotes(notesOf(*Chosen, Opened->Paths));
+    Plan = planOf(*Chosen, *Active);
     if (Chosen->RunAll)
-      Plan.WhyAll = asClause(summaryOf(*Chosen, Current.Surveyed.Paths));
+      Plan.WhyAll = {FullBuildReason::Quoted,
+                     summaryOf(*Chosen, Opened->Paths)};
+  } else if (Error Failed =
+                 forecastPlan(*Opened, Args.Against).moveInto(Plan)) {
+    return Failed;
   }
-  Expected<Strings> Targets = targetsOf(Plan, **Opened);
+  Expected<Strings> Targets = targetsOf(Plan, *Opened);
   if (!Targets)
     return Targets.takeError();
-  explain(Plan);
+  explain(Plan, Opened->Paths);
   return finish(Args, Targets->empty() ? "" : llvm::join(*Targets, "\n") + "\n",
-                Args.ExitCodeOnRunAll && !Plan.WhyAll.empty() ? Exit::RanAll
-                                                              : Exit::Success);
+                Args.ExitCodeOnRunAll && Plan.WhyAll ? Exit::RanAll
+                                                     : Exit::Success);
 }
 
 Error buildForRun(Arguments &Args) {
-  Expected<std::unique_ptr<Project>> Opened = Project::open(Args.Project);
+  Expected<std::unique_ptr<Project>> Opened = tia::openProject(Args.Project);
   if (!Opened)
     return Opened.takeError();
   BaselineChoice Against = Args.Against;
@@ -54,7 +55,7 @@ Error buildForRun(Arguments &Args) {
   Expected<Strings> Targets = targetsOf(*Plan, **Opened);
   if (!Targets)
     return Targets.takeError();
-  if (Plan->WhyAll.empty()) {
+  if (!Plan->WhyAll) {
     Args.Project.OnlyBuilt.emplace(Plan->Programs.begin(),
                                    Plan->Programs.end());
     llvm::erase_if(Args.Project.Programs, [&](const std::string &Named) {
@@ -64,7 +65,7 @@ Error buildForRun(Arguments &Args) {
   if (Targets->empty())
     return Error::success();
   if (!Args.All)
-    explain(*Plan);
+    explain(*Plan, (*Opened)->Paths);
   printNotes({"Building " + llvm::join(*Targets, ", ") + "."});
   return buildTargets(*Targets, **Opened, llvm::errs());
 }

@@ -5,21 +5,20 @@
 namespace tia::cli {
 
 Expected<Exit> trace(const Arguments &Args) {
-  Expected<std::unique_ptr<Project>> Opened =
-      Project::open(withProgress(Args.Project));
+  Expected<Project &> Opened = openProject(Args);
   if (!Opened)
     return Opened.takeError();
-  Project &Surveyed = **Opened;
-  if (Error Failed = Surveyed.survey())
-    return Failed;
-  std::optional<ProgressPrinter> Progress(std::in_place, Surveyed.Paths,
+  Expected<Session> Active = readProject(*Opened);
+  if (!Active)
+    return Active.takeError();
+  std::optional<ProgressPrinter> Progress(std::in_place, Opened->Paths,
                                           llvm::errs());
   Expected<TraceReport> Report =
-      traceTests(Surveyed, Args.All ? Scope::All : Scope::Selected, *Progress);
+      traceTests(*Active, Args.All ? Scope::All : Scope::Selected, *Progress);
   Progress.reset();
   if (!Report)
     return Report.takeError();
-  return finish(Args, reportTrace(*Report, Surveyed, Args.Form),
+  return finish(Args, reportTrace(*Report, *Opened, Args.Form),
                 Report->Run.succeeded() ? Exit::Success : Exit::Failure);
 }
 

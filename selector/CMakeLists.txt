@@ -29,10 +29,6 @@ set_target_properties(tia_launcher PROPERTIES
   OUTPUT_NAME launch
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/tia>)
 
-# Some includes still point the wrong way.
-target_link_libraries(tia_model PUBLIC tia_report)
-set_target_properties(tia_model PROPERTIES LINK_INTERFACE_MULTIPLICITY 4)
-
 # The page of the dead-code report becomes a string literal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/DeadCodePage.html)
 file(READ report/DeadCodePage.html page)

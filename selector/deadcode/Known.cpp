@@ -1,6 +1,6 @@
 #include "selector/deadcode/Known.h"
-#include "selector/report/Text.h"
 #include "support/Files.h"
+#include "support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia::dead {
@@ -18,7 +18,8 @@ static std::string withSingleSpaces(StringRef Line) {
 std::string knownLine(const Finding &F) {
   std::string Line = printable(
       (nameOf(F.Status) + " " + F.definition().File + ": " + F.Name).str());
-  return withSingleSpaces(*jsonText(Line).getAsString());
+  return withSingleSpaces(llvm::json::isUTF8(Line) ? Line
+                                                   : llvm::json::fixUTF8(Line));
 }
 
 Expected<KnownSet> loadKnown(StringRef Path) {

@@ -1,6 +1,6 @@
 #include "include/tia/selector.h"
 #include "selector/report/Summary.h"
-#include "selector/snapshot/Project.h"
+#include "selector/select/Session.h"
 #include "support/Files.h"
 #include <dlfcn.h>
 
@@ -19,27 +19,23 @@ static Expected<Answer> answer(const Question &Asked) {
     return failure("there is no strategy " + Asked.Strategy + ".");
   if (Dl_info Self; dladdr(reinterpret_cast<void *>(&answer), &Self))
     Options.Extraction.Owner = Self.dli_fname;
-  Expected<std::unique_ptr<Project>> Opened = Project::open(Options);
+  Expected<std::unique_ptr<Project>> Opened = openProject(Options);
   if (!Opened)
     return Opened.takeError();
-  Project &Surveyed = **Opened;
-  Expected<Baseline> Base =
-      Surveyed.surveyAgainst({Asked.SnapshotFile, Asked.Base});
-  if (!Base)
-    return Base.takeError();
+  Expected<Session> Active =
+      readProject(**Opened, {Asked.SnapshotFile, Asked.Base});
+  if (!Active)
+    return Active.takeError();
 
-  Selection Chosen = Surveyed.select(*Base, Surveyed.selectOptions());
-  Answer Result{"",
-                Chosen.RunAll,
-                summaryOf(Chosen, Surveyed.Paths),
-                Chosen.Tests.size(),
-                {},
-                notesOf(Chosen, Surveyed.Paths)};
+  const Workspace &Paths = Active->Opened.Paths;
+  Selection Chosen = selectIn(*Active, optionsOf(*Active));
+  Answer Result{
+      "", Chosen.RunAll,         summaryOf(Chosen, Paths), Chosen.Tests.size(),
+      {}, notesOf(Chosen, Paths)};
   for (const Decision &Test : Chosen.Tests)
     if (Test.IsSelected)
-      Result.Tests.push_back({Surveyed.Paths.absolute(Test.Owner->Path),
-                              Test.Test->Name,
-                              describe(Test.Why, Surveyed.Paths)});
+      Result.Tests.push_back({Paths.absolute(Test.Owner->Path), Test.Test->Name,
+                              describe(Test.Why, Paths)});
   return Result;
 }
 

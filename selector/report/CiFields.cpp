@@ -22,8 +22,8 @@ static std::pair<std::string, bool> commandWithin(const Printable &Subject,
       Fits(directCommands(Subject, Jobs, Filters::None)))
     return {Line, AreComplete};
 
-  const Project &Surveyed = Subject.Surveyed;
-  Strings Words = ctestWords(Surveyed);
+  const Project &Opened = Subject.Opened;
+  Strings Words = ctestWords(Opened);
   if (!llvm::all_of(Jobs, [](const Job &J) {
         return J.Via->Runner == RunnerKind::CTest;
       })) {
@@ -32,11 +32,11 @@ static std::pair<std::string, bool> commandWithin(const Printable &Subject,
              "--all",
              "--no-save",
              "-p",
-             Surveyed.Paths.display(
-                 Surveyed.Paths.portable(Surveyed.Paths.BuildDirectory))};
-    llvm::append_range(Words, Surveyed.Options.Programs);
+             Opened.Paths.display(
+                 Opened.Paths.portable(Opened.Paths.BuildDirectory))};
+    llvm::append_range(Words, Opened.Options.Programs);
   }
-  EntryFilter Filter = Surveyed.Options.Filter;
+  EntryFilter Filter = Opened.Options.Filter;
   if (Words.front() == "ctest")
     Filter.Config = Filter.Preset = "";
   llvm::append_range(Words, Filter.options());
@@ -53,7 +53,7 @@ ciFields(const Printable &Subject, size_t MostBytes, size_t MostForPrograms) {
   for (const Decision &Test : Chosen.Tests)
     if (Test.IsSelected && std::exchange(Last, Test.Owner) != Test.Owner)
       Programs.push_back(
-          shellWord(Subject.Surveyed.Paths.display(Test.Owner->Path)));
+          shellWord(Subject.Opened.Paths.display(Test.Owner->Path)));
   // A part of the list would pass for all of it.
   std::string List = llvm::join(Programs, " ");
   bool IsOmitted = List.size() > MostForPrograms;
@@ -61,7 +61,7 @@ ciFields(const Printable &Subject, size_t MostBytes, size_t MostForPrograms) {
   // The reason is prose, in which nothing may be expanded.
   constexpr size_t LongestReason = 500;
   std::string Reason;
-  for (char C : printable(summaryOf(Chosen, Subject.Surveyed.Paths)))
+  for (char C : printable(summaryOf(Chosen, Subject.Opened.Paths)))
     Reason += C == '$' ? "\\x24" : C == '%' ? "\\x25" : std::string{C};
   Reason = jsonText(Reason).getAsString()->take_front(LongestReason);
   while (!llvm::json::isUTF8(Reason))

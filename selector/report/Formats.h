@@ -4,6 +4,7 @@
 #ifndef TIA_SELECTOR_REPORT_FORMATS_H
 #define TIA_SELECTOR_REPORT_FORMATS_H
 
+#include "selector/model/Selection.h"
 #include "selector/snapshot/Project.h"
 
 namespace tia {
@@ -11,7 +12,8 @@ namespace tia {
 /// A selection, and where it came from.
 struct Printable {
   const Selection &Chosen;
-  const Project &Surveyed;
+  const Project &Opened;
+  const Snapshot &Current;
   const History &Past;
 };
 

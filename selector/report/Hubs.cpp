@@ -26,20 +26,20 @@ struct Audience {
 
 class HubSearch {
 public:
-  HubSearch(const Project &Surveyed, const History &Past)
-      : Surveyed(Surveyed), Past(Past), Places(Surveyed.layout()),
-        Maker(Surveyed.Config, Places) {}
+  explicit HubSearch(const Session &Active)
+      : Active(Active), Past(Active.Base.Results),
+        Graphs(Active.Opened.Config, Active.Opened.Places) {}
 
   Hubs run() {
     Hubs Found;
-    for (const Program &P : Surveyed.Now.Programs)
+    for (const Program &P : Active.Current.Programs)
       for (const TestCase &Test : P.Tests) {
         ++Found.Tests;
         TotalTime += timeOf(P, Test);
       }
     Found.IsTimed = IsTimed = TotalTime > 0;
     TotalTime = IsTimed ? TotalTime : static_cast<double>(Found.Tests);
-    for (const Program &P : Surveyed.Now.Programs)
+    for (const Program &P : Active.Current.Programs)
       if (!P.isScript() && !P.Tests.empty())
         addProgram(P);
     Found.Functions = functionHubs();
@@ -85,7 +85,7 @@ private:
   }
 
   void addProgram(const Program &P) {
-    ProgramGraph Code = Maker.graphOf(P, Surveyed.Now, finestView(P));
+    ProgramGraph Code = Graphs.graphOf(P, Active.Current, finestView(P));
     Walk Forward(Code);
     llvm::DenseMap<NodeId, std::pair<Audience *, Audience *>> Owners;
     auto Gather = [&] {
@@ -192,10 +192,10 @@ private:
     return All;
   }
 
-  const Project &Surveyed;
+  const Session &Active;
   const History &Past;
-  Layout Places;
-  GraphCache Maker;
+
+  GraphCache Graphs;
   bool IsTimed = true;
   double TotalTime = 0;
   Hash Batches = 0;
@@ -206,16 +206,7 @@ private:
 
 } // namespace
 
-Expected<Hubs> findHubs(Project &Opened, const BaselineChoice &Choice) {
-  if (Error Failed = Opened.survey())
-    return Failed;
-  BaselineChoice Stored{.SnapshotFile = Choice.SnapshotFile,
-                        .IsLastRun = Choice.SnapshotFile.empty()};
-  Expected<Baseline> Base = Opened.baseline(Stored);
-  if (!Base)
-    return Base.takeError();
-  return HubSearch(Opened, Base->Results).run();
-}
+Hubs findHubs(const Session &Active) { return HubSearch(Active).run(); }
 
 std::string reportHubs(const Hubs &Found, const Workspace &Paths, Format Form) {
   std::string Text = Found.IsTimed

@@ -3,7 +3,7 @@
 #define TIA_SELECTOR_REPORT_HUBS_H
 
 #include "selector/report/Text.h"
-#include "selector/snapshot/Project.h"
+#include "selector/select/Session.h"
 
 namespace tia {
 
@@ -26,8 +26,8 @@ struct Hubs {
   bool IsTimed = false;
 };
 
-/// Surveys the project. The baseline only supplies the durations.
-Expected<Hubs> findHubs(Project &Opened, const BaselineChoice &Choice);
+/// The baseline only supplies the durations.
+Hubs findHubs(const Session &Active);
 
 std::string reportHubs(const Hubs &Found, const Workspace &Paths, Format Form);
 

@@ -12,13 +12,12 @@ std::string formatHuman(const Printable &Subject) {
       continue;
     bool IsScript = Test.Owner->isScript() && !Test.Test->Name.empty();
     if (!IsScript && std::exchange(Last, Test.Owner) != Test.Owner)
-      Text +=
-          printable(Subject.Surveyed.Paths.display(Test.Owner->Path)) + "\n";
+      Text += printable(Subject.Opened.Paths.display(Test.Owner->Path)) + "\n";
     if (!Test.Test->Name.empty())
       Text += printable((IsScript ? "" : "  ") + Test.Test->Name) +
               (Test.Basis == Evidence::Trace ? "  (traced)\n" : "\n");
   }
-  return Text + headline(Subject.Chosen, Subject.Surveyed.Paths) + "\n";
+  return Text + headline(Subject.Chosen, Subject.Opened.Paths) + "\n";
 }
 
 } // namespace tia

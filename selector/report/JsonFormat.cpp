@@ -8,12 +8,12 @@ static void writeSelected(llvm::json::OStream &Out, const Printable &Subject,
                           const Decision &Test) {
   auto Known = Subject.Past.find(Test.id());
   PastResult Past = Known == Subject.Past.end() ? PastResult() : Known->second;
-  writeTest(Out, Subject.Surveyed.Paths, Test);
+  writeTest(Out, Subject.Opened.Paths, Test);
   if (Past.IsPending)
     Out.attribute("pending", true);
   // For `tia run --plan`, which may start in another folder.
   Out.attribute("program", jsonText(Test.Owner->Path));
-  Out.attribute("reason", jsonText(describe(Test.Why, Subject.Surveyed.Paths)));
+  Out.attribute("reason", jsonText(describe(Test.Why, Subject.Opened.Paths)));
   if (Past.Microseconds)
     writeSeconds(Out, Past.Microseconds);
   if (Test.Basis == Evidence::Trace)
@@ -25,12 +25,12 @@ std::string formatJson(const Printable &Subject) {
   llvm::json::Object Top{
       {"run_all", Chosen.RunAll},
       {"has_tests", Chosen.countSelected() > 0},
-      {"reason", jsonText(summaryOf(Chosen, Subject.Surveyed.Paths))},
+      {"reason", jsonText(summaryOf(Chosen, Subject.Opened.Paths))},
       {"total", Chosen.Tests.size()},
       {"strategy", StrategyNames[static_cast<int>(Chosen.Way)]},
       {"unsafe", Chosen.Way == Strategy::Convention && !Chosen.RunAll},
-      {"notes", jsonTexts(notesOf(Chosen, Subject.Surveyed.Paths))},
-      {"build", identifyBuild(Subject.Surveyed.Now, Subject.Surveyed.Paths)}};
+      {"notes", jsonTexts(notesOf(Chosen, Subject.Opened.Paths))},
+      {"build", identifyBuild(Subject.Current, Subject.Opened.Paths)}};
   if (size_t Count = Chosen.countSkippedByTrace())
     Top["skipped_by_trace"] = Count;
   return jsonDocument(std::move(Top), "tests", [&](llvm::json::OStream &Out) {

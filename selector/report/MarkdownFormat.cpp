@@ -16,7 +16,7 @@ std::string formatMarkdown(const Printable &Subject) {
   };
 
   const Selection &Chosen = Subject.Chosen;
-  const Workspace &Paths = Subject.Surveyed.Paths;
+  const Workspace &Paths = Subject.Opened.Paths;
   std::map<std::string, std::pair<size_t, size_t>> Counts;
   std::string Programs, Notes, Tests;
   for (const Decision &Test : Chosen.Tests) {

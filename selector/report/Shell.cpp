@@ -79,21 +79,21 @@ static std::string lineFor(Command Run, const Entry &Via,
          " && " + shellLine(Run.Words) + ")";
 }
 
-Strings ctestWords(const Project &Surveyed) {
-  const Workspace &Paths = Surveyed.Paths;
+Strings ctestWords(const Project &Opened) {
+  const Workspace &Paths = Opened.Paths;
   Strings Words = {"ctest", "--test-dir",
                    Paths.display(Paths.portable(Paths.BuildDirectory)),
                    "--output-on-failure", "--no-tests=error"};
-  const EntryFilter &Filter = Surveyed.Options.Filter;
+  const EntryFilter &Filter = Opened.Options.Filter;
   llvm::append_range(
       Words,
       EntryFilter{.Config = Filter.Config, .Preset = Filter.Preset}.options());
   return Words;
 }
 
-static std::string ctestLine(const Project &Surveyed, const Strings &Patterns,
+static std::string ctestLine(const Project &Opened, const Strings &Patterns,
                              const Strings &More = {}) {
-  Strings Words = ctestWords(Surveyed);
+  Strings Words = ctestWords(Opened);
   llvm::append_range(Words, More);
   Words.insert(Words.end(), {"-R", "^(" + llvm::join(Patterns, "|") + ")$"});
   return shellLine(Words);
@@ -133,12 +133,12 @@ Strings directCommands(const Printable &Subject, ArrayRef<Job> Jobs,
   Strings Lines;
   for (const Job &J : Jobs) {
     const Entry &E = *J.Via;
-    const Workspace &Paths = Subject.Surveyed.Paths;
+    const Workspace &Paths = Subject.Opened.Paths;
     bool IsNarrowed = J.isNarrowed() && Mode == Filters::ByCase;
     if (needsRunner(J)) {
       Lines.push_back(E.Runner == RunnerKind::Meson
                           ? mesonLine(Paths, E)
-                          : ctestLine(Subject.Surveyed,
+                          : ctestLine(Subject.Opened,
                                       {llvm::Regex::escape(E.Name)},
                                       {"-FA", ".*"}));
     } else if (!IsNarrowed) {
@@ -158,7 +158,7 @@ Strings ctestCommands(const Printable &Subject, ArrayRef<Job> Jobs) {
   size_t Size = 0;
   auto Flush = [&] {
     if (std::exchange(Size, 0))
-      Lines.push_back(ctestLine(Subject.Surveyed, std::exchange(Patterns, {})));
+      Lines.push_back(ctestLine(Subject.Opened, std::exchange(Patterns, {})));
   };
   for (const Job &J : Jobs) {
     if (J.Via->Runner != RunnerKind::CTest) {

@@ -23,7 +23,7 @@ Strings directCommands(const Printable &Subject, ArrayRef<Job> Jobs,
                        Filters Mode);
 
 /// The start of any command for CTest.
-Strings ctestWords(const Project &Surveyed);
+Strings ctestWords(const Project &Opened);
 
 /// The same through CTest, which runs each entry whole.
 Strings ctestCommands(const Printable &Subject, ArrayRef<Job> Jobs);

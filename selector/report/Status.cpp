@@ -7,10 +7,10 @@
 
 namespace tia {
 
-static void examinePrograms(const Project &Surveyed, Status &Found) {
-  const Workspace &Paths = Surveyed.Paths;
+static void examinePrograms(const Session &Active, Status &Found) {
+  const Workspace &Paths = Active.Opened.Paths;
   std::set<std::string> Problems;
-  for (const Program &P : Surveyed.Now.Programs) {
+  for (const Program &P : Active.Current.Programs) {
     if (!P.IsUnderTest)
       continue;
     size_t Units = 0;
@@ -44,21 +44,21 @@ static void examinePrograms(const Project &Surveyed, Status &Found) {
   llvm::append_range(Found.Problems, Problems);
 }
 
-static void examineTraces(Project &Surveyed, Status &Found) {
-  if (Surveyed.Traces.Tests.empty())
+static void examineTraces(const Session &Active, Status &Found) {
+  if (Active.Traces.Tests.empty())
     return;
   TraceCounts &Counts =
-      Found.Traces.emplace(TraceCounts{countFreshTraces(Surveyed)});
-  for (const Program &P : Surveyed.Now.Programs)
+      Found.Traces.emplace(TraceCounts{countFreshTraces(Active)});
+  for (const Program &P : Active.Current.Programs)
     for (const TestCase &Test : P.Tests)
-      ++(Surveyed.Traces.find(P, Test) ? Counts.Stale : Counts.Missing);
+      ++(Active.Traces.find(P, Test) ? Counts.Stale : Counts.Missing);
   Counts.Stale -= Counts.Fresh;
   size_t Total = Counts.Fresh + Counts.Stale + Counts.Missing;
   Found.Facts.emplace_back(
       "traces",
       llvm::formatv(
           "{0}: {1} of {2} fresh ({3}%), {4} stale, {5} without an entry",
-          Surveyed.traceMapPath(), Counts.Fresh, counted(Total, "test"),
+          Active.Opened.TraceMapPath, Counts.Fresh, counted(Total, "test"),
           100 * Counts.Fresh / Total, Counts.Stale, Counts.Missing));
   if (Counts.Stale)
     Found.Problems.push_back("The static graph decides about " +
@@ -69,9 +69,10 @@ static void examineTraces(Project &Surveyed, Status &Found) {
 Status examine(Project &Opened, const BaselineChoice &Choice) {
   Status Found;
   const Workspace &Paths = Opened.Paths;
-  if (Error Failed = Opened.survey()) {
+  Expected<Session> Active = readProject(Opened);
+  if (!Active) {
     Found.IsUsable = false;
-    Found.Problems.push_back(toString(std::move(Failed)));
+    Found.Problems.push_back(toString(Active.takeError()));
   }
   std::string Tool = Opened.Rules->Tool;
   Found.Facts.emplace_back("root", Paths.Root);
@@ -89,9 +90,9 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
                ? counted(*Records + Opened.Reader.Parsed.all().size(), "record")
                : "unusable"));
 
-  Expected<Baseline> Chosen = Found.IsUsable
-                                  ? Opened.baseline(Choice)
-                                  : lastRunBaseline(Paths.BuildDirectory);
+  Expected<Baseline> Chosen =
+      Found.IsUsable ? loadBaseline(Opened, Active->Current, Choice)
+                     : lastRunBaseline(Paths.BuildDirectory);
   Found.IsUsable &= bool(Chosen);
   Baseline Base = Chosen ? std::move(*Chosen)
                          : Baseline{.Problem = toString(Chosen.takeError())};
@@ -111,10 +112,9 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
           " is flaky: in its last run it both failed and passed. It stays "
           "selected until it passes at the first try.");
   if (Found.IsUsable) {
-    examineTraces(Opened, Found);
-    examinePrograms(Opened, Found);
-    llvm::append_range(Found.Problems,
-                       describe(Opened.warnings(), Opened.Paths));
+    examineTraces(*Active, Found);
+    examinePrograms(*Active, Found);
+    llvm::append_range(Found.Problems, describe(warningsOf(*Active), Paths));
   }
   return Found;
 }

@@ -3,7 +3,7 @@
 #define TIA_SELECTOR_REPORT_STATUS_H
 
 #include "selector/report/Text.h"
-#include "selector/snapshot/Project.h"
+#include "selector/select/Session.h"
 
 namespace tia {
 

@@ -3,16 +3,14 @@
 #define TIA_SELECTOR_REPORT_TEXT_H
 
 #include "selector/report/Summary.h"
+#include "support/Printable.h"
 #include "llvm/Support/JSON.h"
 
 namespace tia {
 
 enum class Format : uint8_t { Human, Json };
 
-/// One line that neither a terminal nor a CI service takes for a command.
-std::string printable(StringRef Text);
-
-/// The same for Markdown, also inside a table.
+/// Like printable, but for Markdown, also inside a table.
 std::string markdownText(StringRef Text);
 
 /// For example "3 tests".

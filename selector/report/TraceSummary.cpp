@@ -3,7 +3,7 @@
 
 namespace tia {
 
-std::string reportTrace(const TraceReport &Report, const Project &Surveyed,
+std::string reportTrace(const TraceReport &Report, const Project &Opened,
                         Format Form) {
   llvm::json::Array Tests;
   Tests.reserve(Report.Chosen.countSelected());
@@ -20,14 +20,14 @@ std::string reportTrace(const TraceReport &Report, const Project &Surveyed,
                      : Result->Outcome == Verdict::Skipped ? "skipped"
                      : HasGap                              ? "untraceable"
                                                            : "recorded";
-    std::string Cause = HasGap ? Gap->second : Result->Cause;
-    llvm::json::Object Item = jsonTest(Surveyed.Paths, Test);
+    std::string Cause = HasGap ? asClause(Gap->second) : Result->Cause;
+    llvm::json::Object Item = jsonTest(Opened.Paths, Test);
     Item["result"] = Word;
     Item["cause"] = jsonText(Cause);
     Item["seconds"] = static_cast<double>(Result->Microseconds) / 1e6;
     Tests.push_back(std::move(Item));
     if (Result->isBad() || HasGap)
-      Text += printable(label(Surveyed.Paths, Test) + " is not recorded: " +
+      Text += printable(label(Opened.Paths, Test) + " is not recorded: " +
                         (HasGap ? Cause : "it failed") + ".") +
               "\n";
   }
@@ -36,7 +36,7 @@ std::string reportTrace(const TraceReport &Report, const Project &Surveyed,
       Report.Run.count(Verdict::Failed) + Report.Run.count(Verdict::NotRun);
   if (Form == Format::Json)
     return jsonDocument(
-        llvm::json::Object{{"map", jsonText(Surveyed.traceMapPath())},
+        llvm::json::Object{{"map", jsonText(Opened.TraceMapPath)},
                            {"total", Report.Chosen.Tests.size()},
                            {"fresh", Fresh},
                            {"recorded", Report.Recorded},
@@ -47,7 +47,7 @@ std::string reportTrace(const TraceReport &Report, const Project &Surveyed,
                            {"tests", std::move(Tests)}});
   Text += llvm::formatv("Recorded {0} of {1} in {2}, in {3}", Report.Recorded,
                         counted(Report.Chosen.Tests.size(), "test"),
-                        printable(Surveyed.traceMapPath()),
+                        printable(Opened.TraceMapPath),
                         durationText(Report.Run.Seconds));
   for (auto [Count, Words] :
        {std::pair(Fresh, "fresh already"), std::pair(Failed, "failed"),

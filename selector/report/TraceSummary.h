@@ -7,7 +7,7 @@
 
 namespace tia {
 
-std::string reportTrace(const TraceReport &Report, const Project &Surveyed,
+std::string reportTrace(const TraceReport &Report, const Project &Opened,
                         Format Form);
 
 } // namespace tia

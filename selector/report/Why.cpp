@@ -9,9 +9,9 @@ namespace tia {
 namespace json = llvm::json;
 
 static std::string explainTests(ArrayRef<const Decision *> Tests,
-                                const Project &Surveyed, Format Form) {
-  const Workspace &Paths = Surveyed.Paths;
-  bool HasMap = !Surveyed.Traces.Tests.empty();
+                                const Session &Active, Format Form) {
+  const Workspace &Paths = Active.Opened.Paths;
+  bool HasMap = !Active.Traces.Tests.empty();
   json::Array Items;
   std::string Text;
   for (const Decision *Test : Tests) {
@@ -66,9 +66,9 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
 }
 
 static std::string explainFile(const ClassifiedFile &File,
-                               const Selection &Chosen, const Project &Surveyed,
+                               const Selection &Chosen, const Session &Active,
                                Format Form, StringRef Caveat = "") {
-  const Workspace &Paths = Surveyed.Paths;
+  const Workspace &Paths = Active.Opened.Paths;
   json::Array Symbols;
   std::string Text = printable(Paths.display(File.Path)) +
                      (File.What == Edit::None      ? " is "
@@ -90,13 +90,13 @@ static std::string explainFile(const ClassifiedFile &File,
     }
   json::Array Readers;
   for (const Decision &Test : Chosen.Tests)
-    if (const Trace *Entry = Surveyed.Traces.find(*Test.Owner, *Test.Test);
+    if (const Trace *Entry = Active.Traces.find(*Test.Owner, *Test.Test);
         Entry && llvm::is_contained(Entry->Files, File.Path)) {
       Text += "  traced: " + printable(label(Paths, Test)) +
               " opened it or looked for it.\n";
       Readers.push_back(jsonTest(Paths, Test));
     }
-  if (!Surveyed.Traces.Tests.empty() && File.is(FileClass::Data))
+  if (!Active.Traces.Tests.empty() && File.is(FileClass::Data))
     Text += "  Among tests with a fresh trace, it selects only those that "
             "opened it.\n";
   if (Form == Format::Human)
@@ -108,16 +108,16 @@ static std::string explainFile(const ClassifiedFile &File,
   return jsonDocument(json::Object{{"file", std::move(Item)}});
 }
 
-Expected<std::string> reportWhy(Project &Surveyed, const Baseline &Base,
-                                StringRef Subject, Format Form) {
+Expected<std::string> reportWhy(const Session &Active, StringRef Subject,
+                                Format Form) {
   std::optional<Glob> Names = llvm::expectedToOptional(Glob::forNames(Subject));
   auto Matches = [&](const TestCase &Test) {
     return Test.Name == Subject || (Names && Names->matches(Test.Name));
   };
-  SelectOptions How = Surveyed.selectOptions();
+  SelectOptions How = optionsOf(Active);
   How.Explain = Matches;
-  Selection Chosen = Surveyed.select(Base, How);
-  Workspace &Paths = Surveyed.Paths;
+  Selection Chosen = selectIn(Active, How);
+  Workspace &Paths = Active.Opened.Paths;
   std::string Path = Paths.portable(Paths.canonical(realPath("."), Subject));
 
   std::vector<const Decision *> Exact, Similar;
@@ -127,27 +127,28 @@ Expected<std::string> reportWhy(Project &Surveyed, const Baseline &Base,
     else if (Matches(*Test.Test))
       Similar.push_back(&Test);
   if (!Exact.empty())
-    return explainTests(Exact, Surveyed, Form);
+    return explainTests(Exact, Active, Form);
 
   for (StringRef Candidate : {StringRef(Path), Subject}) {
     for (const ClassifiedFile &File : Chosen.Files)
       if (File.Path == Candidate)
-        return explainFile(File, Chosen, Surveyed, Form);
-    const Snapshot &Now = Surveyed.Now;
+        return explainFile(File, Chosen, Active, Form);
+    const Snapshot &Current = Active.Current;
     if (!isRegularFile(Paths.absolute(Candidate)))
       continue;
-    ClassifiedFile File = FileClassifier(Now, Now, Surveyed.Config, How.Places)
-                              .classify(Candidate);
+    ClassifiedFile File =
+        FileClassifier(Current, Current, Active.Opened.Config, How.Places)
+            .classify(Candidate);
     if (!File.is(FileClass::CompileInput) &&
         !llvm::is_contained(
-            llvm::map_range(Now.Files, std::mem_fn(&FileState::Path)),
+            llvm::map_range(Current.Files, std::mem_fn(&FileState::Path)),
             Candidate))
       File = {
           File.Path, Edit::None, {FileClass::Ignored}, FileDetail::NotScanned};
-    return explainFile(File, Chosen, Surveyed, Form, Base.Problem);
+    return explainFile(File, Chosen, Active, Form, Active.Base.Problem);
   }
   if (!Similar.empty())
-    return explainTests(Similar, Surveyed, Form);
+    return explainTests(Similar, Active, Form);
   return failure("no enabled test and no file is called " + Subject +
                  ". Give a test's full name, or a pattern such as 'Suite.*'.");
 }

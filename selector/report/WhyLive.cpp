@@ -70,12 +70,12 @@ Explanation explain(const Analysis &Done, VertexId Id) {
 }
 
 std::string explanationText(const Explanation &Why, const Workspace &Paths) {
-  constexpr StringRef Verdicts[] = {
+  constexpr StringRef Endings[] = {
       " is live.", " is reached only by tests.",
       " is needed only by code that is never reported.",
       " is dead: no root reaches it."};
   std::string Text =
-      printable((Why.Name + Verdicts[static_cast<size_t>(Why.Level)]).str()) +
+      printable((Why.Name + Endings[static_cast<size_t>(Why.Level)]).str()) +
       "\n";
   if (!Why.Reason.empty())
     Text += printable("  root: " + Why.Reason) + "\n";

@@ -34,17 +34,18 @@ static std::string entryId(const Entry &Via, const Workspace &Paths) {
   return llvm::utohexstr(hashOf(Parts) >> 16, true);
 }
 
-llvm::json::Object identifyBuild(const Snapshot &Now, const Workspace &Paths) {
+llvm::json::Object identifyBuild(const Snapshot &Current,
+                                 const Workspace &Paths) {
   auto Text = [](StringRef Bytes) {
     return llvm::json::isUTF8(Bytes) ? Bytes.str() : llvm::json::fixUTF8(Bytes);
   };
   llvm::json::Object Binaries;
-  for (const Binary *B : binariesOf(Now))
+  for (const Binary *B : binariesOf(Current))
     if (B->Kind != BinaryKind::Archive && !B->Path.starts_with('/'))
       Binaries[Text(B->Path)] = binaryId(Paths.absolute(B->Path));
   std::set<std::string> Entries;
   llvm::json::Array Arguments;
-  for (const Program &P : Now.Programs)
+  for (const Program &P : Current.Programs)
     for (const Entry &Via : P.Entries) {
       Entries.insert(entryId(Via, Paths));
       if (Arguments.empty())

@@ -10,7 +10,8 @@ namespace tia {
 
 /// The field `build` of a plan: an id for each of the project's programs and
 /// libraries, one for each entry, and the arguments after `--`.
-llvm::json::Object identifyBuild(const Snapshot &Now, const Workspace &Paths);
+llvm::json::Object identifyBuild(const Snapshot &Current,
+                                 const Workspace &Paths);
 
 /// What Present has that Planned has not, or empty. Both are from
 /// identifyBuild.

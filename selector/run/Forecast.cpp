@@ -22,7 +22,7 @@ public:
   Expected<BuildPlan> run(const BaselineChoice &Choice) && {
     if (Error Failed = findTests())
       return Failed;
-    if (Error Failed = findChanges(Opened.revisionOf(Choice)))
+    if (Error Failed = findChanges(revisionOf(Choice, Opened.Config)))
       return Failed;
     if (Choice.UsesLocalResults)
       addPending();
@@ -31,23 +31,21 @@ public:
       Plan.Programs = Tests;
     for (const Entry *Script : Scripts)
       if (anyMatches(Opened.Config.AlwaysRun, Script->Name))
-        needAll("the script " + Script->Name +
-                " always runs, and may use anything");
-    if (Plan.WhyAll.empty() && !(Changes.empty() && Plan.Programs.empty()))
+        needAll(ScriptAlwaysRuns, Script->Name);
+    if (!Plan.WhyAll && !(Changes.empty() && Plan.Programs.empty()))
       if (Error Failed = followChanges())
         return Failed;
-    if (!Plan.WhyAll.empty())
+    if (Plan.WhyAll)
       Plan.Programs = Tests;
     return std::move(Plan);
   }
 
 private:
-  std::string show(StringRef Path) const {
-    return Paths.display(Paths.portable(Path));
-  }
-  void needAll(std::string Why) {
-    if (Plan.WhyAll.empty())
-      Plan.WhyAll = std::move(Why);
+  using enum FullBuildReason::Kind;
+
+  void needAll(FullBuildReason::Kind What, std::string Subject = "") {
+    if (!Plan.WhyAll)
+      Plan.WhyAll = {What, std::move(Subject)};
   }
 
   /// Empty for a script. Until a program is built, test discovery leaves an
@@ -97,7 +95,7 @@ private:
 
   Error findChanges(const BaseRequest &Request) {
     if (Request.Revision.empty()) {
-      needAll("only --base can tell what changed before the build");
+      needAll(NoRevision);
       return Error::success();
     }
     auto Scratch = ScratchFolder::create();
@@ -106,7 +104,8 @@ private:
     Expected<RevisionDiff> Diff = diffWithRevision(Request, Paths, **Scratch);
     if (!Diff)
       return Diff.takeError();
-    needAll(StringRef(Diff->Problem).rtrim('.').str());
+    if (!Diff->Problem.empty())
+      needAll(Quoted, Diff->Problem);
     // An untracked path may be a folder, or lie in a build directory.
     for (const FileState &File :
          scanFiles({}, {}, Rules, Paths, Opened.Memos)) {
@@ -124,7 +123,7 @@ private:
     for (const std::string &Script : Rules.Scripts)
       if (!pathBelow(Paths.BuildDirectory, Script) &&
           modified(Script) > Configured)
-        needAll(show(Script) + " changed since the build was configured");
+        needAll(NotReconfigured, Paths.portable(Script));
     return Error::success();
   }
 
@@ -134,8 +133,7 @@ private:
     if (!All)
       return All.takeError();
     if (All->empty())
-      needAll("the headers of each unit are unknown. Configure with "
-              "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+      needAll(UnknownHeaders);
     Strings Objects;
     for (const CompileStep &Step : *All)
       Objects.push_back(Step.Object);
@@ -188,14 +186,14 @@ private:
     bool MayBeRead = judgeFiles(Graph);
     for (const std::string &File : Data)
       if (IsAffected(File))
-        needAll(show(File) + " is generated from a file that changed");
+        needAll(GeneratedFromChange, Paths.portable(File));
     std::set<std::string> Affected;
     llvm::copy_if(llvm::make_first_range(Rules.Targets),
                   std::inserter(Affected, Affected.end()), IsAffected);
     for (const Entry *Script : Scripts)
       if (!isNarrowedAway(*Script, Affected) &&
           (MayBeRead || !Affected.empty()))
-        needAll("the script " + Script->Name + " may use anything");
+        needAll(ScriptMayUseChange, Script->Name);
 
     RunTimeUses Finder(Graph, Rules, Paths);
     std::map<std::string, std::vector<const Entry *>> ByProgram;
@@ -229,7 +227,7 @@ private:
       State.Programs[0].EntryWords.push_back(Test.Run.Words);
     for (const std::string &Script : Rules.Scripts)
       State.BuildScripts.push_back(Paths.portable(Script));
-    Layout Places = Opened.layout();
+    Layout Places = Opened.Places;
     Places.IsFromRevision = true;
     FileClassifier Classes(State, State, Opened.Config, Places);
 
@@ -244,7 +242,7 @@ private:
       if (File.is(FileClass::Global) || File.is(FileClass::BuildScript) ||
           File.is(FileClass::Data) || File.is(FileClass::Declared) ||
           (IsCode && !statusOf(Path)))
-        needAll(show(Path) + " changed, and may concern any test");
+        needAll(FileMayConcernAll, File.Path);
       else if (File.is(FileClass::Inert))
         Inert.push_back(Path);
       MayBeRead |= File.is(FileClass::Inert);
@@ -256,7 +254,7 @@ private:
   bool isNarrowedAway(const Entry &Script,
                       const std::set<std::string> &Affected) const {
     bool IsDeclared = false;
-    Layout Places = Opened.layout();
+    const Layout &Places = Opened.Places;
     for (const Dependency &Declared : Opened.Config.Depends) {
       if (!anyMatches(Declared.Tests, Script.Name))
         continue;
@@ -285,7 +283,7 @@ private:
                llvm::any_of(Scripts, [&, &T = Test](const Entry *S) {
                  return S->Name == T.Name;
                }))
-        needAll("the script " + Test.Name + " did not pass last time");
+        needAll(ScriptDidNotPass, Test.Name);
   }
 
   /// Fixtures and DEPENDS tie programs together in both directions.
@@ -307,8 +305,7 @@ private:
         }))
       return;
     if (HasScript)
-      needAll(
-          "a fixture or a prerequisite runs a script, which may use anything");
+      needAll(PrerequisiteIsScript);
     for (const std::string &Path : Tied)
       (Tests.contains(Path) ? Plan.Programs : Plan.Helpers).insert(Path);
   }

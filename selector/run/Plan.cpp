@@ -6,7 +6,7 @@ namespace tia {
 
 namespace json = llvm::json;
 
-Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
+Expected<Selection> loadPlan(StringRef File, const Snapshot &Current,
                              const Workspace &Paths, History &Durations) {
   auto Bad = [&](const Twine &Why) {
     return failure(
@@ -33,7 +33,7 @@ Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
     return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
   };
   std::multimap<TestId, size_t> Positions;
-  for (const Program &P : Now.Programs)
+  for (const Program &P : Current.Programs)
     for (const TestCase &Test : P.Tests) {
       Positions.emplace(TestId{Spelled(P.Path), Spelled(Test.Name)},
                         Chosen.Tests.size());
@@ -75,7 +75,7 @@ Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
   const json::Object *Planned = Top->getObject("build");
   if (!Planned)
     return Chosen;
-  json::Object Present = identifyBuild(Now, Paths);
+  json::Object Present = identifyBuild(Current, Paths);
   if (std::string What = buildDifference(*Planned, Present); !What.empty())
     return Bad("it was made for another build, which differs in " + What);
   if (const json::Value *Arguments = Planned->get("arguments");

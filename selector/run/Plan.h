@@ -7,9 +7,9 @@
 
 namespace tia {
 
-/// Marks the plan's tests among those of Now, and adds their durations to
-/// Durations. Fails if Now is another build than the plan was made for.
-Expected<Selection> loadPlan(StringRef File, const Snapshot &Now,
+/// Marks the plan's tests among those of Current, and adds their durations to
+/// Durations. Fails if Current is another build than the plan was made for.
+Expected<Selection> loadPlan(StringRef File, const Snapshot &Current,
                              const Workspace &Paths, History &Durations);
 
 } // namespace tia

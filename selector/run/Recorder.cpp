@@ -42,7 +42,7 @@ void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,
   };
   AddLinked(Owner);
   for (const std::string &Path : Seen.Started)
-    if (const Program *Child = Now.find(Paths.portable(Path)))
+    if (const Program *Child = Current.find(Paths.portable(Path)))
       AddLinked(*Child);
   for (const auto &[Path, State] : Seen.Paths)
     if (State == PathState::Present && isCompiledFile(Path) &&
@@ -53,7 +53,7 @@ void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,
   std::set<std::string> Files, Programs, Folders;
   auto Add = [&](const std::string &Path, PathState State) {
     std::string Portable = inProject(Path);
-    const Program *Used = Now.find(Portable);
+    const Program *Used = Current.find(Portable);
     if (Portable.empty() || Portable == "." || Portable == BuildPrefix ||
         Linked.contains(Portable) || isOutput(Path, Seen) ||
         (State == PathState::Missing && isLoadersAttempt(Path, Libraries)))
@@ -95,7 +95,7 @@ void TraceRecorder::addOwnCode(
     const Program &Owner, Batch &Waiting,
     llvm::MutableArrayRef<EnteredFunctions> Entered) {
   if (!Waiting.View)
-    Waiting.View = Judge.viewOfTests(Owner);
+    Waiting.View = Digester.viewOfTests(Owner);
   TracedCode &Own = Waiting.View->Traced;
   std::vector<NodeId> Roots;
   std::vector<const ProbesByUnit *> Runs;
@@ -116,11 +116,11 @@ void TraceRecorder::addHelpersCode(const Draft &Run,
                                    EnteredFunctions &Entered) {
   const ProbesByUnit None;
   for (const std::string &Path : Run.Entry.Programs) {
-    const Program &Used = *Now.find(Path);
+    const Program &Used = *Current.find(Path);
     // All of a program counts if the test only reads it.
     bool HasRun = Used.Binaries.front()->Kind == BinaryKind::SharedLibrary ||
                   Run.Seen.Started.contains(Paths.absolute(Path));
-    TracedCode &Code = Judge.helper(Used);
+    TracedCode &Code = Digester.helper(Used);
     Code.observe(Code.Code.WholeProgram, HasRun ? &Run.Seen.Units : &None,
                  Entered);
   }
@@ -156,8 +156,8 @@ void TraceRecorder::flush(const Program &Owner, Batch &Waiting) {
     Entries.push_back(&Run.Entry);
   }
   std::vector<TraceDigest> Digests =
-      Judge.digests(Owner, Waiting.View ? &Waiting.View->Traced : nullptr,
-                    Positions, Entries);
+      Digester.digests(Owner, Waiting.View ? &Waiting.View->Traced : nullptr,
+                       Positions, Entries);
   for (auto [Run, Digest] : llvm::zip(Waiting.Drafts, Digests)) {
     Run.Entry.Digest = Digest.Portable;
     Map.Tests[TraceMap::keyOf(Owner, Owner.Tests[Run.Position])] =

@@ -9,9 +9,9 @@ namespace tia {
 
 class TraceRecorder {
 public:
-  TraceRecorder(const Snapshot &Now, const Workspace &Paths,
-                TraceDigests &Judge, TraceMap &Map)
-      : Now(Now), Paths(Paths), Judge(Judge), Map(Map) {}
+  TraceRecorder(const Snapshot &Current, const Workspace &Paths,
+                TraceDigests &Digester, TraceMap &Map)
+      : Current(Current), Paths(Paths), Digester(Digester), Map(Map) {}
 
   /// The error says why the run cannot be trusted. Otherwise, the map has the
   /// entry after the next flush at the latest.
@@ -43,9 +43,9 @@ private:
   /// Empty if it lies outside the source and build trees.
   std::string inProject(StringRef Path) const;
 
-  const Snapshot &Now;
+  const Snapshot &Current;
   const Workspace &Paths;
-  TraceDigests &Judge;
+  TraceDigests &Digester;
   TraceMap &Map;
   std::map<const Program *, Batch> Batches;
 };

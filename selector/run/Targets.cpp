@@ -8,17 +8,17 @@
 
 namespace tia {
 
-BuildPlan planOf(const Selection &Chosen, const Project &Surveyed) {
+BuildPlan planOf(const Selection &Chosen, const Session &Active) {
   BuildPlan Plan;
   std::set<const Program *> Started;
   for (const Job &Each : JobPlanner(Chosen).planSelected())
     Started.insert(Each.Owner);
   for (const Program *P : Started) {
     if (P->isScript()) {
-      Plan.WhyAll = "a script is selected, and may use anything";
+      Plan.WhyAll = {FullBuildReason::ScriptIsSelected};
       continue;
     }
-    Plan.Programs.insert(Surveyed.Paths.absolute(P->Path));
+    Plan.Programs.insert(Active.Opened.Paths.absolute(P->Path));
     bool MayUseAny = llvm::any_of(P->Binaries, [](const auto &B) {
       return possibleEscapes(*B).leadsToBinaries();
     });
@@ -26,11 +26,11 @@ BuildPlan planOf(const Selection &Chosen, const Project &Surveyed) {
     for (const Strings &Words : P->EntryWords)
       for (const std::string &Word : Words)
         Named.addNamesIn(Word);
-    for (const Program &Other : Surveyed.Now.Programs)
+    for (const Program &Other : Active.Current.Programs)
       if (!Other.isScript() &&
           ((MayUseAny && Other.Framework.empty()) ||
            Named.contains(llvm::sys::path::filename(Other.Path))))
-        Plan.Helpers.insert(Surveyed.Paths.absolute(Other.Path));
+        Plan.Helpers.insert(Active.Opened.Paths.absolute(Other.Path));
   }
   return Plan;
 }
@@ -42,11 +42,11 @@ Expected<Strings> targetsOf(const BuildPlan &Plan, const Project &Opened) {
                    "only. Build everything, then use `tia run`.");
   std::set<std::string> Names;
   // Tests are often left out of `all`.
-  if (!Plan.WhyAll.empty() && Rules.HasAll)
+  if (Plan.WhyAll && Rules.HasAll)
     Names.insert("all");
   for (const auto &[Output, Name] : Rules.Targets)
     if (Plan.Programs.contains(Output) || Plan.Helpers.contains(Output) ||
-        (!Plan.WhyAll.empty() && !Rules.HasAll))
+        (Plan.WhyAll && !Rules.HasAll))
       Names.insert(Name);
   return Strings(Names.begin(), Names.end());
 }

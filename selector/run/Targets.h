@@ -2,22 +2,44 @@
 #ifndef TIA_SELECTOR_RUN_TARGETS_H
 #define TIA_SELECTOR_RUN_TARGETS_H
 
-#include "selector/snapshot/Project.h"
+#include "selector/select/Session.h"
 #include <set>
 
 namespace tia {
+
+/// Why the whole build is needed.
+struct FullBuildReason {
+  enum Kind : uint8_t {
+    NoRevision,
+    UnknownHeaders,
+    ScriptIsSelected,
+    PrerequisiteIsScript,
+    /// Subject is a whole message from elsewhere, such as a Problem.
+    Quoted,
+    // Subject is the script's name.
+    ScriptAlwaysRuns,
+    ScriptMayUseChange,
+    ScriptDidNotPass,
+    // Subject is a portable path.
+    NotReconfigured,
+    GeneratedFromChange,
+    FileMayConcernAll
+  };
+  Kind What = NoRevision;
+  std::string Subject;
+};
 
 struct BuildPlan {
   /// The test programs, by real path.
   std::set<std::string> Programs;
   /// The other programs and modules of the build, which those may use.
   std::set<std::string> Helpers;
-  /// Why the whole build is needed. Empty if it is not.
-  std::string WhyAll;
+  /// Nothing unless the whole build is needed.
+  std::optional<FullBuildReason> WhyAll;
 };
 
 /// From a selection, so the build is up to date.
-BuildPlan planOf(const Selection &Chosen, const Project &Surveyed);
+BuildPlan planOf(const Selection &Chosen, const Session &Active);
 
 /// From version control and the build's rules, so nothing need be built. It
 /// covers every program in which a selection could find a test.

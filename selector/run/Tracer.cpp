@@ -12,18 +12,19 @@ namespace {
 
 class Tracer {
 public:
-  explicit Tracer(Project &Surveyed)
-      : Surveyed(Surveyed), Map(Surveyed.Traces), Places(Surveyed.layout()),
-        Maker(Surveyed.Config, Places), Judge(Surveyed.Now, Maker),
-        Recorder(Surveyed.Now, Surveyed.Paths, Judge, Map) {}
+  explicit Tracer(Session &Active)
+      : Active(Active), Map(Active.Traces),
+        Graphs(Active.Opened.Config, Active.Opened.Places),
+        Digests(Active.Current, Graphs),
+        Recorder(Active.Current, Active.Opened.Paths, Digests, Map) {}
 
   /// Selects the stale tests.
   Selection choose(Scope Which) {
     Selection Chosen;
-    for (const Program &P : Surveyed.Now.Programs) {
+    for (const Program &P : Active.Current.Programs) {
       std::vector<bool> IsFresh = Which == Scope::All
                                       ? std::vector<bool>(P.Tests.size())
-                                      : Judge.freshTests(P, Map);
+                                      : Digests.freshTests(P, Map);
       for (auto [Position, Test] : llvm::enumerate(P.Tests))
         Chosen.Tests.push_back({&P, &Test, !IsFresh[Position]});
     }
@@ -43,7 +44,7 @@ public:
       for (size_t Position : Whole.AllTests)
         if (Report.Chosen.Tests[Position].IsSelected) {
           Due[Whole.Via].insert(Position);
-          ++Pending[Position].RunsLeft;
+          ++Partial[Position].RunsLeft;
           ++RunsLeft[Whole.Owner];
           ++Total;
         }
@@ -67,7 +68,7 @@ public:
 
 private:
   /// A test that several CTest entries run gets one trace of them all.
-  struct PendingTest {
+  struct PartialTrace {
     Observed Seen;
     size_t RunsLeft = 0;
     bool HasPassed = true;
@@ -75,16 +76,16 @@ private:
 
   Error checkPrograms() const {
     std::string Example;
-    for (const Program &P : Surveyed.Now.Programs) {
+    for (const Program &P : Active.Current.Programs) {
       if (!P.IsUnderTest || P.isScript())
         continue;
       if (llvm::any_of(P.Binaries, [&](const auto &B) {
             auto File = llvm::expectedToOptional(
-                readLinkedFile(Surveyed.Paths.absolute(B->Path)));
+                readLinkedFile(Active.Opened.Paths.absolute(B->Path)));
             return File && File->HasProbes;
           }))
         return Error::success();
-      Example = Surveyed.Paths.display(P.Path);
+      Example = Active.Opened.Paths.display(P.Path);
     }
     if (Example.empty() || Report.Chosen.countSelected() == 0)
       return Error::success();
@@ -95,7 +96,7 @@ private:
   }
 
   void dropVanishedTests() {
-    if (!Surveyed.Options.coversAllTests())
+    if (!Active.Opened.Options.coversAllTests())
       return;
     std::set<TestId> Present;
     std::set<std::string> Unlisted;
@@ -124,10 +125,10 @@ private:
     if (Jobs.empty())
       return false;
     Jobs = Planner.complete(std::move(Jobs));
-    const ProjectOptions &Options = Surveyed.Options;
+    const ProjectOptions &Options = Active.Opened.Options;
     std::string Problem = toString(
         runRound(Report.Chosen, Jobs, RoundKind::Watched,
-                 {Surveyed.Paths, Options.Filter, {}, Options.Jobs},
+                 {Active.Opened.Paths, Options.Filter, {}, Options.Jobs},
                  {[&](size_t Count, StringRef Name) {
                     Observer.onProgress(Done = std::min(Done + Count, Total),
                                         Total, Name);
@@ -168,14 +169,14 @@ private:
 
   void finishRun(size_t Position, CaseResult Result, Observed Seen) {
     const Decision &Test = Report.Chosen.Tests[Position];
-    PendingTest &Own = Pending[Position];
+    PartialTrace &Own = Partial[Position];
     Own.Seen.add(std::move(Seen));
     Own.HasPassed &= Result.Outcome == Verdict::Passed;
     if (--Own.RunsLeft == 0) {
       Map.Tests.erase(TraceMap::keyOf(*Test.Owner, *Test.Test));
       if (Own.HasPassed)
         record(Position, std::move(Own.Seen));
-      Pending.erase(Position);
+      Partial.erase(Position);
     }
     if (--RunsLeft[Test.Owner] == 0)
       Recorder.release(*Test.Owner);
@@ -188,7 +189,7 @@ private:
 
   void record(size_t Position, Observed Seen) {
     const Decision &Test = Report.Chosen.Tests[Position];
-    std::string Why = StringRef(Test.Owner->Problem).rtrim('.').str();
+    std::string Why = Test.Owner->Problem;
     if (Why.empty())
       Why = toString(Recorder.record(*Test.Owner, *Test.Test, std::move(Seen)));
     if (Why.empty())
@@ -199,27 +200,27 @@ private:
 
   Error save() {
     Saved = std::chrono::steady_clock::now();
-    if (Surveyed.wasRebuilt())
+    if (wasRebuilt(Active.Current))
       return failure("a program was rebuilt while its tests ran, so the map is "
                      "not saved. Run again.");
     Recorder.flush();
-    std::string Text = encodeTraceMap(Map), Path = Surveyed.traceMapPath();
+    std::string Text = encodeTraceMap(Map), Path = Active.Opened.TraceMapPath;
     return Text == readText(Path) ? Error::success()
                                   : writeAtomically(Path, Text);
   }
 
-  Project &Surveyed;
+  Session &Active;
   TraceMap &Map;
-  Layout Places;
-  GraphCache Maker;
-  TraceDigests Judge;
+
+  GraphCache Graphs;
+  TraceDigests Digests;
   TraceRecorder Recorder;
   TraceReport Report;
 
   /// By entry, the tests that it has yet to run.
   std::map<const Entry *, std::set<size_t>> Due;
   size_t Done = 0, Total = 0;
-  std::map<size_t, PendingTest> Pending;
+  std::map<size_t, PartialTrace> Partial;
   std::map<const Program *, size_t> RunsLeft;
   std::string Fatal;
   std::chrono::steady_clock::time_point Saved =
@@ -228,16 +229,20 @@ private:
 
 } // namespace
 
-Expected<TraceReport> traceTests(Project &Surveyed, Scope Which,
+Expected<TraceReport> traceTests(Session &Active, Scope Which,
                                  RunObserver &Observer) {
-  if (Surveyed.Traces.IsNewer)
-    return failure(Surveyed.Traces.Problem);
-  return Tracer(Surveyed).run(Which, Observer);
+  if (Active.Traces.IsNewer)
+    return failure(Active.Traces.Problem);
+  return Tracer(Active).run(Which, Observer);
 }
 
-size_t countFreshTraces(Project &Surveyed) {
-  Selection Stale = Tracer(Surveyed).choose(Scope::Selected);
-  return Stale.Tests.size() - Stale.countSelected();
+size_t countFreshTraces(const Session &Active) {
+  GraphCache Graphs(Active.Opened.Config, Active.Opened.Places);
+  TraceDigests Digests(Active.Current, Graphs);
+  size_t Count = 0;
+  for (const Program &P : Active.Current.Programs)
+    Count += llvm::count(Digests.freshTests(P, Active.Traces), true);
+  return Count;
 }
 
 } // namespace tia

@@ -3,7 +3,7 @@
 #define TIA_SELECTOR_RUN_TRACER_H
 
 #include "selector/run/Run.h"
-#include "selector/snapshot/Project.h"
+#include "selector/select/Session.h"
 
 namespace tia {
 
@@ -16,12 +16,12 @@ struct TraceReport {
   std::map<size_t, std::string> Untraceable;
 };
 
-/// Surveyed has been surveyed. Scope::Selected stands for the stale tests.
-Expected<TraceReport> traceTests(Project &Surveyed, Scope Which,
+/// Scope::Selected stands for the stale tests.
+Expected<TraceReport> traceTests(Session &Active, Scope Which,
                                  RunObserver &Observer);
 
 /// How many tests have an entry that holds for the present build.
-size_t countFreshTraces(Project &Surveyed);
+size_t countFreshTraces(const Session &Active);
 
 } // namespace tia
 

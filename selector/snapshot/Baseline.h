@@ -17,6 +17,8 @@ struct Baseline {
   std::string Problem;
   /// The present build, if it had to be read again to be comparable.
   std::optional<Snapshot> Present;
+  /// It was made from version control, and never built.
+  bool IsFromRevision = false;
 };
 
 /// From the files that saveRun left in the build directory.

@@ -5,7 +5,6 @@
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
-#include <future>
 
 namespace tia {
 
@@ -32,16 +31,6 @@ FileDetail whyGlobal(StringRef Path, const Settings &Config,
       !Matches(Config.Ignore))
     return FileDetail::SetsUpBuild;
   return FileDetail::None;
-}
-
-void NamedFiles::add(StringRef Name) {
-  Hash Own = hashOf(Name);
-  ByLastByte[Own % ByLastByte.size()].push_back(Own);
-}
-
-bool NamedFiles::contains(StringRef Name) const {
-  Hash Own = hashOf(Name);
-  return llvm::is_contained(ByLastByte[Own % ByLastByte.size()], Own);
 }
 
 void NamedFiles::addNamesIn(StringRef Text) {
@@ -82,23 +71,20 @@ std::vector<Glob> declaredFiles(const Snapshot &State, const Settings &Config) {
   return Globs;
 }
 
-FileClassifier::FileClassifier(const Snapshot &Before, const Snapshot &Now,
+FileClassifier::FileClassifier(const Snapshot &Base, const Snapshot &Current,
                                const Settings &Config, const Layout &Places)
-    : Before(Before), Now(Now), Config(Config), Places(Places),
-      Declared(declaredFiles(Now, Config)) {
-  auto Inputs = std::async(std::launch::async, [&] {
-    learn(Before);
-    learn(Now);
-  });
-  for (const Record *Unit : unitsOf(Now))
+    : Base(Base), Current(Current), Config(Config), Places(Places),
+      Declared(declaredFiles(Current, Config)) {
+  learn(Base);
+  learn(Current);
+  for (const Record *Unit : unitsOf(Current))
     if (!isFrameworkFile(Unit->mainFile()))
       for (StringRef Text : Unit->Literals)
         Names.addNamesIn(Text);
-  for (const Program &P : Now.Programs)
+  for (const Program &P : Current.Programs)
     for (const Strings &Words : P.EntryWords)
       for (const std::string &Word : Words)
         Names.addNamesIn(Word);
-  Inputs.wait();
 }
 
 void FileClassifier::learn(const Snapshot &State) {
@@ -150,8 +136,8 @@ ClassifiedFile FileClassifier::classify(StringRef Path) const {
     Add(FileClass::Ignored);
     return File;
   }
-  bool IsScript = Now.BuildScripts.empty() ? isBuildSystemFile(Path)
-                                           : Scripts.contains(Path);
+  bool IsScript = Current.BuildScripts.empty() ? isBuildSystemFile(Path)
+                                               : Scripts.contains(Path);
   if (IsScript)
     Add(FileClass::BuildScript);
   if (File.is(FileClass::Global) || File.is(FileClass::Declared))
@@ -193,7 +179,7 @@ bool FileClassifier::countsAsChange(const ClassifiedFile &Loose, Hash Content,
     return true;
   return Loose.What == Edit::Changed &&
          (isNamed(Loose.Path) ||
-          llvm::any_of(Now.Files, [&](const FileState &F) {
+          llvm::any_of(Current.Files, [&](const FileState &F) {
             return F.Origin != FileOrigin::Loose && F.Content == Content;
           }));
 }
@@ -203,7 +189,7 @@ std::vector<ClassifiedFile> FileClassifier::changes() const {
   auto Add = [&](const FileState &State, Edit What) {
     Found.emplace_back(classify(State.Path), &State).first.What = What;
   };
-  ArrayRef<FileState> Old = Before.Files, New = Now.Files;
+  ArrayRef<FileState> Old = Base.Files, New = Current.Files;
   while (!Old.empty() || !New.empty()) {
     int Order = Old.empty()   ? 1
                 : New.empty() ? -1

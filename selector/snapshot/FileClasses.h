@@ -8,7 +8,6 @@
 #include "selector/model/Snapshot.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
-#include <array>
 
 namespace tia {
 
@@ -21,18 +20,19 @@ FileDetail whyGlobal(StringRef Path, const Settings &Config,
 class NamedFiles {
 public:
   void addNamesIn(StringRef Text);
-  void add(StringRef Name);
-  bool contains(StringRef Name) const;
+  void add(StringRef Name) { Hashes.insert(hashOf(Name) >> 1); }
+  bool contains(StringRef Name) const {
+    return Hashes.contains(hashOf(Name) >> 1);
+  }
 
 private:
-  /// Far more names are added than asked for, so lists are quicker than a set.
-  std::array<std::vector<Hash>, 256> ByLastByte;
+  llvm::DenseSet<Hash> Hashes;
 };
 
 class FileClassifier {
 public:
-  /// Before may be Now itself.
-  FileClassifier(const Snapshot &Before, const Snapshot &Now,
+  /// Base may be Current itself.
+  FileClassifier(const Snapshot &Base, const Snapshot &Current,
                  const Settings &Config, const Layout &Places);
 
   ClassifiedFile classify(StringRef Path) const;
@@ -46,8 +46,8 @@ private:
   bool countsAsChange(const ClassifiedFile &Loose, Hash Content,
                       bool ScriptChanged) const;
 
-  const Snapshot &Before;
-  const Snapshot &Now;
+  const Snapshot &Base;
+  const Snapshot &Current;
   const Settings &Config;
   const Layout &Places;
   llvm::DenseSet<const Record *> Learned;

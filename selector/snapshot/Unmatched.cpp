@@ -4,19 +4,20 @@
 
 namespace tia {
 
-std::vector<Note> unmatchedPatterns(const Settings &Config, const Snapshot &Now,
+std::vector<Note> unmatchedPatterns(const Settings &Config,
+                                    const Snapshot &Current,
                                     const Layout &Places, Coverage Tests) {
   using llvm::any_of;
-  std::vector<const Record *> Units = unitsOf(Now);
+  std::vector<const Record *> Units = unitsOf(Current);
   auto MatchesFile = [&](const Glob &G) {
     auto Matches = [&](const auto &Item) {
       return Places.matches(G, Item.Path);
     };
-    return any_of(Now.Files, Matches) || any_of(Now.Programs, Matches);
+    return any_of(Current.Files, Matches) || any_of(Current.Programs, Matches);
   };
   auto MatchesTest = [&](const Glob &G) {
     return Tests == Coverage::SomeTests ||
-           any_of(Now.Programs, [&](const Program &P) {
+           any_of(Current.Programs, [&](const Program &P) {
              return any_of(
                  P.Tests, [&](const TestCase &T) { return G.matches(T.Name); });
            });

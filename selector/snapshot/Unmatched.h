@@ -15,7 +15,8 @@ enum class Coverage : uint8_t {
 };
 
 /// One warning for each, with its file and line.
-std::vector<Note> unmatchedPatterns(const Settings &Config, const Snapshot &Now,
+std::vector<Note> unmatchedPatterns(const Settings &Config,
+                                    const Snapshot &Current,
                                     const Layout &Places, Coverage Tests);
 
 } // namespace tia

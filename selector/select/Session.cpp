@@ -1,0 +1,108 @@
+#include "selector/select/Session.h"
+#include "selector/snapshot/Unmatched.h"
+#include "support/Files.h"
+#include "support/OnceEach.h"
+
+namespace tia {
+
+Expected<Session> readProject(Project &Opened) {
+  Session Active{Opened};
+  if (Opened.Options.UsesTraces)
+    if (Error Failed =
+            loadTraceMap(Opened.TraceMapPath).moveInto(Active.Traces))
+      return Failed;
+  if (Error Failed = surveyBuild(Opened).moveInto(Active.Current))
+    return Failed;
+  return Active;
+}
+
+Expected<Session> readProject(Project &Opened, const BaselineChoice &Choice) {
+  Expected<Session> Active = readProject(Opened);
+  if (Active)
+    if (Error Failed = loadBaseline(Opened, Active->Current, Choice)
+                           .moveInto(Active->Base))
+      return Failed;
+  return Active;
+}
+
+std::vector<Note> warningsOf(const Session &Active) {
+  const Project &Opened = Active.Opened;
+  const ProjectOptions &Options = Opened.Options;
+  std::vector<Note> Found = unmatchedPatterns(
+      Opened.Config, Active.Current, Opened.Places,
+      Options.coversAllTests() ? Coverage::AllTests : Coverage::SomeTests);
+  for (const std::string &Text : Opened.Reader.Parsed.notes())
+    Found.push_back({NoteKind::Quoted, Text});
+  for (const Program &P : Active.Current.Programs)
+    if (!P.UnusedCases.empty() && Options.coversAllTests())
+      Found.push_back({.Kind = NoteKind::UnusedCases,
+                       .Subject = P.Path,
+                       .Current = P.UnusedCases});
+  if (!Active.Traces.Problem.empty())
+    Found.push_back({NoteKind::Quoted, Active.Traces.Problem});
+  if (Options.UsesTraces && !Options.TraceMapPath.empty() &&
+      !statusOf(Opened.TraceMapPath))
+    Found.push_back({NoteKind::MissingTraceMap, Opened.TraceMapPath});
+  if (statusOf(Opened.Paths.absolute(".tia.yml")))
+    Found.push_back({NoteKind::MisnamedSettings, ".tia.yml"});
+  if (!Opened.Memos.Problem.empty())
+    Found.push_back({NoteKind::UnusableIndex,
+                     Opened.Paths.portable(Opened.Memos.Path),
+                     Opened.Memos.Problem});
+  return Found;
+}
+
+SelectOptions optionsOf(const Session &Active) {
+  SelectOptions How{Active.Opened.Places};
+  How.Places.IsFromRevision = Active.Base.IsFromRevision;
+  How.Way = Active.Opened.Options.Way;
+  How.Traces = Active.Traces.Tests.empty() ? nullptr : &Active.Traces;
+  // The build tool is asked once, and only if the answer is needed.
+  How.StaleHelpers =
+      [&Active, Answers = std::make_shared<OnceEach<bool, std::string>>()] {
+        return Answers->get(true, [&] {
+          return whyHelpersAreStale(Active.Opened, Active.Current);
+        });
+      };
+  return How;
+}
+
+Selection selectIn(const Session &Active, const SelectOptions &How) {
+  Selection Result =
+      selectTests(Active.Current, Active.Base, Active.Opened.Config, How);
+  llvm::append_range(Result.Notes, warningsOf(Active));
+  return Result;
+}
+
+Selection listAllIn(const Session &Active) {
+  Selection Result = listTestsOf(Active.Current);
+  Result.Notes = warningsOf(Active);
+  Result.Way = Active.Opened.Options.Way;
+  for (const Program &P : Active.Current.Programs)
+    if (P.IsUnderTest && !P.Problem.empty())
+      Result.Notes.push_back({NoteKind::Quoted, P.Problem});
+  return Result;
+}
+
+std::set<TestId> unprovenTests(const Session &Active, const Selection &Chosen,
+                               const BaselineChoice &Choice) {
+  const Project &Opened = Active.Opened;
+  SelectOptions How = optionsOf(Active);
+  if (How.Way == Strategy::Convention)
+    How.Way = Strategy::Project;
+  else if (Choice.SnapshotFile.empty() && !Active.Base.IsFromRevision)
+    return {};
+  std::set<TestId> Unproven;
+  for (const Decision &Test :
+       selectTests(Active.Current, lastRunBaseline(Opened.Paths.BuildDirectory),
+                   Opened.Config, How)
+           .Tests)
+    if (Test.IsSelected)
+      Unproven.insert(Test.id());
+  for (const Decision &Test : Chosen.Tests)
+    if (Test.IsSelected)
+      Unproven.erase(Test.id());
+  return Unproven;
+}
+
+} // namespace tia

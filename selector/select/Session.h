@@ -1,0 +1,39 @@
+// What a command knows about a project on disk, and the selection from that.
+#ifndef TIA_SELECTOR_SELECT_SESSION_H
+#define TIA_SELECTOR_SELECT_SESSION_H
+
+#include "selector/select/Selection.h"
+#include "selector/snapshot/BaselineChoice.h"
+
+namespace tia {
+
+struct Session {
+  Project &Opened;
+  Survey Current;
+  /// Empty if there is no map, or it is not to be used.
+  TraceMap Traces;
+  Baseline Base;
+};
+
+/// Reads the trace map and the build. The baseline stays empty.
+Expected<Session> readProject(Project &Opened);
+/// The same with the baseline.
+Expected<Session> readProject(Project &Opened, const BaselineChoice &Choice);
+
+/// About the set-up.
+std::vector<Note> warningsOf(const Session &Active);
+
+/// They refer to Active.
+SelectOptions optionsOf(const Session &Active);
+/// selectTests, and the warnings.
+Selection selectIn(const Session &Active, const SelectOptions &How);
+/// Every test, with no decision yet; the warnings, and each program's Problem.
+Selection listAllIn(const Session &Active);
+
+/// The tests that Chosen skips, although they have not run on this code here.
+std::set<TestId> unprovenTests(const Session &Active, const Selection &Chosen,
+                               const BaselineChoice &Choice);
+
+} // namespace tia
+
+#endif
