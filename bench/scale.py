@@ -8,7 +8,6 @@ program only prints its list. That is timed by itself, and taken off `affected`.
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -24,7 +23,7 @@ LISTER = r"""
 #include <unistd.h>
 int main(int count, char **words) {
   char list[4096];
-  snprintf(list, sizeof list, "%s.json", words[0]);
+  snprintf(list, sizeof list, "%s.xml", words[0]);
   return symlink(list, strchr(words[count - 1], ':') + 1);
 }
 """
@@ -61,6 +60,13 @@ def middle(costs: list[Cost]) -> Cost:
     return Cost(median(c.seconds for c in costs), median(c.cpu for c in costs), max(c.mebibytes for c in costs))
 
 
+def listing_of(units: list[tuple[int, dict]]) -> str:
+    suites = (f'<testsuite name="Suite{number}">'
+              + "".join(f'<testcase name="Case{case}"/>' for case in range(plan["tests"])) + "</testsuite>"
+              for number, plan in units)
+    return f"<testsuites>{''.join(suites)}</testsuites>"
+
+
 class Generated:
     def __init__(self, root: Path, units: int, tools: Path, clang: str):
         self.root, self.build, self.units, self.tools = root, root / "build", units, tools
@@ -85,9 +91,7 @@ class Generated:
                 continue
             self.binaries.append(f"{name}_test")
             rules.append(f"build {name}_test: link lister.o {' '.join(inputs)}")
-            (self.build / f"{name}_test.json").write_text(json.dumps({"testsuites": [
-                {"name": f"Suite{number}", "testsuite": [{"name": f"Case{case}"} for case in range(plan["tests"])]}
-                for number, plan in own]}))
+            (self.build / f"{name}_test.xml").write_text(listing_of(own))
         (self.build / "build.ninja").write_text("\n".join(rules) + "\n")
         self.make()
 
@@ -100,15 +104,6 @@ class Generated:
 
     def tia(self, *words: str) -> Cost:
         return cost_of(self.tools / "tia", *words, "--root", ".", cwd=self.root)
-
-    def without_layers(self, *words: str) -> Cost:
-        """Puts them back afterwards."""
-        layers = self.build / ".tia/layers"
-        kept = layers.rename(layers.with_name("kept"))
-        cost = self.tia(*words)
-        shutil.rmtree(layers)
-        kept.rename(layers)
-        return cost
 
     def listing(self) -> Cost:
         return cost_of(self.tools / "records", "list", *(name for name in self.binaries if name.endswith("_test")),
@@ -147,13 +142,14 @@ def measure_edit(projects: list[Generated], repeats: int, unit: int) -> None:
         firsts.append(project.tia(*question))
     medians = in_turns(projects, repeats, lambda each: [each.tia(*question), each.decode(), each.listing()])
     for project, first, (again, decoding, listing) in zip(projects, firsts, medians):
-        first, again, bare = (cost.less(listing) for cost in (first, again, project.without_layers(*question)))
+        first, again = first.less(listing), again.less(listing)
         costs.append(again)
         answer = json.loads((project.build / ".tia/answer.json").read_text())
+        if answer["run_all"]:
+            raise SystemExit(f"tia fell back to all tests: {answer['reason']}")
         print(f"  {project.units} units: it selects {len(answer['tests'])} of {answer['total']}; "
               f"decoding takes {decoding}\n"
-              f"    first: {first}; {first.over(decoding)}\n    again: {again}; {again.over(decoding)}\n"
-              f"    with no stored layers: {bare}; {bare.over(decoding)}")
+              f"    first: {first}; {first.over(decoding)}\n    again: {again}; {again.over(decoding)}")
         project.records("restore", project.root, str(unit))
     report_growth(costs)
 
@@ -163,9 +159,7 @@ def measure_all(projects: list[Generated], repeats: int) -> None:
     for project in projects:
         print(project.records("shape", *project.binaries), end="")
         print(f"  the first command after the build: {project.tia(*snapshot)}")
-        layers = sum(file.stat().st_size for file in (project.build / ".tia/layers").iterdir())
-        print(f"  its snapshot has {(project.build / 'base.tia').stat().st_size / 1e6:.0f} MB, "
-              f"and its layers {layers / 1e6:.0f} MB")
+        print(f"  its snapshot has {(project.build / 'base.tia').stat().st_size / 1e6:.0f} MB")
     measure_command(projects, repeats, *snapshot)
     measure_command(projects, repeats, "dead-code")
     for title, unit in EDITS.items():

@@ -39,10 +39,26 @@ static Strings declaredBinariesIn(const Binary &Code, const Snapshot &State,
   return Arguments;
 }
 
+std::shared_ptr<const LinkedGraph> GraphCache::link(const Subgraphs &Loaded) {
+  // Enough for both snapshots, while the threads move on to other libraries.
+  constexpr size_t MostKept = 4;
+  std::unique_lock Lock(RecentMutex);
+  auto Known = llvm::find_if(
+      Recent, [&](const auto &Each) { return Each->Key == Loaded; });
+  std::shared_ptr<LinkedLibraries> Own =
+      Known == Recent.end() ? Recent.emplace_back(new LinkedLibraries{Loaded})
+                            : *Known;
+  if (Recent.size() > MostKept)
+    Recent.pop_front();
+  Lock.unlock();
+  std::call_once(Own->IsLinked, [&] { Own->Content.emplace(Loaded); });
+  return {Own, &*Own->Content};
+}
+
 ProgramGraph GraphCache::graphOf(const Program &Subject, const Snapshot &State,
                                  StartUpView View) {
   bool HasExports = escapesOf(Subject).has(Escape::Exports);
-  std::vector<std::shared_ptr<const Subgraph>> Binaries;
+  Subgraphs Binaries;
   for (const auto &B : Subject.Binaries) {
     BinaryContext Context{HasExports, declaredBinariesIn(*B, State, Places)};
     auto Make = [&] { return subgraphOf(*B, Context, Config); };
@@ -53,7 +69,9 @@ ProgramGraph GraphCache::graphOf(const Program &Subject, const Snapshot &State,
                             Make)
             : Make());
   }
-  return {Binaries, Subject, State, Config, View};
+  return {Binaries.front(), link({Binaries.begin() + 1, Binaries.end()}),
+          Subject,          State,
+          Config,           View};
 }
 
 } // namespace tia

@@ -1,5 +1,6 @@
 // Makes the graphs of programs. The subgraph of a shared library is made once,
-// for all the programs and snapshots that hold the same code.
+// for all the programs and snapshots that hold the same code. Programs
+// that load the same libraries and follow each other also share their linking.
 #ifndef TIA_SELECTOR_GRAPH_GRAPHCACHE_H
 #define TIA_SELECTOR_GRAPH_GRAPHCACHE_H
 
@@ -29,11 +30,22 @@ public:
   const Layout &Places;
 
 private:
+  using Subgraphs = std::vector<std::shared_ptr<const Subgraph>>;
+  struct LinkedLibraries {
+    Subgraphs Key;
+    std::once_flag IsLinked;
+    std::optional<LinkedGraph> Content;
+  };
+
   Hash keyOf(const Binary &Code, bool HasExports);
+  std::shared_ptr<const LinkedGraph> link(const Subgraphs &Loaded);
 
   OnceEach<const Binary *, Hash> Keys;
   OnceEach<const Binary *, EscapeSet> Escapes;
   OnceEach<Hash, std::shared_ptr<const Subgraph>> Libraries;
+  std::mutex RecentMutex;
+  /// The newest last.
+  std::deque<std::shared_ptr<LinkedLibraries>> Recent;
 };
 
 } // namespace tia

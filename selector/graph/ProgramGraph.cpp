@@ -11,22 +11,14 @@ bool isModuleOf(const Program &Host, const Program &Other) {
                        [&](const auto &B) { return B->Path == Other.Path; });
 }
 
-ProgramGraph::ProgramGraph(ArrayRef<std::shared_ptr<const Subgraph>> Binaries,
+ProgramGraph::ProgramGraph(const std::shared_ptr<const Subgraph> &Own,
+                           std::shared_ptr<const LinkedGraph> Libraries,
                            const Program &Subject, const Snapshot &State,
-                           const Settings &Config, StartUpView View) {
-  size_t MostNodes = Subject.Tests.size(), MostEdges = 0;
-  for (const auto &Each : Binaries) {
-    MostNodes += Each->Nodes.size();
-    MostEdges += Each->Edges.countEdges();
-  }
-  Nodes.reserve(MostNodes);
-  ByKey.reserve(MostNodes);
-  Edges.reserve(MostEdges + MostNodes);
-  for (const auto &Each : Binaries)
-    add(Each);
-
+                           const Settings &Config, StartUpView View)
+    : LinkedGraph(std::move(Libraries), *Own) {
+  add(Own, Position::First);
   EntryPoints Roots = entryPointsOf(*this, Subject, State, Config);
-  add(Roots.Content);
+  add(Roots.Content, Position::Last);
   ArrayRef<NodeId> Ids = Pieces.back().Ids;
   StartUp = Ids[Roots.StartUp];
   WholeProgram = Ids[Roots.WholeProgram];
@@ -35,80 +27,16 @@ ProgramGraph::ProgramGraph(ArrayRef<std::shared_ptr<const Subgraph>> Binaries,
     Escapes.push_back(Ids[Id]);
   for (NodeId Id : Roots.Tests)
     Tests.push_back(Ids[Id]);
-  add(initializersOf(*this, View));
-}
+  add(initializersOf(*this, View), Position::Last);
 
-void ProgramGraph::add(std::shared_ptr<const Subgraph> Next) {
-  std::vector<NodeId> Ids;
-  Ids.reserve(Next->Nodes.size());
-  for (const Node &Own : Next->Nodes) {
-    auto [Known, IsNew] = ByKey.try_emplace(Own.Key, Nodes.size());
-    Ids.push_back(Known->second);
-    if (IsNew)
-      Nodes.push_back({&Own});
-    else
-      merge(Nodes[Known->second].Content, Own);
+  for (const Piece &In : Pieces) {
+    for (const LinkedUnit &Unit : In.Content->Units)
+      Units.push_back(&Unit);
+    for (const auto &[Id, Files] : In.Content->DeclaredFiles)
+      DeclaredFiles[In.Ids[Id]] = &Files;
+    for (NodeId Id : In.Content->CompositionRoots)
+      CompositionRoots.push_back(In.Ids[Id]);
   }
-  for (auto [Own, Id] : llvm::enumerate(Ids))
-    addEdges(Nodes[Id], Next->Edges[Own], Ids);
-  for (const LinkedUnit &Unit : Next->Units)
-    Units.push_back(&Unit);
-  for (const auto &[Own, Files] : Next->DeclaredFiles)
-    DeclaredFiles[Ids[Own]] = &Files;
-  for (NodeId Own : Next->CompositionRoots)
-    CompositionRoots.push_back(Ids[Own]);
-  Pieces.push_back({std::move(Next), std::move(Ids)});
-}
-
-void ProgramGraph::merge(const Node *&Known, const Node &More) {
-  auto IsMention = [](const Node &N) {
-    return !N.IsDefined && N.Definitions.empty();
-  };
-  if (IsMention(*Known) && (More.Unit || !More.Text.empty())) {
-    Known = &More;
-    return;
-  }
-  bool IsRepeat = More.Definitions.empty() && More.Copies == Known->Copies &&
-                  More.Does <= Known->Does && !More.Unhashable;
-  if (IsMention(More) || IsRepeat)
-    return;
-
-  Node &Sum = *Merged.emplace_back(std::make_unique<Node>(*Known));
-  Known = &Sum;
-  if (More.IsDefined && !Sum.IsDefined) {
-    Sum.IsDefined = true;
-    Sum.Defines = More.Defines;
-    Sum.Unit = More.Unit;
-    Sum.Index = More.Index;
-    Sum.File = More.File;
-  }
-  llvm::append_range(Sum.Definitions, More.Definitions);
-  for (Hash Copy : More.Copies)
-    if (!llvm::is_contained(Sum.Copies, Copy))
-      Sum.Copies.push_back(Copy);
-  Sum.Does = std::max(Sum.Does, More.Does);
-  Sum.IsDefinedOutOfLine |= More.IsDefinedOutOfLine;
-  Sum.IsIgnored |= More.IsIgnored;
-  Sum.Unhashable |= More.Unhashable;
-  Sum.ForeignDefines |= More.ForeignDefines;
-}
-
-void ProgramGraph::addEdges(Entry &From, ArrayRef<Edge> More,
-                            ArrayRef<NodeId> Ids) {
-  auto Linked = llvm::map_range(
-      More, [&](Edge Own) { return Edge{Ids[Own.To], Own.IsAddress}; });
-  // Copies of an inline function mostly have the same edges.
-  if (More.empty() ||
-      llvm::equal(ArrayRef(Edges).slice(From.FirstEdge, From.EdgeCount),
-                  Linked))
-    return;
-  // A node's edges lie together, so those that it has move to the end.
-  uint32_t Old = std::exchange(From.FirstEdge, Edges.size());
-  for (uint32_t I = 0; I < From.EdgeCount; ++I)
-    Edges.push_back(Edges[Old + I]);
-  for (Edge Own : Linked)
-    Edges.push_back(Own);
-  From.EdgeCount += More.size();
 }
 
 std::vector<NodeId> ProgramGraph::mark(NodeId From,

@@ -9,12 +9,12 @@ ArrayRef<Edge> Walk::edgesOf(NodeId Id) const {
 }
 
 void Walk::addRank(NodeId Id) {
-  const Node &N = Code[Id];
+  const NodeSummary &N = Code.summary(Id);
   Ranks[Id] = Ids.size();
   Ids.push_back(Id);
-  NeededSlots.push_back(N.Kind == NodeKind::VtableEntry ? N.Index : NoIndex);
+  NeededSlots.push_back(N.Kind == NodeKind::VtableEntry ? N.Slot : NoIndex);
   if (N.Kind == NodeKind::Slot)
-    Slots[N.Index] = Ranks[Id];
+    Slots[N.Slot] = Ranks[Id];
 }
 
 void Walk::rankFrom(NodeId Root) {
@@ -74,14 +74,17 @@ void Walk::run(Filter Admits) {
     Due[Own] = Tests != 0;
   for (bool HasMoved = true; std::exchange(HasMoved, false); Due |= Waiting)
     for (int Own = Due.find_last(); Own >= 0; Own = Due.find_prev(Own)) {
-      Mask Tests = leaving(Own);
       Due.reset(Own);
-      Waiting[Own] = Tests != Masks[Own];
+      Mask Tests = Masks[Own];
+      if (NeededSlots[Own] != NoIndex) {
+        Tests = leaving(Own);
+        Waiting[Own] = Tests != Masks[Own];
+      }
       if (std::exchange(Sent[Own], Tests) == Tests)
         continue;
       HasMoved = true;
-      for (uint32_t At = Starts[Own]; At < Starts[Own + 1]; ++At) {
-        Rank To = Targets[At];
+      for (Rank To : ArrayRef(Targets).slice(Starts[Own],
+                                             Starts[Own + 1] - Starts[Own])) {
         Mask Admitted = Admits ? Tests & Admits(Ids[To]) : Tests;
         if (Admitted & ~Masks[To])
           Due.set(To);
@@ -161,7 +164,8 @@ Walk::Marks TestWalk::from(ArrayRef<NodeId> Tests) {
   // A call behind a root can still land in a method before it.
   Narrow->clear();
   for (auto [Id, Own] : Found)
-    if (Code[Id].Kind == NodeKind::Slot || Code[Id].Kind == NodeKind::Test)
+    if (NodeKind Kind = Code.summary(Id).Kind;
+        Kind == NodeKind::Slot || Kind == NodeKind::Test)
       Narrow->add(Id, Own);
   Narrow->run();
   for (auto &[Id, Own] : Found)

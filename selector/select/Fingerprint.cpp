@@ -135,6 +135,8 @@ private:
   void addCode(const Walk::Marks &Reached) {
     Reachable->collect(Reached, Leaves);
     for (auto [Id, Tests] : Reached) {
+      if (Code->summary(Id).Kind == NodeKind::Symbol)
+        continue;
       if (auto Files = Code->DeclaredFiles.find(Id);
           Files != Code->DeclaredFiles.end())
         addDeclared((*Code)[Id].Key, *Files->second, Tests);

@@ -1,6 +1,5 @@
 #include "selector/select/Leaves.h"
 #include "selector/graph/Escapes.h"
-#include <numeric>
 
 namespace tia {
 
@@ -44,23 +43,15 @@ EdgeOverrides CodeLeaves::bypassSharedCopies(const Program &Subject) {
 }
 
 Leaf CodeLeaves::leafOf(NodeId Id, Walk::Mask Tests) const {
-  const Node &N = Code[Id];
-  llvm::SmallVector<Hash, 8> Words = {static_cast<Hash>(LeafKind::Code), N.Key};
-  llvm::append_range(Words, N.Definitions);
-  // Only the first copy has a place of its own: the linker keeps that one.
-  if (!N.Copies.empty())
-    Words.append({N.Copies.front(),
-                  std::accumulate(N.Copies.begin(), N.Copies.end(), Hash{0})});
-  // A global's definition covers its unit's options, and so those of the locals
-  // that it mentions.
-  if (N.IsLocal && N.IsEntryPoint)
-    Words.push_back(N.Unit->Options);
+  const NodeSummary &N = Code.summary(Id);
+  Leaf Own{.IsHashable = !N.Unhashable,
+           .Id = Id,
+           .Value = N.Content,
+           .Tests = Tests};
   if (N.Kind == NodeKind::Foreign)
-    Words.push_back(Bindings.lookup(Id));
-  return {.IsHashable = !N.Unhashable,
-          .Id = Id,
-          .Value = Digest::of(Words),
-          .Tests = Tests};
+    Own.Value =
+        Digest::of({N.Content.Low, N.Content.High, Bindings.lookup(Id)});
+  return Own;
 }
 
 /// A new unit brings its own copy of each `static inline` function in the
@@ -100,7 +91,7 @@ void CodeLeaves::collectLocals(const Walk::Marks &Locals,
         Leaves.push_back(
             {.Id = Example,
              .Value = Digest::of(
-                 {static_cast<Hash>(LeafKind::Code), 0, Key, Definition}),
+                 {static_cast<Hash>(LeafKind::Code), Key, Definition}),
              .Tests = Tests & ~Own.Mixed});
   }
   if (IsAnyMixed)
@@ -111,17 +102,15 @@ void CodeLeaves::collectLocals(const Walk::Marks &Locals,
 
 void CodeLeaves::collect(const Walk::Marks &Reached,
                          std::vector<Leaf> &Leaves) const {
+  Leaves.reserve(Leaves.size() + Reached.size() + Walk::Width);
   Walk::Marks Locals;
   Walk::Mask UseCopies = 0;
   for (auto [Id, Tests] : Reached) {
-    const Node &N = Code[Id];
-    // A name without a definition is part of the hash of whoever mentions it.
-    if (N.IsIgnored || (N.Definitions.empty() && N.Copies.empty()))
+    const NodeSummary &N = Code.summary(Id);
+    if (!N.Counts)
       continue;
-    if (!N.Copies.empty())
-      UseCopies |= Tests;
-    if (N.IsLocal && !N.IsEntryPoint && !N.Unhashable &&
-        N.Defines != SymbolKind::Variable)
+    UseCopies |= N.IsInline ? Tests : 0;
+    if (N.IsPlainLocal)
       Locals.emplace_back(Id, Tests);
     else
       Leaves.push_back(leafOf(Id, Tests));

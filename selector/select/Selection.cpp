@@ -2,6 +2,7 @@
 #include "selector/select/Decide.h"
 #include "selector/select/Prerequisites.h"
 #include "support/Parallel.h"
+#include <numeric>
 
 namespace tia {
 
@@ -48,6 +49,20 @@ static Selection selectWhole(const Program &Subject, const Reason &Why) {
   for (const TestCase &Test : Subject.Tests)
     Result.Tests.push_back({&Subject, &Test, true, Why});
   return Result;
+}
+
+/// Positions in Programs. Those that load the same libraries follow each other,
+/// so that GraphCache links those once.
+static std::vector<size_t> orderByLibraries(ArrayRef<Program> Programs) {
+  std::vector<size_t> Order(Programs.size());
+  std::iota(Order.begin(), Order.end(), 0);
+  std::ranges::sort(Order, {}, [&](size_t I) {
+    std::vector<StringRef> Paths;
+    for (const auto &B : llvm::reverse(Programs[I].Binaries))
+      Paths.emplace_back(B->Path);
+    return Paths;
+  });
+  return Order;
 }
 
 static void selectPending(const History &Past, Selection &Chosen) {
@@ -110,7 +125,9 @@ Selection selectTests(const Snapshot &Built, const Baseline &Base,
   }
 
   std::vector<Selection> Parts(Current.Programs.size());
-  inParallel(Parts.size(), GraphThreads, [&](size_t I) {
+  std::vector<size_t> Order = orderByLibraries(Current.Programs);
+  inParallel(Parts.size(), GraphThreads, [&](size_t Turn) {
+    size_t I = Order[Turn];
     const Program &P = Current.Programs[I];
     std::optional<Reason> Why =
         whyRunsWhole(P, Base, Against[I] ? &Against[I]->Delta : nullptr);
