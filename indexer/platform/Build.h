@@ -75,8 +75,8 @@ enum class FileOrigin : uint8_t {
   Source,
   /// The output of a build rule.
   Generated,
-  /// Anything else in the build directory: CMake may have written it, but so
-  /// may a test or a person.
+  /// Anything else in the build directory, or a file that git ignores: the
+  /// build may have written it, but so may a test or a person.
   Loose,
   Last = Loose
 };
@@ -85,7 +85,17 @@ struct FileState {
   std::string Path;
   Hash Content = 0;
   FileOrigin Origin = FileOrigin::Source;
-  bool operator==(const FileState &) const = default;
+
+  // Not saved.
+  /// Where a symbolic link leads in the end. Empty for any other file.
+  std::string Target;
+  /// The link is one of its folders.
+  bool IsBehindLink = false;
+
+  bool operator==(const FileState &Other) const {
+    return Path == Other.Path && Content == Other.Content &&
+           Origin == Other.Origin;
+  }
 };
 
 } // namespace tia

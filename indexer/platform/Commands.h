@@ -12,8 +12,15 @@ struct BuildStep {
   std::string Command;
 };
 
-/// Each word of the command that could be a file, as a canonical path.
+/// Each word of the command that could be a file, as a canonical path, and what
+/// its dependency file lists.
 Strings filesNamedBy(const BuildStep &Step, Workspace &Paths);
+/// Whether the line does more than compile, link, archive and what CMake adds.
+bool runsCustomCommand(StringRef Line);
+/// The response, configuration and specs files that a compiler's command names,
+/// and those that they include. Where the driver searches for one, only its
+/// name is right.
+Strings optionFilesOf(const Strings &Words, StringRef Directory);
 /// Replaces each `@file` by the words in the file.
 Strings expandResponseFiles(const Strings &Words, StringRef Directory);
 

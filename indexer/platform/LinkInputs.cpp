@@ -59,6 +59,18 @@ public:
       Result.Code.push_back({Path, WholeArchive});
   }
 
+  /// Empty if the file was added before.
+  std::string addText(const std::string &Path) {
+    if (is_contained(Result.Scripts, Path))
+      return "";
+    std::string Text = readText(Path);
+    Result.Scripts.push_back(Path);
+    Result.Facts.Options.push_back(
+        Paths.portable(Path) + "#" +
+        llvm::utohexstr(hashOf(Paths.portableText(Text))));
+    return Text;
+  }
+
 private:
   std::optional<llvm::file_magic> magic(const std::string &Path) {
     return Memos.Magics.get(Path, [&] { return magicOf(Path); });
@@ -151,18 +163,6 @@ private:
       addLibrary((":" + Name).str());
   }
 
-  /// Empty if the file was added before.
-  std::string addText(const std::string &Path) {
-    if (is_contained(Result.Scripts, Path))
-      return "";
-    std::string Text = readText(Path);
-    Result.Scripts.push_back(Path);
-    Result.Facts.Options.push_back(
-        Paths.portable(Path) + "#" +
-        llvm::utohexstr(hashOf(Paths.portableText(Text))));
-    return Text;
-  }
-
   /// libc.so is one: `GROUP ( /lib/libc.so.6 /usr/lib/libc_nonshared.a )`.
   void addLinkerScript(const std::string &Path) {
     std::string Text = addText(Path);
@@ -212,10 +212,35 @@ Command findDriverCall(const Strings &Words, std::string Directory,
   return {};
 }
 
+struct DriverAnswer {
+  /// Empty if the driver cannot tell.
+  Strings Linker;
+  /// The configuration and specs files that it has read, named or not.
+  Strings OptionFiles;
+};
+
+DriverAnswer parseDriverAnswer(StringRef Text, StringRef Directory) {
+  DriverAnswer Answer;
+  Strings Read;
+  for (StringRef Line : llvm::split(Text, '\n'))
+    if (Line.consume_front("Configuration file: ") ||
+        Line.consume_front("Reading specs from "))
+      Read.push_back(("@" + Line).str());
+    else if (Line.starts_with(" ") &&
+             (Line.contains("\"-o\"") || Line.contains(" -o ")))
+      Answer.Linker = splitWords(Line);
+  Answer.OptionFiles = optionFilesOf(Read, Directory);
+  llvm::erase_if(Answer.OptionFiles,
+                 [](StringRef File) { return !isRegularFile(File); });
+  return Answer;
+}
+
 /// A driver picks the newest of the toolchains beside the one that it names.
-Hash toolchainStamp(const Strings &Linker, Cache &Memos) {
+Hash toolchainStamp(const DriverAnswer &Answer, Cache &Memos) {
   Hash Stamp = 0;
-  for (StringRef Word : Linker)
+  for (const std::string &File : Answer.OptionFiles)
+    Stamp = combine(Stamp, hashOf(readText(File)));
+  for (StringRef Word : Answer.Linker)
     if (Word.starts_with("/") &&
         llvm::sys::path::filename(Word).contains("crt"))
       for (int Up = 0; Up < 2; ++Up) {
@@ -239,51 +264,52 @@ Hash driverStamp(const Command &Driver, StringRef Output, Cache &Memos) {
   return Stamp ? Stamp : statusOf(Output).value_or(FileStatus()).Stamp;
 }
 
-/// Empty if the driver cannot tell. Clang takes as long to say it as a small
-/// program takes to link, so the answer is kept while the toolchain stays.
-Strings linkerCommand(Command Driver, StringRef Output, Cache &Memos) {
+/// Clang takes as long to answer as a small program takes to link, so the
+/// answer is kept while the toolchain stays.
+DriverAnswer askDriver(Command Driver, StringRef Output, Cache &Memos) {
   Hash Stamp = combine(combine(hashOf(Driver.Words),
                                hashOf(StringRef(std::getenv("LIBRARY_PATH")))),
                        driverStamp(Driver, Output, Memos));
-  std::string Name = ("link " + Output).str();
+  std::string Name = ("driver " + Output).str();
   if (std::optional<std::string> Known = Memos.get(Name, Stamp)) {
-    auto [Toolchain, Line] = StringRef(*Known).split('\n');
-    if (Strings Words = splitWords(Line);
-        Toolchain == llvm::utostr(toolchainStamp(Words, Memos)))
-      return Words;
+    auto [Toolchain, Text] = StringRef(*Known).split('\n');
+    if (DriverAnswer Answer = parseDriverAnswer(Text, Driver.Directory);
+        Toolchain == llvm::utostr(toolchainStamp(Answer, Memos)))
+      return Answer;
   }
 
   Driver.Words.emplace_back("-###");
+  // GCC translates what it says about specs.
+  Driver.Environment["LC_ALL"] = "C";
   std::optional<Outcome> Result =
       llvm::expectedToOptional(runProcess(Driver, {.TimeoutSeconds = 60}));
-  StringRef Last;
-  if (Result && Result->succeeded())
-    for (StringRef Line : llvm::split(Result->Output, '\n'))
-      if (Line.starts_with(" ") &&
-          (Line.contains("\"-o\"") || Line.contains(" -o ")))
-        Last = Line;
-  if (!Last.empty())
+  if (!Result || !Result->succeeded())
+    return {};
+  DriverAnswer Answer = parseDriverAnswer(Result->Output, Driver.Directory);
+  if (!Answer.Linker.empty())
     Memos.put(Name, Stamp,
-              llvm::utostr(toolchainStamp(splitWords(Last), Memos)) + "\n" +
-                  Last.str());
-  return splitWords(Last);
+              llvm::utostr(toolchainStamp(Answer, Memos)) + "\n" +
+                  Result->Output);
+  return Answer;
 }
 
 bool fromCommand(StringRef Path, const BuildStep &Step, Workspace &Paths,
                  Cache &Memos, LinkInputs &Result) {
   Strings Words = expandResponseFiles(splitWords(Step.Command), Step.Directory);
   Command Driver = findDriverCall(Words, Step.Directory, Path, Paths);
-  Strings Linker =
-      Driver.Words.empty() ? Strings() : linkerCommand(Driver, Path, Memos);
-  if (Linker.empty())
+  DriverAnswer Answer =
+      Driver.Words.empty() ? DriverAnswer() : askDriver(Driver, Path, Memos);
+  if (Answer.Linker.empty())
     return false;
   for (const std::string &Word : Words)
     if (canChangeLink(Word))
       Result.Facts.Options.push_back(Paths.portableText(Word));
   Result.IsComplete = true;
-  Linker = expandResponseFiles(Linker, Driver.Directory);
-  LinkerArguments(Driver.Directory, Paths, Memos, Result)
-      .parse(ArrayRef(Linker).drop_front());
+  Strings Linker = expandResponseFiles(Answer.Linker, Driver.Directory);
+  LinkerArguments Arguments(Driver.Directory, Paths, Memos, Result);
+  Arguments.parse(ArrayRef(Linker).drop_front());
+  for (const std::string &File : Answer.OptionFiles)
+    Arguments.addText(File);
   return true;
 }
 

@@ -18,7 +18,7 @@ struct LinkInputs {
   Link Facts;
   /// Objects and archives, in order.
   std::vector<LinkInput> Code;
-  /// Linker scripts and lists of symbols.
+  /// Linker scripts, lists of symbols, and the driver's files of options.
   Strings Scripts;
   /// False if an input is unknown or no longer exists.
   bool IsComplete = false;

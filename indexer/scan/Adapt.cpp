@@ -36,6 +36,12 @@ void addRealCommand(Record &Unit, const CompileStep &Step, StandIns &All,
   Unit.Compiler += " for " + All.Compilers.of(Step).Name;
   for (const std::string &Option : optionsThatCount(Step, Paths))
     Unit.Options.emplace_back(Option);
+  // The real compiler reads these, and the stand-in may not.
+  for (const std::string &File : optionFilesOf(
+           expandResponseFiles(Step.Words, Step.Directory), Step.Directory))
+    Unit.Options.emplace_back(
+        Paths.portable(File) + "#" +
+        llvm::utohexstr(hashOf(Paths.portableText(readText(File)))));
   // Such a file is not searched for branches, so any edit to it counts.
   for (const SourceFile &File : Unit.Files)
     if (!File.Path.starts_with('/') && isFrameworkText("/" + File.Path))

@@ -4,6 +4,7 @@
 
 #include "indexer/platform/Build.h"
 #include "indexer/platform/Cache.h"
+#include "indexer/scan/NamedFiles.h"
 #include "indexer/systems/BuildRules.h"
 
 namespace tia {
@@ -12,6 +13,8 @@ namespace tia {
 struct BuildContents {
   std::vector<std::pair<std::string, BinaryKind>> Binaries;
   Strings Files;
+  /// What the compiler wrote, which is data only where it is named.
+  Strings Objects;
 };
 
 BuildContents listBuildDirectory(const Workspace &Paths,
@@ -24,10 +27,22 @@ std::vector<FileState> scanFiles(const BuildContents &Build,
                                  const Strings &Wanted, const BuildRules &Rules,
                                  const Workspace &Paths, Cache &Memos);
 
-/// Those of scanFiles that are FileOrigin::Loose, in any order.
-std::vector<FileState> scanLooseFiles(const BuildContents &Build,
+/// All that a test could read. Beyond scanFiles, these are the objects and the
+/// ignored files that are Named, and the files behind links to folders. It
+/// leaves out logs, reports, and what tests wrote (Leftovers.h).
+std::vector<FileState> scanTestInputs(const BuildContents &Build,
+                                      const Strings &Wanted,
+                                      const NamedFiles &Named,
                                       const BuildRules &Rules,
                                       const Workspace &Paths, Cache &Memos);
+
+/// Files are what scanTestInputs gave before a run. Gives them without what the
+/// run wrote or removed, which is no change for next time.
+std::vector<FileState> withoutTestOutputs(std::vector<FileState> Files,
+                                          const Strings &Wanted,
+                                          const NamedFiles &Named,
+                                          const BuildRules &Rules,
+                                          const Workspace &Paths, Cache &Memos);
 
 } // namespace tia
 

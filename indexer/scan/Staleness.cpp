@@ -33,7 +33,11 @@ public:
     Meanwhile();
     std::optional<Staleness> Doubt;
     for (const Outdated &Step : Steps.get()) {
-      if (wasOnlyTouched(Step))
+      if (Step.LacksInput)
+        Doubt = {show(Step.Output) + " is made from " + show(Step.Input) +
+                     ", which does not exist",
+                 false, "Build again."};
+      if (Step.LacksInput || wasOnlyTouched(Step))
         continue;
       Staleness Found{Step.Input.empty()
                           ? show(Step.Output) + " is yet to be built"
@@ -44,6 +48,9 @@ public:
         return Found;
       Doubt = Found;
     }
+    if (Rules.HasFailed && !Targets.empty())
+      return Staleness{"Ninja gives no answer about it", false,
+                       "Run `ninja -n` in the build directory to see why."};
     return Doubt;
   }
 

@@ -11,6 +11,9 @@ struct Staleness {
   std::string Reason;
   /// Whether building again is sure to end it.
   bool IsCertain = true;
+  /// For when it is not.
+  StringRef Remedy =
+      "Build again; if this stays, make the rule touch its output.";
 };
 
 /// Unless the files alone prove it stale, calls Meanwhile while the build tool

@@ -1,4 +1,5 @@
 #include "indexer/systems/BuildRules.h"
+#include "support/Files.h"
 
 namespace tia {
 
@@ -8,7 +9,9 @@ std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config,
     return Rules;
   if (std::unique_ptr<BuildRules> Rules = readMakefileRules(Paths))
     return Rules;
-  return std::make_unique<BuildRules>();
+  auto Unknown = std::make_unique<BuildRules>();
+  Unknown->HasFailed = isRegularFile(Paths.BuildDirectory + "/build.ninja");
+  return Unknown;
 }
 
 } // namespace tia

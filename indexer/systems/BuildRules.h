@@ -5,6 +5,7 @@
 #include "indexer/platform/Cache.h"
 #include "indexer/platform/Commands.h"
 #include "llvm/ADT/StringSet.h"
+#include <atomic>
 #include <map>
 #include <memory>
 
@@ -17,6 +18,8 @@ struct Outdated {
   std::string Input;
   /// Make never learns that a generator ran and left its output alone.
   bool IsCertain = true;
+  /// No rule makes Input, and it does not exist.
+  bool LacksInput = false;
 };
 
 /// By itself, the rules of a build about which nothing is known.
@@ -37,6 +40,12 @@ public:
     return {};
   }
 
+  /// By output, the commands of this build that run a program of the project's
+  /// choice, and so may write files that no rule names.
+  virtual std::map<std::string, BuildStep> customSteps() { return {}; }
+
+  /// The build tool has failed to answer, so an empty answer proves nothing.
+  std::atomic<bool> HasFailed = false;
   /// "Ninja", "Makefiles" or empty.
   std::string Tool;
   /// By output. It holds only the link steps, unless HasAllSteps.

@@ -52,6 +52,11 @@ public:
           Found.push_back({Output, Input, IsCode});
         Work.push_back(Input);
       }
+      // In the build directory, it may be a name that stands for no file.
+      for (const std::string &Input : Prerequisites.lookup(Output))
+        if (!Outputs.contains(Input) &&
+            !pathBelow(Paths.BuildDirectory, Input) && !statusOf(Input))
+          Found.push_back({Output, Input, false, true});
     }
     return Found;
   }
@@ -66,13 +71,21 @@ public:
   llvm::StringMap<Strings> inputsOf(const Strings &Files) override {
     llvm::StringMap<Strings> Inputs;
     for (const std::string &File : Files)
-      if (Outputs.contains(File)) {
+      if (Outputs.contains(File) || Recipes.contains(File)) {
         Inputs[File] = prerequisitesOf(File);
         llvm::append_range(
             Inputs[File],
             filesNamedBy({Paths.BuildDirectory, Recipes.lookup(File)}, Paths));
       }
     return Inputs;
+  }
+
+  std::map<std::string, BuildStep> customSteps() override {
+    std::map<std::string, BuildStep> Found;
+    for (const auto &[Output, Recipe] : Recipes)
+      if (!isMadeByCompiler(Output) && runsCustomCommand(Recipe))
+        Found[Output.str()] = {Paths.BuildDirectory, Recipe};
+    return Found;
   }
 
 private:
@@ -84,7 +97,13 @@ private:
       if (Line.empty())
         Path.clear();
       else if (Line.front() == '\t' && !Path.empty())
-        Recipes[Path] += Line;
+        Recipes[Path] +=
+            ("\t&& cd " + Twine('"') + Paths.BuildDirectory + "\" &&" + Line)
+                .str();
+      // A custom target that depends on no file.
+      if (Line.ends_with(":") && Line.contains("CMakeFiles/") &&
+          !Line.contains(".dir/") && !StringRef("#\t").contains(Line.front()))
+        Path = unescape(Line.drop_back());
       auto [Output, Input] = Line.split(": ");
       if (Input.empty() || StringRef("#\t.").contains(Line.front()) ||
           Input.ends_with("/compiler_depend.ts"))

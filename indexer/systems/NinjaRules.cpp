@@ -88,6 +88,8 @@ public:
     llvm::append_range(DryRun.Words, Names);
     std::optional<Outcome> Result =
         llvm::expectedToOptional(runProcess(DryRun));
+    if (!Result || !Result->succeeded())
+      HasFailed = true;
 
     std::vector<Outdated> Found;
     for (StringRef Line :
@@ -102,7 +104,7 @@ public:
     if (Names.empty())
       return {};
     Names.insert(Names.begin(), {"-t", "deps"});
-    std::string Text = ask(Names).value_or("");
+    std::string Text = demand(Names);
     for (StringRef Line : llvm::split(Text, '\n'))
       if (Line.consume_front("    "))
         Sources.push_back(canonical(Line));
@@ -118,22 +120,73 @@ public:
       for (const char *Tool : {"query", "deps"}) {
         Strings Words = {"-t", Tool};
         llvm::append_range(Words, Rest.take_front(PerCall));
-        parseInputs(ask(Words).value_or(""), Inputs);
+        parseInputs(demand(Words), Inputs);
       }
     for (auto &Entry : Inputs)
-      if (auto Step = Steps.find(Entry.first()); Step != Steps.end())
-        llvm::append_range(Entry.second, filesNamedBy(Step->second, Paths));
+      for (const auto *Known : {&std::as_const(Steps), &executedSteps()})
+        if (auto Step = Known->find(Entry.first()); Step != Known->end()) {
+          llvm::append_range(Entry.second, filesNamedBy(Step->second, Paths));
+          break;
+        }
     return Inputs;
   }
 
+  std::map<std::string, BuildStep> customSteps() override {
+    // A target such as `install` or `format` may never have run.
+    std::map<std::string, BuildStep> Found;
+    for (const auto &[Output, Step] :
+         executedSteps().empty() ? Steps : executedSteps())
+      if (!Output.ends_with(".o") && Output != Manifest &&
+          runsCustomCommand(Step.Command))
+        Found[Output.str()] = Step;
+    return Found;
+  }
+
 private:
+  /// By each output in Ninja's log, objects aside. `-t compdb` gives only the
+  /// first output of a step, and leaves out a step that has no inputs.
+  const llvm::StringMap<BuildStep> &executedSteps() {
+    std::call_once(HasReadLog, [&] {
+      // A line has three times, the output and the hash of its command.
+      std::string Log = readText(Paths.BuildDirectory + "/.ninja_log");
+      std::map<std::string, StringRef> Latest;
+      for (StringRef Line : llvm::split(Log, '\n')) {
+        auto [Rest, Key] = Line.rsplit('\t');
+        if (StringRef Output = Rest.rsplit('\t').second;
+            !Output.empty() && !Output.ends_with(".o"))
+          Latest[canonical(Output)] = Key;
+      }
+      std::map<StringRef, Strings> Siblings;
+      for (const auto &[Output, Key] : Latest)
+        if (Outputs.contains(Output))
+          Siblings[Key].push_back(Output);
+      for (const Strings &Made : llvm::make_second_range(Siblings)) {
+        auto First = llvm::find_if(
+            Made, [&](StringRef Output) { return Steps.contains(Output); });
+        BuildStep Step =
+            First != Made.end()
+                ? Steps.lookup(*First)
+                : BuildStep{Paths.BuildDirectory,
+                            demand({"-t", "commands", "-s",
+                                    Spellings.lookup(Made.front())})};
+        for (const std::string &Output : Made)
+          Executed[Output] = Step;
+      }
+    });
+    return Executed;
+  }
+
   std::optional<Answers> askAll() const {
     std::optional<llvm::json::Value> All = llvm::expectedToOptional(
         llvm::json::parse(ask({"-t", "compdb", "-x"}).value_or("")));
-    if (!All || !All->getAsArray())
+    std::optional<std::string> Listed = ask({"-t", "targets", "all"});
+    if (!All || !All->getAsArray() || !Listed)
       return std::nullopt;
-    Answers Told{.Targets = ask({"-t", "targets", "all"}).value_or(""),
-                 .Scripts = ask({"-t", "query", File}).value_or("")};
+    std::optional<std::string> Inputs = ask({"-t", "query", File});
+    // A manifest that no rule makes has no scripts.
+    if (!Inputs && StringRef("\n" + *Listed).contains("\n" + File + ": "))
+      return std::nullopt;
+    Answers Told{.Targets = std::move(*Listed), .Scripts = Inputs.value_or("")};
     for (const llvm::json::Value &Item : *All->getAsArray())
       if (const llvm::json::Object *Step = Item.getAsObject())
         if (StringRef Line = Step->getString("command").value_or("");
@@ -162,11 +215,7 @@ private:
         Stamp && fromBytes(Memos->get(Name, Stamp).value_or(""), Known))
       return Known;
     std::optional<Answers> Told = askAll();
-    // A manifest that no rule makes has no scripts.
-    bool IsWhole = Told && !Told->Targets.empty() &&
-                   (!Told->Scripts.empty() ||
-                    !StringRef(Told->Targets).contains(File + ": "));
-    if (IsWhole && Stamp && Stamp == stamp())
+    if (Told && Stamp && Stamp == stamp())
       Memos->put(Name, Stamp, toBytes(*Told));
     return Told;
   }
@@ -246,6 +295,13 @@ private:
     return outputOf(command(File, Arguments));
   }
 
+  std::string demand(const Strings &Arguments) {
+    std::optional<std::string> Text = ask(Arguments);
+    if (!Text)
+      HasFailed = true;
+    return Text.value_or("");
+  }
+
   std::string canonical(StringRef Path) {
     return Paths.canonical(Paths.BuildDirectory, Path);
   }
@@ -256,6 +312,8 @@ private:
   Cache *Memos;
   /// What Ninja calls each output.
   llvm::StringMap<std::string> Spellings;
+  std::once_flag HasReadLog;
+  llvm::StringMap<BuildStep> Executed;
 };
 
 } // namespace

@@ -68,6 +68,7 @@ private:
         addDefinition(Index);
     if (Unit->Symbols.summary().Escapes)
       addEscapes();
+    addCallEffects();
     llvm::for_each(Unit->Initializers,
                    [&](auto &Call) { addInitializer(Call); });
     for (const Registration &Registered : Unit->Registrations) {
@@ -233,6 +234,33 @@ private:
       }
   }
 
+  void addCallEffects() {
+    std::vector<CallEffect> Effects;
+    Effects.reserve(Ids.size());
+    for (const SymbolOutline &S : Shape.Symbols)
+      Effects.push_back(effectOfCall(S.Name));
+    if (llvm::count(Effects, CallEffect::None) == std::ssize(Effects))
+      return;
+    for (auto [Index, S] : llvm::enumerate(Shape.Symbols)) {
+      auto Calls = [&, Edges = S.Edges](CallEffect Effect) {
+        return llvm::any_of(
+            Edges, [&](SymbolIndex Edge) { return Effects[Edge] == Effect; });
+      };
+      if (belongsToFramework(S))
+        continue;
+      if (Calls(CallEffect::OpensFile))
+        addEdge(Ids[Index], escape(Escape::Files));
+      // The project's own `__assert_fail` gets the line as an argument.
+      if (Calls(CallEffect::CapturesErrors) ||
+          (Effects[Index] == CallEffect::ReportsLine &&
+           S.Link != Linkage::Undefined))
+        Result->MessageReaders.push_back(Ids[Index]);
+      if (S.AssertionLines && Config.Lines != LineNumbers::Strict &&
+          Config.Lines != LineNumbers::Ignore && Calls(CallEffect::ReportsLine))
+        Result->AssertionLines.emplace_back(Ids[Index], S.AssertionLines);
+    }
+  }
+
   /// What no declaration narrows: another program reads files, and a module
   /// also calls back.
   void addSideEffects(NodeId Caller, Escape Kind) {
@@ -281,6 +309,12 @@ private:
         addEdge(Id, escape(*Kind));
         addSideEffects(Id, *Kind);
       }
+      CallEffect Effect =
+          CanEscape ? effectOfCall(hashOf(Name)) : CallEffect::None;
+      if (Effect == CallEffect::OpensFile)
+        addEdge(Id, escape(Escape::Files));
+      if (Effect == CallEffect::CapturesErrors && !Object.Name.starts_with('/'))
+        Result->MessageReaders.push_back(Id);
     }
     for (const std::string &Section : Object.Sections)
       Result->Sections[Section].push_back(Id);

@@ -1,5 +1,7 @@
 #include "selector/graph/Escapes.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace tia {
@@ -60,6 +62,47 @@ bool isFrameworkCode(const Symbol &Definition, const Record &Unit) {
 
 bool canEscape(const ForeignObject &Object) {
   return !isRuntimeLibrary(Object.Name) && !isFrameworkFile(Object.Name);
+}
+
+static llvm::DenseMap<Hash, CallEffect> makeEffectTable() {
+  llvm::DenseMap<Hash, CallEffect> Table;
+  auto Add = [&](CallEffect Effect, const Twine &Names) {
+    for (std::string Text = Names.str();
+         StringRef Name : llvm::split(Text, ' '))
+      Table[hashOf(Name) >> 1] = Effect;
+  };
+  for (StringRef Constructor : {"C1", "C2"})
+    Add(CallEffect::OpensFile, "_ZN5boost10test_tools18output_test_stream" +
+                                   Constructor +
+                                   "ENS_9unit_test13basic_cstringIKcEEbb");
+  Add(CallEffect::OpensFile,
+      "_ZNK7testing8internal8FilePath21FileOrDirectoryExistsEv "
+      "_ZNK7testing8internal8FilePath15DirectoryExistsEv");
+  // Each of GoogleTest's death tests calls LastMessage.
+  Add(CallEffect::CapturesErrors,
+      "_ZN7testing8internal9DeathTest11LastMessageEv "
+      "_ZN7testing8internal13CaptureStderrEv dup2 dup3 freopen freopen64 "
+      "__ubsan_get_current_report_data __sanitizer_set_report_fd "
+      "__sanitizer_set_report_path");
+  Add(CallEffect::ReportsLine, "__assert_fail __assert_perror_fail __assert");
+  for (StringRef Check : llvm::split(
+           "add_overflow sub_overflow mul_overflow negate_overflow "
+           "divrem_overflow alignment_assumption builtin_unreachable "
+           "cfi_check_fail dynamic_type_cache_miss float_cast_overflow "
+           "function_type_mismatch function_type_mismatch_v1 "
+           "implicit_conversion invalid_builtin load_invalid_value "
+           "missing_return nonnull_arg nonnull_return_v1 nullability_arg "
+           "nullability_return_v1 out_of_bounds pointer_overflow "
+           "shift_out_of_bounds type_mismatch_v1 vla_bound_not_positive",
+           ' '))
+    for (StringRef Ending : {"", "_abort"})
+      Add(CallEffect::ReportsLine, "__ubsan_handle_" + Check + Ending);
+  return Table;
+}
+
+CallEffect effectOfCall(Hash Callee) {
+  static const llvm::DenseMap<Hash, CallEffect> Table = makeEffectTable();
+  return Table.lookup(Callee >> 1);
 }
 
 static void addEscapesOf(const Record &Unit, EscapeSet &Found) {

@@ -19,6 +19,19 @@ bool isFrameworkCode(Traits Named, uint32_t Line, StringRef File);
 /// Whether what this object imports counts as an escape.
 bool canEscape(const ForeignObject &Object);
 
+/// What a call does, where records do not note it.
+enum class CallEffect : uint8_t {
+  None,
+  /// A framework opens a file for its caller, as for a golden file.
+  OpensFile,
+  /// It prints the caller's line number.
+  ReportsLine,
+  /// It lets the caller read what the program prints as an error.
+  CapturesErrors
+};
+/// By the hash of the callee's name.
+CallEffect effectOfCall(Hash Callee);
+
 struct EscapeSet {
   void add(std::optional<Escape> Kind) {
     Bits |= Kind ? 1 << static_cast<int>(*Kind) : 0;

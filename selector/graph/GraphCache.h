@@ -21,7 +21,10 @@ public:
   ProgramGraph graphOf(const Program &Subject, const Snapshot &State,
                        StartUpView View);
 
-  // These two need no graph.
+  // These need no graph.
+  bool haveSameCode(const Binary &A, const Binary &B) {
+    return keyOf(A, false) == keyOf(B, false);
+  }
   bool haveSameCode(const Program &A, const Program &B);
   /// All that Subject may use, apart from Escape::Files.
   EscapeSet escapesOf(const Program &Subject);

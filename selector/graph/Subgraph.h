@@ -142,6 +142,10 @@ struct Subgraph {
   std::vector<SymbolMarker> SymbolMarkers;
   std::vector<std::pair<NodeId, Glob>> DeclaredFiles;
   std::vector<NodeId> CompositionRoots;
+  /// The functions that tell `assert` or a sanitizer their lines, unless those
+  /// are in their hashes or ignored, and the ones that capture such messages.
+  std::vector<std::pair<NodeId, Hash>> AssertionLines;
+  std::vector<NodeId> MessageReaders;
   /// LinkedUnit::Options of the units that have inline copies.
   std::set<Hash> InlineOptions;
   /// About markers that are malformed or name nothing.

@@ -84,6 +84,7 @@ enum class Cause : uint8_t {
   NodeUnhashable,
   NodeNowReached,
   NodeNoLongerReached,
+  AssertionMoved,
   /// The compile options that inline functions may get are not the same.
   InlineOptions
 };
@@ -92,6 +93,8 @@ enum class Cause : uint8_t {
 enum class Use : uint8_t {
   /// A declaration, the test's command or its code names it.
   Direct,
+  /// Its command or environment names it, and a runtime may read it.
+  IsGiven,
   MayBeOpened,
   MayBeStarted,
   MayBeReadByChild,

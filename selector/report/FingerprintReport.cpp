@@ -13,7 +13,8 @@ static StringRef kindOf(const Leaf &Own, const ProgramGraph *Code) {
                                  "global-file",
                                  "declared-file",
                                  "declared-binary",
-                                 "entry"};
+                                 "entry",
+                                 "assertion-lines"};
   constexpr StringRef NodeKinds[] = {
       "symbol", "foreign",      "link",    "root",
       "root",   "registration", "exports", "declared-symbol"};
@@ -38,10 +39,10 @@ static std::vector<ListedLeaf> listLeaves(ArrayRef<Leaf> Leaves,
                                           const ProgramGraph *Code) {
   std::vector<ListedLeaf> Listed;
   for (const Leaf &Own : Leaves)
-    Listed.push_back({kindOf(Own, Code),
-                      Own.Kind == LeafKind::Code ? subjectOf((*Code)[Own.Id])
-                                                 : Own.Name.str(),
-                      Own.Value.hex()});
+    Listed.push_back(
+        {kindOf(Own, Code),
+         Own.Id != NoIndex ? subjectOf((*Code)[Own.Id]) : Own.Name.str(),
+         Own.Value.hex()});
   llvm::sort(Listed);
   return Listed;
 }

@@ -137,7 +137,7 @@ static Wording wordCause(const Reason &Why, const Workspace &Paths) {
   case Cause::NothingDeclaredChanged:
     return {"nothing that `depends:` or its command names has changed"};
   case Cause::NothingAScriptUsesChanged:
-    return {"no binary of the build and no data file changed"};
+    return {"no binary of the build and no file changed"};
   case Cause::NothingBuilt:
     return {"no change reaches a test program, so none was built"};
   case Cause::AllRequested:
@@ -209,6 +209,9 @@ static Wording wordCause(const Reason &Why, const Workspace &Paths) {
     return {"it now depends on " + Name()};
   case Cause::NodeNoLongerReached:
     return {"it no longer depends on " + Name()};
+  case Cause::AssertionMoved:
+    return {"an assertion in " + Name() +
+            " moved, and the test can read its message"};
   case Cause::InlineOptions:
     return {"the inline functions that it reaches may be compiled with other "
             "options"};
@@ -221,6 +224,8 @@ static Wording wordUse(const Reason &Why, const Workspace &Paths) {
   switch (Why.Usage) {
   case Use::Direct:
     return {};
+  case Use::IsGiven:
+    return {", and the test's command or environment names it"};
   case Use::MayBeOpened:
     return {", and any test that opens files may read it",
             "Declare its readers with TIA_DEPENDS_ON_FILE or `depends:`, list "

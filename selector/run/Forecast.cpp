@@ -173,6 +173,9 @@ private:
           llvm::sys::path::has_extension(Output))
         Data.push_back(Output.str());
     llvm::sort(Data);
+    for (const auto &[Output, Step] : Rules.customSteps())
+      if (!isSourceOrHeader(Output))
+        Data.push_back(Output);
     llvm::append_range(Products, Data);
     InputGraph Graph(Products, Rules, *Headers);
     auto IsAffected = [&](StringRef Product) {
@@ -183,6 +186,8 @@ private:
       });
     };
 
+    if (Rules.HasFailed)
+      needAll(Quoted, "Ninja does not say what the programs are made from.");
     bool MayBeRead = judgeFiles(Graph);
     for (const std::string &File : Data)
       if (IsAffected(File))
@@ -245,7 +250,8 @@ private:
         needAll(FileMayConcernAll, File.Path);
       else if (File.is(FileClass::Inert))
         Inert.push_back(Path);
-      MayBeRead |= File.is(FileClass::Inert);
+      MayBeRead |=
+          File.is(FileClass::Inert) || File.is(FileClass::CompileInput);
     }
     return MayBeRead;
   }

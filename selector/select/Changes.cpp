@@ -9,7 +9,8 @@ namespace tia {
 Changes::Changes(const Snapshot &Base, const Snapshot &Current,
                  GraphCache &Graphs, const SelectOptions &Options)
     : Base(Base), Current(Current), Config(Graphs.Config), Options(Options),
-      Graphs(Graphs), InBase(Base, Graphs), InCurrent(Current, Graphs),
+      Graphs(Graphs), InBase(Base, Graphs, &Current),
+      InCurrent(Current, Graphs),
       Files(Base.Files == Current.Files
                 ? std::vector<ClassifiedFile>()
                 : FileClassifier(Base, Current, Config, Options.Places)
@@ -50,6 +51,26 @@ Changes::changedBinary(llvm::function_ref<bool(const Program &)> Matters) {
   if (AnyMatters && !Options.StaleHelpers().empty())
     return Reason{Cause::Quoted, Options.StaleHelpers()};
   return std::nullopt;
+}
+
+ArrayRef<const Program *> Changes::rebuiltBinaries() {
+  std::call_once(HasRebuilt, [&] {
+    std::vector<Glob> Excused = declaredFiles(Current, Config);
+    llvm::append_range(Excused, Config.Ignore);
+    for (const Program &P : Current.Programs) {
+      if (P.isScript() || llvm::any_of(Excused, [&](const Glob &Files) {
+            return Options.Places.matches(Files, P.Path);
+          }))
+        continue;
+      const Program *Old = Base.find(P.Path);
+      if (!Old || Old->isScript() ||
+          !Graphs.haveSameCode(*Old->Binaries.front(), *P.Binaries.front()) ||
+          (!needsRecords(Options.Way) &&
+           changeInBuildGraph(*this, {*Old, P}, {})))
+        Rebuilt.push_back(&P);
+    }
+  });
+  return Rebuilt;
 }
 
 bool Changes::isUntouched(const ProgramPair &Pair) {

@@ -31,6 +31,10 @@ public:
   std::optional<Reason>
   changedBinary(llvm::function_ref<bool(const Program &)> Matters);
 
+  /// Those that differ as files, even if only in code that nothing reaches. A
+  /// declaration says who uses a binary, so it leaves the declared ones out.
+  ArrayRef<const Program *> rebuiltBinaries();
+
   /// Whether it is certain, without a graph, that the program's code is as it
   /// was.
   bool isUntouched(const ProgramPair &Pair);
@@ -53,6 +57,8 @@ private:
   bool hasChanged(const Program &Subject);
 
   OnceEach<const Program *, bool> Changed;
+  std::once_flag HasRebuilt;
+  std::vector<const Program *> Rebuilt;
 };
 
 } // namespace tia

@@ -87,6 +87,9 @@ static void decideByGraphs(ProgramPair &Pair,
     auto WithoutOtherBinaries = [&](ChangedNodes Nodes) {
       Nodes.erase(Code.escape(Escape::Programs));
       Nodes.erase(Code.escape(Escape::Modules));
+      if (auto Read = Nodes.find(Code.escape(Escape::Files));
+          Read != Nodes.end() && Read->second.Kind == Cause::BinaryChanged)
+        Nodes.erase(Read);
       return Nodes;
     };
     selectUsers(Code, WithoutOtherBinaries(Suspects), Declaring);
@@ -134,6 +137,13 @@ Selection decideProgram(const Program &Subject, BaseContext &Against) {
                      : changeInBuildGraph(Delta, Pair, Against.Named))
     for (const MatchedTest &Test : std::exchange(Tests, {}))
       Test.Own->select(*Why);
+  GivenFiles Given(Delta, Subject);
+  llvm::erase_if(Tests, [&](const MatchedTest &Test) {
+    std::optional<Reason> Why = Given.changedFor(*Test.Own->Test);
+    if (Why)
+      Test.Own->select(*Why);
+    return Why.has_value();
+  });
   decideByGraphs(Pair, Tests, Against, Result);
   for (Decision &Test : Result.Tests)
     if (!Test.IsSelected && Way == Strategy::Convention)

@@ -157,8 +157,7 @@ public:
     Blame(Is, Was, [&](const Leaf &Added, size_t Bit) {
       Reason Why = reasonForLeaf(Added, Code, Cause::NodeNowReached);
       std::vector<NodeId> Chain;
-      if (Added.Kind == LeafKind::Code &&
-          Delta.Options.Explain(*Tests[Bit].Own->Test))
+      if (Added.Id != NoIndex && Delta.Options.Explain(*Tests[Bit].Own->Test))
         Chain = Forward.chain(Roots[Bit], Walk::bit(Bit),
                               [&](NodeId Id) { return Id == Added.Id; });
       Tests[Bit].Own->Why = Why;
@@ -181,6 +180,8 @@ private:
                               Cause Kind) {
     if (Own.Kind == LeafKind::Code)
       return reasonFor(In[Own.Id], Kind);
+    if (Own.Kind == LeafKind::AssertionLines)
+      return reasonFor(In[Own.Id], Cause::AssertionMoved);
     if (Own.Kind == LeafKind::InlineOptions)
       return {Cause::InlineOptions};
     return {

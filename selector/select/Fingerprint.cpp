@@ -1,4 +1,5 @@
 #include "selector/select/Fingerprint.h"
+#include "selector/select/AssertionLines.h"
 #include "selector/snapshot/FileClasses.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -83,13 +84,16 @@ public:
           addDeclared(hashOf(Files->text()), *Files, Walk::bit(Bit));
     }
     if (Code)
-      addCode(Reachable->Walker.from(Roots));
+      addCode(
+          Reachable->Walker.from(Roots),
+          judgedByMessages(Subject, Tests, Owner.Present.find(Subject.Path)));
   }
 
   void collectNode(NodeId Root) {
     Leaves = Common;
     HasBinaries = false;
-    addCode(Reachable->Walker.allFrom(Root));
+    // Whoever starts a program can read its output.
+    addCode(Reachable->Walker.allFrom(Root), Walk::allIf(true));
   }
 
   /// Of the first Count bits.
@@ -132,8 +136,9 @@ private:
       add(Owner.declaredBinaries(Key, Pattern), Tests);
   }
 
-  void addCode(const Walk::Marks &Reached) {
+  void addCode(const Walk::Marks &Reached, Walk::Mask ReadMessages) {
     Reachable->collect(Reached, Leaves);
+    llvm::append_range(Leaves, assertionLeaves(*Code, Reached, ReadMessages));
     for (auto [Id, Tests] : Reached) {
       if (Code->summary(Id).Kind == NodeKind::Symbol)
         continue;

@@ -43,8 +43,10 @@ bool declaresBinaries(const TestCase &Test, const Snapshot &State,
 /// The fingerprints in one snapshot. Several threads may use it at once.
 class Fingerprinter {
 public:
-  Fingerprinter(const Snapshot &State, GraphCache &Graphs)
-      : State(State), Graphs(Graphs) {}
+  /// A baseline has no entries, so those of Present say how tests are judged.
+  Fingerprinter(const Snapshot &State, GraphCache &Graphs,
+                const Snapshot *Present = nullptr)
+      : State(State), Present(Present ? *Present : State), Graphs(Graphs) {}
 
   /// By the position in Program::Tests.
   std::vector<Fingerprint> ofTests(const Program &Subject);
@@ -70,7 +72,7 @@ private:
   ArrayRef<Leaf> declaredFiles(Hash Key, const Glob &Pattern);
   ArrayRef<Leaf> declaredBinaries(Hash Key, const Glob &Pattern);
 
-  const Snapshot &State;
+  const Snapshot &State, &Present;
   GraphCache &Graphs;
   std::once_flag HasGlobalFiles;
   std::vector<Leaf> GlobalFiles;

@@ -18,14 +18,16 @@ enum class LeafKind : uint8_t {
   DeclaredFile,
   DeclaredBinary,
   /// The test's name, command, environment and properties.
-  Entry
+  Entry,
+  /// Where one function's assertions are (AssertionLines.h).
+  AssertionLines
 };
 
 struct Leaf {
   LeafKind Kind = LeafKind::Code;
   /// As in Fingerprint.
   bool IsHashable = true, IsComplete = true;
-  /// For LeafKind::Code. The others have a Name, or nothing.
+  /// For code and its assertions. The others have a Name, or nothing.
   NodeId Id = NoIndex;
   StringRef Name;
   Digest Value;

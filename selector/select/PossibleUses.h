@@ -5,6 +5,7 @@
 
 #include "selector/select/Changes.h"
 #include "selector/select/GraphDiff.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace tia {
 
@@ -23,6 +24,23 @@ bool mayUseChanges(Changes &Delta, const Program &Subject);
 std::vector<bool> reachSuspects(const ProgramGraph &Code,
                                 ArrayRef<size_t> Tests,
                                 const ChangedNodes &Suspects);
+
+/// A changed file that the test's command or environment names, or that the
+/// program hands to a runtime. A sanitizer or a framework reads such a file,
+/// though the test itself reaches no call that opens one.
+class GivenFiles {
+public:
+  GivenFiles(const Changes &Delta, const Program &Subject);
+  std::optional<Reason> changedFor(const TestCase &Test) const;
+
+private:
+  const ClassifiedFile *namedBy(StringRef Word) const;
+
+  const Program &Subject;
+  /// The changes by their own names, and by those of their folders.
+  llvm::StringMap<const ClassifiedFile *> ByName, ByFolder;
+  const ClassifiedFile *ForAll = nullptr;
+};
 
 /// The decision about a script, which has no code that tia can see.
 Reason reasonForScript(Changes &Delta, const Program &Owner,

@@ -64,13 +64,14 @@ Hash TraceDigests::listingOf(StringRef Folder) {
 std::vector<TraceDigest> TraceDigests::digests(const Program &Subject,
                                                TracedCode *Own,
                                                ArrayRef<size_t> Tests,
-                                               ArrayRef<const Trace *> Traces) {
+                                               ArrayRef<const Trace *> Traces,
+                                               Walk::Mask ReadMessages) {
   std::vector<TraceDigest> Digests(Tests.size());
   if (Own)
     Digests =
         Own->digests(llvm::to_vector(llvm::map_range(
                          Tests, [&](size_t I) { return Own->Code.Tests[I]; })),
-                     Traces);
+                     Traces, ReadMessages);
   std::map<StringRef, std::vector<size_t>> Users;
   for (auto [Position, Entry] : llvm::enumerate(Traces)) {
     const TestCase &Test = Subject.Tests[Tests[Position]];
@@ -91,7 +92,8 @@ std::vector<TraceDigest> TraceDigests::digests(const Program &Subject,
       Parts =
           Code.digests(std::vector(Positions.size(), Code.Code.WholeProgram),
                        llvm::to_vector(llvm::map_range(
-                           Positions, [&](size_t I) { return Traces[I]; })));
+                           Positions, [&](size_t I) { return Traces[I]; })),
+                       Walk::allIf(true));
     }
     for (auto [Position, Part] : llvm::zip(Positions, Parts))
       Digests[Position].add(Part);

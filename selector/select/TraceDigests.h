@@ -27,7 +27,8 @@ public:
   /// for a script.
   std::vector<TraceDigest> digests(const Program &Subject, TracedCode *Own,
                                    ArrayRef<size_t> Tests,
-                                   ArrayRef<const Trace *> Traces);
+                                   ArrayRef<const Trace *> Traces,
+                                   Walk::Mask ReadMessages = 0);
 
   /// For each test of Subject, whether Map has an entry that holds here.
   std::vector<bool> freshTests(const Program &Subject, const TraceMap &Map);

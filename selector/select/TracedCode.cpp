@@ -1,5 +1,6 @@
 #include "selector/select/TracedCode.h"
 #include "selector/graph/Escapes.h"
+#include "selector/select/AssertionLines.h"
 
 namespace tia {
 
@@ -72,7 +73,8 @@ std::vector<Hash> TracedCode::sumReached(std::vector<TraceDigest> &Digests) {
 }
 
 std::vector<TraceDigest> TracedCode::digests(ArrayRef<NodeId> Roots,
-                                             ArrayRef<const Trace *> Traces) {
+                                             ArrayRef<const Trace *> Traces,
+                                             Walk::Mask ReadMessages) {
   Reach.clear();
   for (auto [Position, Root, Entry] : llvm::enumerate(Roots, Traces)) {
     Reach.add(Root, Walk::bit(Position));
@@ -87,6 +89,9 @@ std::vector<TraceDigest> TracedCode::digests(ArrayRef<NodeId> Roots,
   Reach.run([&](NodeId Id) { return Walk::allIf(!isProbed(Id)); });
   for (auto [Position, Sum] : llvm::enumerate(sumReached(Digests)))
     Digests[Position].Local = Sum;
+  for (const Leaf &Own : assertionLeaves(Code, Reach.reached(), ReadMessages))
+    Walk::forEachBit(Own.Tests,
+                     [&](size_t Bit) { Digests[Bit].Local += Own.Value.Low; });
   // A function that was not entered counts by its name. Otherwise a new fake of
   // `time`, which the trace could not have seen, would pass for one of them.
   for (auto [Id, Tests] : Reach.refused())

@@ -25,7 +25,8 @@ struct TraceDigest {
 
   /// What a map stores.
   Hash Portable = 0;
-  /// The runtimes and what lies behind them, which differ between machines.
+  /// The runtimes and what lies behind them, which differ between machines,
+  /// and the assertion lines that the test can read.
   Hash Local = 0;
   bool IsHashable = true;
 };
@@ -39,7 +40,8 @@ public:
 
   /// For at most Walk::Width traces. Afterwards, bit N of Reach is Traces[N].
   std::vector<TraceDigest> digests(ArrayRef<NodeId> Roots,
-                                   ArrayRef<const Trace *> Traces);
+                                   ArrayRef<const Trace *> Traces,
+                                   Walk::Mask ReadMessages = 0);
 
   /// For at most Walk::Width runs, adds what each entered, or may have.
   /// Afterwards, bit N of Reach is all that Runs[N] could depend on.

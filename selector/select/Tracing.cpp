@@ -1,5 +1,6 @@
 #include "selector/select/Tracing.h"
 #include "indexer/platform/Workspace.h"
+#include "selector/select/AssertionLines.h"
 #include "selector/select/Incomparable.h"
 #include "support/Files.h"
 
@@ -130,10 +131,13 @@ void Tracing::apply(const ProgramPair &Pair, ArrayRef<MatchedTest> Tests,
 
   for (size_t Done = 0; Done < Traced.size(); Done += Walk::Width) {
     ArrayRef<const Trace *> Batch = Walk::batch(Entries, Done);
-    std::vector<TraceDigest> Was = InBase.digests(
-        Pair.Base, BaseCode.get(), Walk::batch(BasePositions, Done), Batch);
+    Walk::Mask Readers = judgedByMessages(
+        Pair.Current, Walk::batch(Positions, Done), &Pair.Current);
+    std::vector<TraceDigest> Was =
+        InBase.digests(Pair.Base, BaseCode.get(),
+                       Walk::batch(BasePositions, Done), Batch, Readers);
     std::vector<TraceDigest> Is = InCurrent.digests(
-        Pair.Current, Code.get(), Walk::batch(Positions, Done), Batch);
+        Pair.Current, Code.get(), Walk::batch(Positions, Done), Batch, Readers);
     Walk::Mask Declaring = Code ? ReachingChangedDependencies() : 0;
     for (size_t Bit = 0; Bit < Batch.size(); ++Bit) {
       const Trace &Entry = *Batch[Bit];

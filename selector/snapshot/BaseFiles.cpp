@@ -1,5 +1,6 @@
 #include "selector/snapshot/BaseFiles.h"
 #include "selector/snapshot/FileKinds.h"
+#include "selector/snapshot/SideProducts.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
@@ -103,7 +104,7 @@ reconfigure(StringRef Input, const RevisionDiff &Diff, FileOverlay &Overlay,
       Request.Sources.insert(Paths.absolute(Portable));
   };
   for (const FileState &File : Build.Current.Files)
-    if (File.Origin == FileOrigin::Source)
+    if (File.Origin == FileOrigin::Source && !File.IsBehindLink)
       Add(File.Path);
   // These count even if git ignores them.
   llvm::for_each(Build.Current.BuildScripts, Add);
@@ -141,8 +142,10 @@ followGenerators(const FileOverlay &Overlay,
       Wanted.insert(std::move(Path));
   };
   for (const FileState &File : Build.Current.Files)
-    if (File.Origin == FileOrigin::Generated)
+    if (File.Origin == FileOrigin::Generated && !File.IsBehindLink)
       Want(File.Path);
+  for (const auto &[Output, Step] : Build.Rules.customSteps())
+    Wanted.insert(Output);
   for (const Program &P : Build.Current.Programs)
     for (const auto &B : P.Binaries) {
       if (B->Units.empty() || !B->Unexplained.empty())
@@ -162,8 +165,26 @@ followGenerators(const FileOverlay &Overlay,
         Changes.try_emplace(Object,
                             "the command for " + Build.show(Step.Source));
   }
-  return followRules({Wanted.begin(), Wanted.end()}, std::move(Changes),
-                     Build.Rules);
+  // One generator may read what another has written on the side.
+  for (;;) {
+    ProductChanges Products =
+        followRules({Wanted.begin(), Wanted.end()}, Changes, Build.Rules);
+    Blame More = changedSideProducts(Products.Changed, Build);
+    std::erase_if(More, [&](const auto &File) {
+      return Products.Changed.contains(File.first);
+    });
+    if (More.empty())
+      return Products;
+    Changes.merge(More);
+  }
+}
+
+/// Whether another link may lead through this one.
+static bool sharesItsTarget(StringRef Link, const CurrentBuild &Build) {
+  std::string Target = Build.Paths.portable(realPath(Link));
+  return llvm::count_if(Build.Current.Files, [&](const FileState &File) {
+           return File.Target == Target;
+         }) > 1;
 }
 
 Expected<BaseFiles> findBaseFiles(RevisionDiff Diff, const CurrentBuild &Build,
@@ -178,10 +199,16 @@ Expected<BaseFiles> findBaseFiles(RevisionDiff Diff, const CurrentBuild &Build,
     Found.RewindsCode &= !File.is(FileClass::Global);
     // Records name files by where a link leads today.
     if (Old.IsLink && !File.is(FileClass::Ignored) &&
-        (!File.is(FileClass::Inert) || !isRegularFile(Path)))
+        (!File.is(FileClass::Inert) || !isRegularFile(Path) ||
+         sharesItsTarget(Path, Build)))
       return failure("the symbolic link " + Build.show(Path) +
                      " changed, and the base's units cannot be read through "
                      "it. Use --snapshot.");
+    if (Old.HasOtherAttributes &&
+        (File.is(FileClass::CompileInput) || File.is(FileClass::BuildScript)))
+      return failure(".gitattributes changed how git writes " +
+                     Build.show(Path) +
+                     ", so its text at the base is unknown. Use --snapshot.");
   }
   if (!Found.RewindsCode)
     return Found;

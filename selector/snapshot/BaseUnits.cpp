@@ -155,14 +155,19 @@ void UnitPlanner::planPart(PartChange Change, BinaryPlan &Plan) {
                      "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or use --snapshot.";
     return;
   }
-  // A response file or a sanitizer's list is read from the disk.
+  // These are read from the disk, and so is a sanitizer's list.
+  Strings OptionFiles = optionFilesOf(Step->Words, Step->Directory);
   for (StringRef Word : Step->Words)
-    if (Word.starts_with("@") || Word.contains("list="))
-      if (std::string File = Paths.canonical(
-              Step->Directory, Word.substr(Word.find('=') + 1).ltrim('@'));
-          Overlay.contains(File))
-        Plan.Problem =
-            show(File) + " changed, and holds compile options. Use --snapshot.";
+    if (Word.contains("list="))
+      OptionFiles.push_back(
+          Paths.canonical(Step->Directory, Word.split('=').second));
+  for (const std::string &File : OptionFiles)
+    for (const std::string &Changed : llvm::make_first_range(Overlay))
+      // The driver searches for a file that is named without a folder.
+      if (Changed == File ||
+          (path::filename(Changed) == path::filename(File) && !isThere(File)))
+        Plan.Problem = show(Changed) +
+                       " changed, and holds compile options. Use --snapshot.";
 
   UnitToParse Job{*Step, *Step, Kept.Part.Unit, Unit.Compiler,
                   Kept.Part.StoodIn};

@@ -75,15 +75,8 @@ Error saveAsLastRun(Project &Opened, const Survey &Current, History Results,
     llvm::erase_if(P.Tests, [&](const TestCase &Test) {
       return Unproven.contains({P.Path, Test.Name});
     });
-  // What the tests wrote into the build directory is no change for next time.
-  BuildContents Contents = listBuildDirectory(Opened.Paths, *Opened.Rules);
-  llvm::erase_if(Saved.Files, [](const FileState &File) {
-    return File.Origin == FileOrigin::Loose;
-  });
-  llvm::append_range(Saved.Files, scanLooseFiles(Contents, *Opened.Rules,
-                                                 Opened.Paths, Opened.Memos));
-  llvm::sort(Saved.Files,
-             [](const auto &A, const auto &B) { return A.Path < B.Path; });
+  Saved.Files = withoutTestOutputs(Current.Files, Current.Wanted, Current.Named,
+                                   *Opened.Rules, Opened.Paths, Opened.Memos);
   return saveRun(Saved, Opened.Paths.BuildDirectory);
 }
 

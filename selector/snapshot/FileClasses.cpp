@@ -3,12 +3,8 @@
 #include "selector/graph/Subgraph.h"
 #include "selector/snapshot/FileKinds.h"
 #include "support/Files.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 
 namespace tia {
-
-namespace path = llvm::sys::path;
 
 FileDetail whyGlobal(StringRef Path, const Settings &Config,
                      const Layout &Places) {
@@ -33,26 +29,21 @@ FileDetail whyGlobal(StringRef Path, const Settings &Config,
   return FileDetail::None;
 }
 
-void NamedFiles::addNamesIn(StringRef Text) {
-  auto Add = [&](StringRef Path) {
-    StringRef Name = path::filename(Path.rtrim("/*"));
-    if (!Name.trim('.').empty() && !Name.starts_with("<"))
-      add(Name);
-  };
-  // Prose is full of words such as "docs" and "license".
-  if (!Text.contains('.') && !Text.contains('/')) {
-    while (Text.consume_back("*")) {
-    }
-    if (!Text.empty() && Text.front() != '<')
-      add(Text);
-    return;
-  }
-  Add(Text);
-  llvm::SmallVector<StringRef> Words;
-  llvm::SplitString(Text, Words, " \t\n\"'=,;:|&()");
-  for (StringRef Word : Words)
-    if (Word.rtrim('.').find_first_of("./") != StringRef::npos)
-      Add(Word);
+void addLiteralNames(const Record &Unit, NamedFiles &Names) {
+  if (!isFrameworkFile(Unit.mainFile()))
+    for (StringRef Text : Unit.Literals)
+      Names.addNamesIn(Text);
+}
+
+NamedFiles namesIn(const Snapshot &State) {
+  NamedFiles Names;
+  for (const Record *Unit : unitsOf(State))
+    addLiteralNames(*Unit, Names);
+  for (const Program &P : State.Programs)
+    for (const Strings &Words : P.EntryWords)
+      for (const std::string &Word : Words)
+        Names.addNamesInWord(Word);
+  return Names;
 }
 
 std::vector<Glob> declaredFiles(const Snapshot &State, const Settings &Config) {
@@ -77,14 +68,10 @@ FileClassifier::FileClassifier(const Snapshot &Base, const Snapshot &Current,
       Declared(declaredFiles(Current, Config)) {
   learn(Base);
   learn(Current);
-  for (const Record *Unit : unitsOf(Current))
-    if (!isFrameworkFile(Unit->mainFile()))
-      for (StringRef Text : Unit->Literals)
-        Names.addNamesIn(Text);
-  for (const Program &P : Current.Programs)
-    for (const Strings &Words : P.EntryWords)
-      for (const std::string &Word : Words)
-        Names.addNamesIn(Word);
+  Names = namesIn(Current);
+  for (const FileState &File : Current.Files)
+    if (File.IsBehindLink)
+      Links[File.Path] = File.Target;
 }
 
 void FileClassifier::learn(const Snapshot &State) {
@@ -99,16 +86,19 @@ void FileClassifier::learn(const Snapshot &State) {
   Scripts.insert(State.BuildScripts.begin(), State.BuildScripts.end());
 }
 
-bool FileClassifier::isNamed(StringRef Path) const {
-  return Names.contains(path::filename(Path));
-}
-
-bool FileClassifier::isInNamedFolder(StringRef Path) const {
-  return llvm::any_of(llvm::split(path::parent_path(Path), '/'),
-                      [&](StringRef Folder) { return Names.contains(Folder); });
-}
-
 ClassifiedFile FileClassifier::classify(StringRef Path) const {
+  ClassifiedFile File = classifyByPath(Path);
+  // A link to their folder must not undo what the user said about files.
+  if (auto Link = Links.find(Path);
+      Link != Links.end() && File.Classes.size() == 1 &&
+      (File.is(FileClass::Data) || File.is(FileClass::Inert)))
+    if (ClassifiedFile Real = classifyByPath(Link->second);
+        Real.is(FileClass::Declared) || Real.is(FileClass::Ignored))
+      return {File.Path, Edit::None, {FileClass::Ignored}};
+  return File;
+}
+
+ClassifiedFile FileClassifier::classifyByPath(StringRef Path) const {
   ClassifiedFile File{Path.str()};
   auto Add = [&](FileClass Class, FileDetail Detail = FileDetail::None) {
     File.Classes.push_back(Class);
@@ -149,7 +139,7 @@ ClassifiedFile FileClassifier::classify(StringRef Path) const {
   bool IsExplained =
       IsCompiled ||
       (IsScript && (Kind != FileDetail::None || Path.ends_with(".in")));
-  if (isNamed(Path))
+  if (Names.namesFile(Path))
     Add(FileClass::Data, FileDetail::Named);
   else if (isInTestDataFolder(Path))
     Add(FileClass::Data, FileDetail::InTestDataFolder);
@@ -159,35 +149,27 @@ ClassifiedFile FileClassifier::classify(StringRef Path) const {
     Add(FileClass::Data);
   else if (isInTestFolder(Path))
     Add(FileClass::Data, FileDetail::InTestFolder);
-  else if (isInNamedFolder(Path))
+  else if (Names.namesFolderOf(Path))
     Add(FileClass::Data, FileDetail::InNamedFolder);
   else
     Add(FileClass::Inert, Kind);
   return File;
 }
 
-/// Tests and people leave logs in a build directory. CMake's own writes show
-/// by a changed script, and its copies by their content.
-bool FileClassifier::countsAsChange(const ClassifiedFile &Loose, Hash Content,
-                                    bool ScriptChanged) const {
-  if (Loose.is(FileClass::Declared) || Loose.is(FileClass::Global) ||
-      Loose.is(FileClass::CompileInput))
-    return true;
-  if (!Loose.is(FileClass::Data) && !Loose.is(FileClass::Inert))
-    return false;
-  if (ScriptChanged)
-    return true;
-  return Loose.What == Edit::Changed &&
-         (isNamed(Loose.Path) ||
-          llvm::any_of(Current.Files, [&](const FileState &F) {
-            return F.Origin != FileOrigin::Loose && F.Content == Content;
-          }));
-}
-
 std::vector<ClassifiedFile> FileClassifier::changes() const {
-  std::vector<std::pair<ClassifiedFile, const FileState *>> Found;
+  std::vector<ClassifiedFile> Changes;
   auto Add = [&](const FileState &State, Edit What) {
-    Found.emplace_back(classify(State.Path), &State).first.What = What;
+    ClassifiedFile File = classify(State.Path);
+    File.What = What;
+    // CMake rewrites scripts of its own, and editors leave files anywhere.
+    bool IsNoise =
+        (File.Classes == std::vector{FileClass::BuildScript} ||
+         File.Classes == std::vector{FileClass::Ignored} ||
+         (inertKind(File.Path) == FileDetail::Metadata &&
+          File.Detail != FileDetail::Named && !File.is(FileClass::Declared) &&
+          !File.is(FileClass::Global)));
+    if (State.Origin != FileOrigin::Loose || !IsNoise)
+      Changes.push_back(std::move(File));
   };
   ArrayRef<FileState> Old = Base.Files, New = Current.Files;
   while (!Old.empty() || !New.empty()) {
@@ -203,16 +185,6 @@ std::vector<ClassifiedFile> FileClassifier::changes() const {
     Old = Old.drop_front(Order <= 0);
     New = New.drop_front(Order >= 0);
   }
-
-  bool ScriptChanged = llvm::any_of(Found, [](const auto &Item) {
-    return Item.second->Origin != FileOrigin::Loose &&
-           Item.first.is(FileClass::BuildScript);
-  });
-  std::vector<ClassifiedFile> Changes;
-  for (auto &[File, State] : Found)
-    if (State->Origin != FileOrigin::Loose ||
-        countsAsChange(File, State->Content, ScriptChanged))
-      Changes.push_back(std::move(File));
   return Changes;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TIA_SELECTOR_SNAPSHOT_FILECLASSES_H
 #define TIA_SELECTOR_SNAPSHOT_FILECLASSES_H
 
+#include "indexer/scan/NamedFiles.h"
 #include "selector/model/ClassifiedFile.h"
 #include "selector/model/Layout.h"
 #include "selector/model/Settings.h"
@@ -15,19 +16,11 @@ namespace tia {
 FileDetail whyGlobal(StringRef Path, const Settings &Config,
                      const Layout &Places);
 
-/// The last component of each path that some texts might hold. It keeps hashes,
-/// since a name too many only selects more.
-class NamedFiles {
-public:
-  void addNamesIn(StringRef Text);
-  void add(StringRef Name) { Hashes.insert(hashOf(Name) >> 1); }
-  bool contains(StringRef Name) const {
-    return Hashes.contains(hashOf(Name) >> 1);
-  }
-
-private:
-  llvm::DenseSet<Hash> Hashes;
-};
+/// Adds what the string literals of the project's own code may name.
+void addLiteralNames(const Record &Unit, NamedFiles &Names);
+/// By any literal, or by the command or environment of any test. It needs
+/// Program::EntryWords.
+NamedFiles namesIn(const Snapshot &State);
 
 class FileClassifier {
 public:
@@ -41,10 +34,7 @@ public:
 
 private:
   void learn(const Snapshot &State);
-  bool isNamed(StringRef Path) const;
-  bool isInNamedFolder(StringRef Path) const;
-  bool countsAsChange(const ClassifiedFile &Loose, Hash Content,
-                      bool ScriptChanged) const;
+  ClassifiedFile classifyByPath(StringRef Path) const;
 
   const Snapshot &Base;
   const Snapshot &Current;
@@ -56,6 +46,8 @@ private:
   /// From string literals and test commands.
   NamedFiles Names;
   std::vector<Glob> Declared;
+  /// The files behind links to folders, with their real paths.
+  llvm::StringMap<std::string> Links;
 };
 
 /// The globs of all markers and of `depends:`.

@@ -2,7 +2,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
-#include <cstdlib>
 
 namespace tia {
 
@@ -110,37 +109,6 @@ bool isInTestDataFolder(StringRef Path) {
 bool isInTestFolder(StringRef Path) {
   return isPlainTestFolder(Path) || isInTestDataFolder(Path) ||
          hasFolder(Path, "fixtures golden goldens corpus snapshots");
-}
-
-Strings runningWorkflow() {
-  auto Variable = [](const char *Name) { return StringRef(std::getenv(Name)); };
-  if (!Variable("GITHUB_ACTIONS").empty()) {
-    // owner/repository/.github/workflows/ci.yml@refs/heads/main
-    StringRef File = Variable("GITHUB_WORKFLOW_REF")
-                         .split("/.github/")
-                         .second.split('@')
-                         .first;
-    return {(".github/" + (File.empty() ? "workflows" : File)).str(),
-            ".github/actions"};
-  }
-  if (!Variable("GITLAB_CI").empty()) {
-    StringRef File = Variable("CI_CONFIG_PATH");
-    return {File.empty() ? ".gitlab-ci.yml" : File.str(), ".gitlab/ci"};
-  }
-  // These do not say which of their files is running.
-  if (!Variable("TF_BUILD").empty())
-    return {"azure-pipelines.yml", "azure-pipelines.yaml", ".azure-pipelines"};
-  if (!Variable("CIRCLECI").empty())
-    return {".circleci"};
-  if (!Variable("BUILDKITE").empty())
-    return {".buildkite"};
-  if (!Variable("JENKINS_URL").empty())
-    return {"Jenkinsfile"};
-  if (!Variable("TRAVIS").empty())
-    return {".travis.yml"};
-  if (!Variable("APPVEYOR").empty())
-    return {".appveyor.yml", "appveyor.yml"};
-  return {};
 }
 
 } // namespace tia

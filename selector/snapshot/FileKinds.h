@@ -22,10 +22,6 @@ bool isInTestFolder(StringRef Path);
 /// file is likely to be read as text.
 bool isInTestDataFolder(StringRef Path);
 
-/// Paths from the top of the repository that define the CI job in which tia is
-/// running. Empty outside CI.
-Strings runningWorkflow();
-
 } // namespace tia
 
 #endif

@@ -1,6 +1,6 @@
 #include "selector/snapshot/Project.h"
 #include "indexer/systems/CTestPresets.h"
-#include "selector/snapshot/FileKinds.h"
+#include "selector/snapshot/Workflows.h"
 #include "support/Files.h"
 #include <filesystem>
 
@@ -9,7 +9,7 @@ namespace tia {
 static Layout layoutOf(const Workspace &Paths, StringRef TraceMapPath) {
   Layout Places{std::filesystem::path(Paths.BuildDirectory)
                     .lexically_relative(Paths.Root)};
-  for (const std::string &Path : runningWorkflow())
+  for (const std::string &Path : runningWorkflow(Paths.Top))
     Places.Workflow.push_back(Paths.portable(joinPath(Paths.Top, Path)));
   Places.Traces = Paths.portable(realPath(TraceMapPath));
   if (StringRef File = Paths.cmakeVariable("CMAKE_TOOLCHAIN_FILE");

@@ -1,5 +1,6 @@
 #include "selector/snapshot/Reconfigure.h"
 #include "indexer/scan/FileScan.h"
+#include "selector/snapshot/FileKinds.h"
 #include "support/Process.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -72,8 +73,7 @@ public:
   }
 
 private:
-  /// The cache does not say which values the user chose. Passing them all would
-  /// hide a changed default, so only those are passed that come out otherwise.
+  /// Configures today's sources as the real build is.
   Error configureToday() {
     CacheEntries Real = readCacheEntries(Paths.BuildDirectory);
     for (const auto &[Name, Entry] : Real)
@@ -81,6 +81,42 @@ private:
           Name == "CMAKE_TOOLCHAIN_FILE" || Name == "CMAKE_PREFIX_PATH" ||
           Name.starts_with("FETCHCONTENT_SOURCE_DIR"))
         Given[Name] = Entry;
+    CacheEntries Certain = Given;
+    if (Error Failed = giveWhatDiffers(Real))
+      return Failed;
+    return dropDerivedValues(Certain) ? giveWhatDiffers(Real)
+                                      : Error::success();
+  }
+
+  /// `option(CHECKS "" ${DEVELOPER})` differs from its first default too, when
+  /// the user chose only DEVELOPER. Such a value comes back by itself once it
+  /// is taken out of the cache. Gives whether CMake was asked about any.
+  bool dropDerivedValues(const CacheEntries &Certain) {
+    if (Given.size() < Certain.size() + 2)
+      return false;
+    std::string Scripts;
+    for (const std::string &Path : Request.Sources)
+      if (isBuildSystemFile(Path))
+        Scripts += readText(Path);
+    std::vector<StringRef> Words = identifiersIn(Scripts);
+    bool HasAsked = false;
+    for (const auto &[Name, Entry] : CacheEntries(Given)) {
+      // A script may compute the names of its own options, but not CMake's.
+      if (Certain.contains(Name) ||
+          (Name.starts_with("CMAKE_") && !llvm::is_contained(Words, Name)))
+        continue;
+      HasAsked = true;
+      Given.erase(Name);
+      if (llvm::errorToBool(runCMake({"-U" + Name}, "today's")) ||
+          toReal(readCacheEntries(Build)[Name].Value) != Entry.Value)
+        Given[Name] = Entry;
+    }
+    return HasAsked;
+  }
+
+  /// The cache does not say which values the user chose. Passing them all would
+  /// hide a changed default, so only those are passed that come out otherwise.
+  Error giveWhatDiffers(const CacheEntries &Real) {
     for (;;) {
       Error Failed = configure({});
       size_t Before = Given.size();
@@ -124,6 +160,10 @@ private:
   Error configure(const FileOverlay &Overlay) {
     if (Error Failed = layOut(Overlay))
       return Failed;
+    return runCMake({}, Overlay.empty() ? "today's" : "the base's");
+  }
+
+  Error runCMake(const Strings &More, StringRef Whose) {
     // The commands are read from Ninja's files, whatever the real build uses.
     StringRef Generator = Paths.cmakeVariable("CMAKE_GENERATOR");
     Command Run{{Paths.cmakeVariable("CMAKE_COMMAND").str(), "-S",
@@ -131,6 +171,7 @@ private:
                  "-B", Build, "-G",
                  Generator.starts_with("Ninja") ? Generator.str() : "Ninja"},
                 Folder};
+    llvm::append_range(Run.Words, More);
     for (const auto &[Name, Entry] : Given) {
       // A setting may name a script that has changed.
       Strings Items;
@@ -152,9 +193,8 @@ private:
                           .second.split("\n\n")
                           .first.take_front(300),
                       Words);
-    return failure("CMake failed on a copy of " +
-                   Twine(Overlay.empty() ? "today's" : "the base's") +
-                   " sources " + toReal(llvm::join(Words, " ")));
+    return failure("CMake failed on a copy of " + Whose + " sources " +
+                   toReal(llvm::join(Words, " ")));
   }
 
   Error read(Configuration &Result) {
@@ -188,7 +228,9 @@ private:
                  Top == Build)
           Result.Discovery[Path.str()] = hashOf(readText(Path));
         else if (Top == Source || Name.starts_with("cmake_pch.") ||
-                 Path.contains("/Unity/"))
+                 Path.contains("/Unity/") ||
+                 (Path.contains("_autogen.dir/") &&
+                  Name.ends_with("Info.json")))
           Files.push_back(Path.str());
       }
     for (const std::string &File : Files)

@@ -1,5 +1,6 @@
 #include "selector/snapshot/Revision.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <filesystem>
 
@@ -209,6 +210,70 @@ private:
                               OldMode == "120000" || NewMode == "120000",
                               OldMode == "100755"};
     }
+    if (StringRef(*Changed).contains(".gitattributes") ||
+        StringRef(*Untracked).contains(".gitattributes"))
+      if (!addConvertedFiles(Repo, Base))
+        Result.Problem = "git cannot tell what .gitattributes did at " + Base +
+                         ". Use --snapshot.";
+  }
+
+  /// For each file, the attributes that decide which bytes a checkout writes.
+  static std::optional<Strings> conversionsOf(const Repository &Repo,
+                                              Strings Question,
+                                              ArrayRef<std::string> Files) {
+    const Strings Names = {"text",  "eol",    "crlf",
+                           "ident", "filter", "working-tree-encoding"};
+    llvm::append_range(Question, Names);
+    Question.emplace_back("--");
+    Strings Found;
+    constexpr size_t PerCall = 1000;
+    for (; !Files.empty();
+         Files = Files.drop_front(std::min(PerCall, Files.size()))) {
+      Command Run = Repo.git(Question);
+      llvm::append_range(Run.Words, Files.take_front(PerCall));
+      std::optional<std::string> Text = outputOf(Run);
+      if (!Text)
+        return std::nullopt;
+      // A path, an attribute and its value, for each of them.
+      size_t Field = 0;
+      for (StringRef Word : llvm::split(StringRef(*Text).drop_back(), '\0'))
+        (Field++ % (3 * Names.size()) ? Found.back() : Found.emplace_back()) +=
+            Word;
+    }
+    return Found;
+  }
+
+  bool addConvertedFiles(const Repository &Repo, const std::string &Base) {
+    Repository AtBase = Repo;
+    AtBase.Environment["GIT_INDEX_FILE"] = newIndex();
+    std::optional<std::string> Listing =
+        outputOf(AtBase.git({"read-tree", Base}))
+            ? outputOf(AtBase.git({"ls-files", "-z", "--stage"}))
+            : std::nullopt;
+    if (!Listing)
+      return false;
+    // "mode blob stage", a tab, and the path.
+    Strings Files, Blobs;
+    for (StringRef Line : llvm::split(*Listing, '\0'))
+      if (Line.starts_with("100")) {
+        Files.emplace_back(Line.split('\t').second);
+        Blobs.emplace_back(Line.split(' ').second.split(' ').first);
+      }
+    auto Was = conversionsOf(AtBase, {"check-attr", "-z", "--cached"}, Files);
+    auto Is = conversionsOf(Repo, {"check-attr", "-z"}, Files);
+    if (!Was || !Is || Was->size() != Files.size() ||
+        Is->size() != Files.size())
+      return false;
+    for (auto [File, Blob, Old, New] : llvm::zip(Files, Blobs, *Was, *Is))
+      if (Old != New) {
+        std::string Path = Paths.canonical(Repo.Top, File);
+        Result.Files
+            .try_emplace(
+                Path, OldFile{.Show = Repo.git({"cat-file", "blob", Blob}),
+                              .IsExecutable = llvm::sys::fs::can_execute(Path)})
+            .first->second.HasOtherAttributes = true;
+      }
+    return true;
   }
 
   void addSubmodule(const std::string &Path, const std::string &Base) {

@@ -26,6 +26,8 @@ struct OldFile {
   bool IsExecutable = false;
   /// git does not know it, so it may be a product of a build.
   bool IsUntracked = false;
+  /// git writes other bytes for one blob, since `.gitattributes` changed.
+  bool HasOtherAttributes = false;
 
   bool isNew() const { return Show.Words.empty(); }
 };

@@ -46,6 +46,27 @@ static void rewindBinaries(const UnitPlan &Plan,
         std::tie(Was, Is) = Found->second;
 }
 
+/// A link changes with what it leads to.
+static void rewindLink(const FileState &Link, const BaseFiles &Changes,
+                       const Workspace &Paths,
+                       std::map<std::string, FileState> &Files) {
+  std::string Target = Paths.absolute(Link.Target);
+  auto Known = Files.find(Link.Path);
+  auto Old = Changes.Overlay.find(Target);
+  if (Known != Files.end() && Old != Changes.Overlay.end() && !Old->second)
+    Files.erase(Known);
+  else if (Known != Files.end())
+    Known->second.Content += Old != Changes.Overlay.end() ||
+                             Changes.Products.Changed.contains(Target);
+  // The files that its folder has lost.
+  Target += '/';
+  for (Old = Changes.Overlay.lower_bound(Target);
+       Old != Changes.Overlay.end() && Old->first.starts_with(Target); ++Old)
+    if (std::string Name = Link.Path + "/" + Old->first.substr(Target.size());
+        Old->second && !isThere(Old->first))
+      Files[Name] = {Name, 1};
+}
+
 /// Only whether a hash differs counts, not its value.
 static std::vector<FileState> filesAtBase(const BaseFiles &Changes,
                                           const CurrentBuild &Build) {
@@ -53,7 +74,7 @@ static std::vector<FileState> filesAtBase(const BaseFiles &Changes,
   std::map<std::string, FileState> Files;
   for (FileState File : Build.Current.Files) {
     File.Content +=
-        File.Origin == FileOrigin::Generated &&
+        File.Origin != FileOrigin::Source &&
         Changes.Products.Changed.contains(Paths.absolute(File.Path));
     Files[File.Path] = File;
   }
@@ -66,6 +87,9 @@ static std::vector<FileState> filesAtBase(const BaseFiles &Changes,
     else if (!StringRef(Name).contains("/CMakeFiles/"))
       Files[Name] = {Name, 1};
   }
+  for (const FileState &Link : Build.Current.Files)
+    if (!Link.Target.empty())
+      rewindLink(Link, Changes, Paths, Files);
   auto Values = llvm::make_second_range(Files);
   return {Values.begin(), Values.end()};
 }
@@ -124,6 +148,9 @@ static Error addBothSides(RevisionDiff Diff, const CurrentBuild &Build,
     rewindBinaries(*Plan, parseUnits(Plan->Units, Files->Overlay, Build),
                    Build.Paths, Base, Current);
   }
+  if (Build.Rules.HasFailed)
+    return failure("Ninja does not say what the build's files are made from. "
+                   "Run `ninja -n` in the build directory to see why.");
   if (Files->Configured)
     rewindTests(*Files->Configured, Build, Base);
   Base.Files = filesAtBase(*Files, Build);

@@ -66,14 +66,12 @@ static Error addTestsIfUpToDate(Project &Opened, Survey &Current) {
     return failure("the build is stale: " + Stale->Reason + ". Build again.");
   if (Stale)
     for (Program *P : Sound)
-      P->Problem =
-          "the build may be stale: " + Stale->Reason +
-          ". Build again; if this stays, make the rule touch its output.";
+      P->Problem = "the build may be stale: " + Stale->Reason + ". " +
+                   Stale->Remedy.str();
   return Unlisted.empty() ? Error::success() : failure(Unlisted);
 }
 
-static std::vector<FileState> scanProject(Project &Opened,
-                                          const Survey &Current) {
+static Strings wantedFiles(const Project &Opened, const Survey &Current) {
   // A declared file counts even if git ignores it.
   Strings Wanted = {Opened.Paths.absolute(SettingsFile)};
   std::vector<Glob> Globs = declaredFiles(Current, Opened.Config);
@@ -83,8 +81,7 @@ static std::vector<FileState> scanProject(Project &Opened,
         !Files.fixedPart().empty() &&
         !StringRef(Opened.Paths.portable(Path)).starts_with(BuildPrefix))
       Wanted.push_back(std::move(Path));
-  return scanFiles(Current.Contents, Wanted, *Opened.Rules, Opened.Paths,
-                   Opened.Memos);
+  return Wanted;
 }
 
 Expected<Survey> surveyTests(Project &Opened) {
@@ -117,8 +114,12 @@ Expected<Survey> surveyBuild(Project &Opened) {
     if (std::string Path = Opened.Paths.portable(Script);
         !Path.starts_with('/'))
       Current->BuildScripts.push_back(std::move(Path));
+  Current->Wanted = wantedFiles(Opened, *Current);
+  Current->Named = namesIn(*Current);
   // Only now, so that it sees the files that the programs write as they start.
-  Current->Files = scanProject(Opened, *Current);
+  Current->Files =
+      scanTestInputs(Current->Contents, Current->Wanted, Current->Named, Rules,
+                     Opened.Paths, Opened.Memos);
   Opened.Memos.flush();
   Opened.Memos.prune(Rules.Outputs);
   return Current;

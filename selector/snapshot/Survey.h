@@ -10,6 +10,9 @@ namespace tia {
 /// A snapshot, and where on disk it came from. It points into its project.
 struct Survey : Snapshot {
   BuildContents Contents;
+  /// What the scan of the files has looked for, even where git ignores it.
+  Strings Wanted;
+  NamedFiles Named;
   /// What the programs under test load, and what the others do.
   std::vector<const BuiltBinary *> UnderTest, Helpers;
   /// Of the files of UnderTest, when they were read.

@@ -76,6 +76,23 @@ Strings wordsOf(const Entry &E, const Workspace &Paths) {
   return Words;
 }
 
+/// The variables through which a test is given files, if it gets them from a
+/// preset or from tia's own environment.
+Strings inheritedWordsOf(const Entry &E, const Workspace &Paths) {
+  Strings Words;
+  for (const char *Name : {"ASAN_OPTIONS", "HWASAN_OPTIONS", "LSAN_OPTIONS",
+                           "MSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS",
+                           "GTEST_FLAGFILE", "LOCPATH", "TZDIR"}) {
+    auto Own = E.Run.Environment.find(Name);
+    std::string Value = Own == E.Run.Environment.end()
+                            ? StringRef(std::getenv(Name)).str()
+                            : Own->second.value_or("");
+    if (!Value.empty())
+      Words.push_back(std::string(Name) + "=" + Paths.portableText(Value));
+  }
+  return Words;
+}
+
 /// GoogleTest answers a mistyped option with its help, and exits with 0.
 Error checkArguments(const ListingJob &Job, const Strings &Arguments,
                      const Workspace &Paths) {
@@ -177,6 +194,9 @@ Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
       if (Own.Own)
         Own.Cases.assign(Own.Own->Names.begin(), Own.Own->Names.end());
     addTests(P, OfProgram, Paths);
+    // They are no part of a test's invocation.
+    for (auto [E, Words] : llvm::zip(P.Entries, P.EntryWords))
+      llvm::append_range(Words, inheritedWordsOf(E, Paths));
   }
   return Error::success();
 }
