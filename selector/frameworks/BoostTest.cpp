@@ -120,6 +120,25 @@ void forEachBoostCase(
       forEachBoostCase(Child, Path + Child["name"].str() + "/", Visit);
 }
 
+/// The case that a plain log shows to have begun and not ended. Unlike the XML
+/// log, that one is flushed line by line.
+std::string runningBoostCase(StringRef Log) {
+  std::vector<StringRef> Open;
+  bool IsInCase = false;
+  for (StringRef Line : llvm::split(Log, '\n')) {
+    if (StringRef Unit = Line.split(": Entering test ").second;
+        Unit.starts_with("suite \"") || Unit.starts_with("case \"")) {
+      Open.push_back(Unit.split('"').second.drop_back());
+      IsInCase = Unit.starts_with("case");
+    } else if (!Open.empty() && (Line.contains(": Leaving test suite \"") ||
+                                 Line.contains(": Leaving test case \""))) {
+      Open.pop_back();
+      IsInCase = false;
+    }
+  }
+  return IsInCase ? llvm::join(Open, "/") : "";
+}
+
 class BoostTest : public Framework {
 public:
   StringRef name() const override { return "Boost.Test"; }
@@ -245,6 +264,10 @@ public:
                         {"--report_format=XML", "--report_level=detailed",
                          "--report_sink=" + Prefix + ".xml",
                          "--logger=XML,test_suite," + Prefix + ".log"});
+    if (llvm::none_of(Run.Words, [](StringRef Word) {
+          return Word.starts_with("--logger");
+        }))
+      Result.Words.push_back("--logger=HRF,test_suite," + Prefix + ".txt");
     return Result;
   }
 
@@ -279,6 +302,8 @@ public:
               Own->second.Failures = describeFailures(Case);
             }
           });
+    if (Report.Running.empty() && !Report.IsComplete)
+      Report.Running = runningBoostCase(readText(Prefix + ".txt"));
     // So read those that need a failed case, and all after a fatal error.
     if (AnyFailed || Report.HasOtherFailure)
       std::erase_if(Report.Cases, [](const auto &Case) {

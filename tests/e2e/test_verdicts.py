@@ -315,16 +315,7 @@ def test_scripts_are_listed_under_their_own_names(project):
 
 
 def test_preset(cmake):
-    cmake.write(SMALL + """TEST(Mode, IsSet) { EXPECT_STREQ(getenv("MODE"), "strict"); }
---- CMakeLists.txt
-gtest(unit_test test.cpp math.cpp)
-add_test(NAME left-out COMMAND false)
-add_test(NAME unit COMMAND unit_test)
-add_test(NAME other COMMAND true)
-add_test(NAME third COMMAND true)
-add_test(NAME fourth COMMAND false)
---- CMakePresets.json
-""" + json.dumps({
+    more = json.dumps({
         "version": 4, "include": ["presets/more.json"],
         "testPresets": [{"name": "ci", "inherits": "common", "environment": {"MODE": "$env{START}ict"},
                          "filter": {"include": {"index": {"start": 1, "end": 3}}}}]}, indent=1) + """
@@ -335,7 +326,17 @@ add_test(NAME fourth COMMAND false)
                               "environment": {"START": "str"}}],
         "testPresets": [{"name": "common", "hidden": True, "configurePreset": "build", "output": {"quiet": True},
                          "execution": {"jobs": 2, "repeat": {"mode": "until-fail", "count": 2}},
-                         "filter": {"exclude": {"name": "left"}}}]}, indent=1)).make()
+                         "filter": {"exclude": {"name": "left"}}}]}, indent=1)
+    cmake.write(SMALL + """TEST(Mode, IsSet) { EXPECT_STREQ(getenv("MODE"), "strict"); }
+--- CMakeLists.txt
+gtest(unit_test test.cpp math.cpp)
+add_test(NAME left-out COMMAND false)
+add_test(NAME unit COMMAND unit_test)
+add_test(NAME other COMMAND true)
+add_test(NAME third COMMAND true)
+add_test(NAME fourth COMMAND false)
+--- CMakePresets.json
+""" + more).make()
     run("ctest", "--preset", "ci", cwd=cmake.root)
     # Without the preset, tia could not choose between the two.
     cmake.put("second/CMakeCache.txt", "")
