@@ -4,6 +4,7 @@
 #include "selector/report/RunSummary.h"
 #include "selector/report/SelectionReport.h"
 #include "selector/run/HiddenFailures.h"
+#include "selector/run/NewResults.h"
 #include "selector/run/Plan.h"
 #include "selector/run/Shards.h"
 #include "support/Files.h"
@@ -65,8 +66,10 @@ Expected<Selection> choose(const Arguments &Args, Session &Active) {
       !Args.PlanFile.empty()
           ? loadPlan(Args.PlanFile, Active.Current, Active.Opened.Paths,
                      Active.Base.Results)
-      : Args.All ? listAllIn(Active)
-                 : selectIn(Active, optionsOf(Active));
+      : Args.All
+          ? listAllIn(Active)
+          : selectIn(Active, optionsOf(Active),
+                     Args.Shard.empty() ? Recall::Local : Recall::OnlyShared);
   if (Chosen && Args.All)
     Chosen->selectAll();
   if (!Chosen || Args.Shard.empty())
@@ -75,6 +78,9 @@ Expected<Selection> choose(const Arguments &Args, Session &Active) {
   if (!Own)
     return Own.takeError();
   keepShard(*Chosen, *Own, Active.Base.Results);
+  // Only now, since each machine has other results.
+  if (!Args.All && Args.PlanFile.empty())
+    recallResults(Active, *Chosen, Recall::Local);
   return Chosen;
 }
 
@@ -118,10 +124,17 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
   printNotes(notesOf(Chosen, Opened.Paths));
   printNotes({headline(Chosen, Opened.Paths)});
   const History &Past = Active.Base.Results;
+  Keeping What =
+      Args.NoSave || !Args.PlanFile.empty() || !needsRecords(Opened.Options.Way)
+          ? Keeping::OnlyFailures
+          : Keeping::All;
+  if (Error Failed = resultsSizeLimit().takeError())
+    return Failed;
+  if (What == Keeping::All)
+    lookUpIn(Active, Chosen);
   auto CanHide = [&](const Program &Subject) {
-    if (!Args.savesRun())
+    if (!Args.savesRun() && What != Keeping::All)
       return false;
-
     GraphCache Graphs(Opened.Config, Opened.Places);
     return canHideFailure(
         Subject, Graphs.graphOf(Subject, Active.Current, StartUpView::Whole));
@@ -140,9 +153,14 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
   // A failure among the tests that were left out still stands.
   if (!Opened.Options.coversAllTests())
     Next.insert(Past.begin(), Past.end());
-  // The results stand. The next run is compared with an older one, which
+  // The verdicts stand. The next run is compared with an older one, which
   // selects more.
-  if (Args.savesRun())
+  if (Error Lost = storeResults(Active, Chosen, Report, What)) {
+    printNotes({"this run is not remembered: " + toString(std::move(Lost))});
+    // The passes that it contradicts may still be there.
+    if (!Report.succeeded())
+      std::remove(resultsPath(Opened.Paths.BuildDirectory).c_str());
+  } else if (Args.savesRun())
     if (Error Failed =
             saveAsLastRun(Opened, Active.Current, std::move(Next),
                           Which == Scope::All || Args.All

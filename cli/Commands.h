@@ -37,6 +37,8 @@ enum class Exit : uint8_t { Success = 0, Failure = 1, RanAll = 2 };
 
 Expected<Exit> affected(const Arguments &Args);
 Expected<Exit> audit(const Arguments &Args);
+Expected<Exit> cacheClear(const Arguments &Args);
+Expected<Exit> cacheStats(const Arguments &Args);
 Expected<Exit> changes(const Arguments &Args);
 Expected<Exit> fingerprint(const Arguments &Args);
 Expected<Exit> index(const Arguments &Args);

@@ -107,6 +107,7 @@ public:
         "Run every test, and report what the selection would have missed",
         audit);
     addDeadCode();
+    addCache();
 
     App.add_subcommand("completion", "Print the completions for Bash");
   }
@@ -186,11 +187,7 @@ private:
         ->check(CLI::IsMember(Names));
   }
 
-  CLI::App &add(const char *Name, const char *Purpose,
-                const Handler &Function) {
-    CLI::App &Command = *App.add_subcommand(Name, Purpose);
-    Command.footer("");
-    Command.callback([this, Function] { Chosen = Function; });
+  void addFolders(CLI::App &Command) {
     ProjectOptions &P = Args.Project;
     Command
         .add_option("-p", P.BuildDirectory,
@@ -200,6 +197,15 @@ private:
         .add_option("--root", P.Root,
                     "The source folder, if the build does not say")
         ->type_name("DIR");
+  }
+
+  CLI::App &add(const char *Name, const char *Purpose,
+                const Handler &Function) {
+    CLI::App &Command = *App.add_subcommand(Name, Purpose);
+    Command.footer("");
+    Command.callback([this, Function] { Chosen = Function; });
+    ProjectOptions &P = Args.Project;
+    addFolders(Command);
     Command.add_option("-j,--jobs", P.Jobs, "How many programs to run at once")
         ->check(CLI::Range(1, 4096).description(""))
         ->type_name("N");
@@ -261,6 +267,9 @@ private:
             "--no-trace", [this] { Args.Project.UsesTraces = false; },
             "Select by the static graph alone")
         ->excludes(Map);
+    Command.add_flag_callback(
+        "--no-cache", [this] { Args.Project.UsesPasses = false; },
+        "Let no earlier pass stand in for a run");
     addFormat(Command, {"human", "json"});
     Command
         .add_option("-o,--output", Args.OutputFile,
@@ -282,7 +291,7 @@ private:
                        const Handler &Function) {
     CLI::App &Command = addSelecting(Name, Purpose, Function);
     Command.add_flag("--no-save", Args.NoSave,
-                     "Leave the baseline where it is");
+                     "Store no pass, and leave the baseline where it is");
     addText(Command, "--junit", Args.JUnitFile, "FILE",
             "Also write the results as JUnit XML");
     Command
@@ -315,6 +324,23 @@ private:
     addPrograms(Command);
     Command.footer("Build with -fplugin-arg-tia-trace first, and commit the "
                    "map afterwards.");
+  }
+
+  void addCache() {
+    CLI::App &Cache =
+        *App.add_subcommand("cache", "Show or clear the stored results");
+    Cache.require_subcommand(1)->footer("");
+    auto Add = [&](const char *Name, const char *Purpose,
+                   const Handler &Function) -> CLI::App & {
+      CLI::App &Command = *Cache.add_subcommand(Name, Purpose);
+      Command.callback([this, Function] { Chosen = Function; });
+      addFolders(Command);
+      return Command;
+    };
+    addFormat(
+        Add("stats", "Show their size, and what they have saved", cacheStats),
+        {"human", "json"});
+    Add("clear", "Forget them all", cacheClear);
   }
 
   void addDeadCode() {

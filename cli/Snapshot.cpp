@@ -10,10 +10,14 @@ Expected<Exit> snapshot(const Arguments &Args) {
   Expected<Session &> Active = openSession(Own);
   if (!Active)
     return Active.takeError();
+  Selection All = listAllIn(*Active);
+  if (needsRecords(Own.Project.Way))
+    for (const Lookup &Known : lookUpIn(*Active, All))
+      if (const Result *Pass = Known.pass())
+        Active->Current.Passes.push_back(*Pass);
   if (Error Failed = saveAsSnapshot(Active->Current, Active->Base.Results,
                                     Args.OutputFile))
     return Failed;
-  Selection All = listAllIn(*Active);
   printNotes(describe(All.Notes, Active->Opened.Paths));
   printNotes({"Saved " + counted(All.Tests.size(), "test") + " and " +
               counted(unitsOf(Active->Current).size(), "unit") + " to " +

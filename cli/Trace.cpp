@@ -18,6 +18,8 @@ Expected<Exit> trace(const Arguments &Args) {
   Progress.reset();
   if (!Report)
     return Report.takeError();
+  if (!Report->ResultsProblem.empty())
+    printNotes({Report->ResultsProblem});
   return finish(Args, reportTrace(*Report, *Opened, Args.Form),
                 Report->Run.succeeded() ? Exit::Success : Exit::Failure);
 }

@@ -134,6 +134,16 @@ int64_t modified(const Twine &Path) {
   return statusOf(Path).value_or(FileStatus()).Modified;
 }
 
+Strings namesIn(StringRef Folder) {
+  Strings Names;
+  std::error_code Code;
+  for (fs::directory_iterator It(Folder, Code), End; It != End && !Code;
+       It.increment(Code))
+    Names.push_back(llvm::sys::path::filename(It->path()).str());
+  llvm::sort(Names);
+  return Names;
+}
+
 Expected<std::unique_ptr<ScratchFolder>> ScratchFolder::create() {
   llvm::SmallString<128> Path;
   if (std::error_code Code = fs::createUniqueDirectory("tia", Path))

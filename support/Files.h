@@ -50,6 +50,9 @@ bool isRegularFile(const Twine &Path);
 /// As in FileStatus. 0 if the file does not exist.
 int64_t modified(const Twine &Path);
 
+/// Sorted. None if the folder cannot be listed.
+Strings namesIn(StringRef Folder);
+
 /// A new folder that is removed with its content.
 class ScratchFolder {
 public:

@@ -1,9 +1,9 @@
 #include "indexer/store/Index.h"
+#include "indexer/store/Query.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <chrono>
 #include <cstdlib>
-#include <sqlite3.h>
 
 namespace tia {
 namespace {
@@ -12,61 +12,6 @@ namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
 constexpr std::chrono::milliseconds Patience{2000};
-
-struct Blob {
-  StringRef Bytes;
-};
-
-/// A statement with its arguments bound and its first step taken.
-class Query {
-public:
-  template <class... Ts>
-  Query(sqlite3 *Database, const char *Sql, const Ts &...Arguments)
-      : Database(Database) {
-    if (sqlite3_prepare_v2(Database, Sql, -1, &Statement, nullptr) != SQLITE_OK)
-      return;
-    (bind(Arguments), ...);
-    Status = sqlite3_step(Statement);
-  }
-  Query(const Query &) = delete;
-  Query &operator=(const Query &) = delete;
-  ~Query() { sqlite3_finalize(Statement); }
-
-  bool hasRow() const { return Status == SQLITE_ROW; }
-  void next() { Status = sqlite3_step(Statement); }
-  int64_t number(int Column = 0) const {
-    return sqlite3_column_int64(Statement, Column);
-  }
-  std::string bytes() const {
-    const void *Data = sqlite3_column_blob(Statement, 0);
-    return StringRef(static_cast<const char *>(Data),
-                     sqlite3_column_bytes(Statement, 0))
-        .str();
-  }
-  Error error() const {
-    if (hasRow() || Status == SQLITE_DONE)
-      return Error::success();
-    return failure(sqlite3_errmsg(Database));
-  }
-
-private:
-  void bind(Hash Value) {
-    sqlite3_bind_int64(Statement, ++Bound, static_cast<int64_t>(Value));
-  }
-  void bind(StringRef Text) {
-    sqlite3_bind_text64(Statement, ++Bound, Text.data(), Text.size(),
-                        SQLITE_STATIC, SQLITE_UTF8);
-  }
-  void bind(Blob Value) {
-    sqlite3_bind_blob64(Statement, ++Bound, Value.Bytes.data(),
-                        Value.Bytes.size(), SQLITE_STATIC);
-  }
-
-  sqlite3 *Database;
-  sqlite3_stmt *Statement = nullptr;
-  int Bound = 0;
-  int Status = SQLITE_ERROR;
-};
 
 } // namespace
 

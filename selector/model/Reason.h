@@ -51,6 +51,14 @@ enum class Cause : uint8_t {
   DidNotPass,
   NewTest,
   EntryChanged,
+  /// The last run vouches for it no more, since its result is gone.
+  NoResult,
+  SkippedItself,
+  /// Subject is what the test was seen to use, for these four.
+  InputChanged,
+  InputUnstable,
+  ListingChanged,
+  VariableChanged,
   /// Subject is the prerequisite.
   Prerequisite,
   /// Subject is a clause from elsewhere, such as a plan or the build tool.
@@ -129,7 +137,9 @@ enum class Exemption : uint8_t {
   /// Via is the root.
   CompositionRoot,
   UncalledVirtual,
-  Trace
+  Trace,
+  /// A stored pass holds.
+  Passed
 };
 
 /// Paths are portable, and symbols are demangled.
@@ -182,8 +192,9 @@ enum class NoteKind : uint8_t {
 
   MissingTraceMap,
   MisnamedSettings,
-  /// Object is the database's complaint.
-  UnusableIndex
+  /// Object is the database's complaint, for these two.
+  UnusableIndex,
+  UnusableResults
 };
 
 /// A remark that is about no test in particular.

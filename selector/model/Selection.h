@@ -43,6 +43,14 @@ enum class Evidence : uint8_t {
   Trace
 };
 
+/// The stored pass that stands in for a run.
+struct Sparing {
+  /// As in Result.
+  uint64_t Time = 0, Microseconds = 0;
+  /// The baseline alone would have selected the test.
+  bool WasSelected = false;
+};
+
 /// Points into the current snapshot.
 struct Decision {
   const Program *Owner = nullptr;
@@ -52,6 +60,10 @@ struct Decision {
   /// Only on request, and only where code leads to the change.
   std::vector<Step> Chain;
   Evidence Basis = Evidence::Static;
+  std::optional<Sparing> Spared;
+  /// It reaches changed code that its fingerprint does not show, so no earlier
+  /// pass can stand in for it.
+  bool IsBeyondFingerprint = false;
 
   TestId id() const { return {Owner->Path, Test->Name}; }
   /// Replaces all that was decided before.
@@ -84,6 +96,11 @@ struct Selection {
   size_t countSkippedByTrace() const {
     return llvm::count_if(Tests, [](const Decision &D) {
       return D.Why.Unless == Exemption::Trace;
+    });
+  }
+  size_t countSpared() const {
+    return llvm::count_if(Tests, [](const Decision &D) {
+      return D.Spared && D.Spared->WasSelected;
     });
   }
   /// On the user's request, so not a fall-back.

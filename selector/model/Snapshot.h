@@ -5,6 +5,7 @@
 
 #include "indexer/platform/Build.h"
 #include "indexer/systems/Entries.h"
+#include "selector/model/Result.h"
 #include <functional>
 
 namespace tia {
@@ -48,12 +49,6 @@ struct Program {
   bool isScript() const { return Binaries.empty(); }
 };
 
-struct TestId {
-  std::string Program;
-  std::string Name;
-  auto operator<=>(const TestId &) const = default;
-};
-
 struct PastResult {
   /// It failed, or was selected and did not run.
   bool IsPending = false;
@@ -73,6 +68,10 @@ struct Snapshot {
   /// The inputs of the build's regeneration rule. Empty if it has none.
   Strings BuildScripts;
   History Results;
+  /// The stored passes that held for this state. A last run has none.
+  std::vector<Result> Passes;
+  /// It is of the first release, which stored no results. Not saved.
+  bool PredatesResults = false;
   /// Why only Results could be read. Not saved.
   std::string Problem;
 

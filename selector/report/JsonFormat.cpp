@@ -33,6 +33,8 @@ std::string formatJson(const Printable &Subject) {
       {"build", identifyBuild(Subject.Current, Subject.Opened.Paths)}};
   if (size_t Count = Chosen.countSkippedByTrace())
     Top["skipped_by_trace"] = Count;
+  if (size_t Count = Chosen.countSpared())
+    Top["cached"] = Count;
   return jsonDocument(std::move(Top), "tests", [&](llvm::json::OStream &Out) {
     for (const Decision &Test : Chosen.Tests)
       if (Test.IsSelected)

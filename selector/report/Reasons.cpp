@@ -154,8 +154,21 @@ static Wording wordCause(const Reason &Why, const Workspace &Paths) {
   case Cause::NewTest:
     return {"it is new"};
   case Cause::EntryChanged:
-    return {"the command, environment or properties in CTest changed",
+    return {"the command, environment or properties in CTest changed, or the "
+            "arguments after `--`",
             "They can alter any test, so there is no remedy."};
+  case Cause::NoResult:
+    return {"no result of it is stored"};
+  case Cause::SkippedItself:
+    return {"it skipped itself last time"};
+  case Cause::InputChanged:
+    return {Path() + " changed"};
+  case Cause::InputUnstable:
+    return {Path() + " changed while the test last ran"};
+  case Cause::ListingChanged:
+    return {"the names in " + Path() + " changed, and the test listed them"};
+  case Cause::VariableChanged:
+    return {"the environment variable " + Why.Subject + " changed"};
   case Cause::Prerequisite:
     return {"it depends on " + Why.Subject +
             ", which is selected or has run since"};
@@ -313,15 +326,17 @@ std::string describe(const Reason &Why, const Workspace &Paths) {
     return Clause + ", but behind a virtual method that this test never calls";
   case Exemption::Trace:
     return Clause + ", but its trace shows that it does not get there";
+  case Exemption::Passed:
+    return Clause + ", but it has already passed on the same code and inputs";
   }
   llvm_unreachable("unknown exemption");
 }
 
 std::string describeWidening(const Reason &Why, const Workspace &Paths) {
-  if (Why.Kind == Cause::Problem)
-    return Why.Subject;
   if (!Why.selects())
     return "";
+  if (Why.Kind == Cause::Problem)
+    return Why.Subject;
   Wording Words = wordReason(Why, Paths);
   if (Why.Kind == Cause::GlobalFile)
     return Words.Clause + ".";

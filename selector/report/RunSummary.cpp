@@ -70,6 +70,16 @@ Strings runNotes(const Selection &Chosen, const RunReport &Report,
   for (const auto &[Cause, Tests] : Causes)
     Notes.push_back(counted(Tests.first, "test") + " will run again, such as " +
                     label(Paths, *Tests.second) + ": " + Cause + ".");
+  Causes.clear();
+  for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results))
+    if (Result && !Result->staysSelected() && !Result->whyUnwatched().empty())
+      ++Causes.try_emplace(Result->whyUnwatched().str(), 0, &Test)
+            .first->second.first;
+  for (const auto &[Cause, Tests] : Causes)
+    Notes.push_back("The static rules decide about " +
+                    counted(Tests.first, "test") +
+                    " that tia cannot watch, such as " +
+                    label(Paths, *Tests.second) + ": " + Cause + ".");
   if (interruption())
     Notes.emplace_back("Interrupted. The entries that had passed stay passed.");
   return Notes;
@@ -110,17 +120,20 @@ static std::string tally(const RunReport &Report) {
 std::string reportRun(const Selection &Chosen, const RunReport &Report,
                       const History &Past, const Workspace &Paths,
                       Format Form) {
-  size_t Skipped = 0, Timed = 0;
+  size_t Skipped = 0, Spared = 0, Timed = 0;
   double Saved = 0;
   for (auto [Test, Result] : llvm::zip(Chosen.Tests, Report.Results)) {
     if (Result)
       continue;
     ++Skipped;
-    if (auto Known = Past.find(Test.id());
-        Known != Past.end() && Known->second.Microseconds) {
-      ++Timed;
-      Saved += static_cast<double>(Known->second.Microseconds) / 1e6;
-    }
+    Spared += Test.Spared && Test.Spared->WasSelected;
+    auto Known = Past.find(Test.id());
+    uint64_t Microseconds =
+        Known == Past.end() ? 0 : Known->second.Microseconds;
+    if (Test.Spared)
+      Microseconds = std::max<uint64_t>(Test.Spared->Microseconds, 1);
+    Timed += Microseconds > 0;
+    Saved += static_cast<double>(Microseconds) / 1e6;
   }
   if (Form == Format::Json)
     return withResults(
@@ -129,6 +142,7 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
                      {"reason", jsonText(summaryOf(Chosen, Paths))},
                      {"total", Chosen.Tests.size()},
                      {"skipped", Skipped},
+                     {"cached", Spared},
                      {"seconds", Report.Seconds},
                      {"seconds_saved", Saved}},
         Chosen, Report, Paths);
@@ -143,6 +157,9 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
                        : Saved < Millisecond
                            ? ", time saved unknown"
                            : ", saving at least " + durationText(Saved);
+  if (Spared)
+    Saving = formatv(" ({0} unaffected, {1} already passed){2}",
+                     Skipped - Spared, Spared, Saving);
   return Text + formatv("Ran {0} in {1} ({2}); skipped {3}{4}.\n",
                         counted(Chosen.Tests.size() - Skipped -
                                     Report.count(Verdict::NotRun),

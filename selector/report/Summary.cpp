@@ -30,6 +30,18 @@ static std::string describeChanges(const Selection &Chosen,
     Clauses.push_back(counted(Count, "new test"));
   if (size_t Count = countWithCause(Chosen, Cause::DidNotPass))
     Clauses.push_back(counted(Count, "test") + " did not pass last time");
+  // The baseline knows nothing of these.
+  for (const Decision &Test : Chosen.Tests)
+    if (Test.Why.Kind >= Cause::NoResult &&
+        Test.Why.Kind <= Cause::VariableChanged &&
+        llvm::none_of(Chosen.Files,
+                      [&](const ClassifiedFile &File) {
+                        return File.Path == Test.Why.Subject;
+                      }) &&
+        Test.Why.Usage != Use::WasStarted) {
+      Clauses.push_back(describe(Test.Why, Paths));
+      break;
+    }
   if (!Clauses.empty())
     return llvm::join(Clauses, "; ");
   for (const Decision &Test : Chosen.Tests)
@@ -51,6 +63,8 @@ std::string summaryOf(const Selection &Chosen, const Workspace &Paths) {
     Text += "; unsafe: chosen by file names";
   if (size_t Count = Chosen.countSkippedByTrace())
     Text += "; traces skip " + std::to_string(Count) + " more";
+  if (size_t Count = Chosen.countSpared())
+    Text = asClause(Text) + "; " + std::to_string(Count) + " already passed";
   if (Chosen.ShardCount)
     return llvm::formatv("shard {0} of {1}; {2}", Chosen.ShardIndex,
                          Chosen.ShardCount, Text);
@@ -125,6 +139,9 @@ static std::string describeNote(const Note &Own, const Workspace &Paths) {
     return "The index " + Paths.display(Own.Subject) +
            " cannot be used: " + Own.Object +
            ". That only costs time; it is a cache, and safe to delete.";
+  case NoteKind::UnusableResults:
+    return "The results in " + Paths.display(Own.Subject) +
+           " cannot be read: " + Own.Object + ". Their tests run again.";
   }
   llvm_unreachable("unknown note");
 }

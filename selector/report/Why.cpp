@@ -3,10 +3,17 @@
 #include "selector/snapshot/FileClasses.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Chrono.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace tia {
 
 namespace json = llvm::json;
+
+static std::string timeText(uint64_t Seconds) {
+  return llvm::formatv("{0:%Y-%m-%dT%H:%M:%S}Z",
+                       llvm::sys::toUtcTime(static_cast<std::time_t>(Seconds)));
+}
 
 static std::string explainTests(ArrayRef<const Decision *> Tests,
                                 const Session &Active, Format Form) {
@@ -26,6 +33,9 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
                            ? " (traced)."
                            : ".")) +
             "\n";
+    if (Test->Spared)
+      Text += "  The same code and inputs passed at " +
+              timeText(Test->Spared->Time) + ".\n";
     if (Test->Basis == Evidence::StaleTrace)
       Text += "  Its trace is stale or missing, so the static graph decides.\n";
     // A framework's factories and tables between a test and its body are of no
@@ -57,6 +67,8 @@ static std::string explainTests(ArrayRef<const Decision *> Tests,
     Item["traced"] = Test->Basis == Evidence::Trace;
     Item["selected"] = Test->IsSelected;
     Item["reason"] = jsonText(describe(Test->Why, Paths));
+    if (Test->Spared)
+      Item["passed_at"] = timeText(Test->Spared->Time);
     Item["chain"] = std::move(Chain);
     Items.push_back(std::move(Item));
   }
@@ -96,6 +108,11 @@ static std::string explainFile(const ClassifiedFile &File,
               " opened it or looked for it.\n";
       Readers.push_back(jsonTest(Paths, Test));
     }
+  for (const Decision &Test : Chosen.Tests)
+    if (Test.IsSelected && Test.Why.Subject == File.Path &&
+        Test.Why.Kind == Cause::InputChanged)
+      Text += "  watched: " + printable(label(Paths, Test)) +
+              " used it, and is selected.\n";
   if (!Active.Traces.Tests.empty() && File.is(FileClass::Data))
     Text += "  Among tests with a fresh trace, it selects only those that "
             "opened it.\n";

@@ -18,6 +18,7 @@ struct Job {
   std::vector<size_t> Tests, AllTests;
   /// It only runs because another job needs it.
   bool IsSupport = false;
+  bool IsWatched = true;
 
   bool isNarrowed() const { return Tests.size() < AllTests.size(); }
   /// Whether some of its cases get the verdicts that they get in a whole run,

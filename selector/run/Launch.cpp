@@ -7,10 +7,20 @@ namespace {
 
 struct FlatPath {
   std::string Path;
-  uint32_t State = 0;
+  PathUse Use;
 };
 
-void fields(auto &Visit, Is<FlatPath> auto &P) { Visit(P.Path, P.State); }
+void fields(auto &Visit, Is<FlatPath> auto &P) {
+  Visit(P.Path, P.Use.State, P.Use.IsRead, P.Use.IsLoaded, P.Use.IsWritten,
+        P.Use.IsLoaders, P.Use.Modified);
+}
+
+struct FlatListing {
+  std::string Folder;
+  Strings Names;
+};
+
+void fields(auto &Visit, Is<FlatListing> auto &L) { Visit(L.Folder, L.Names); }
 
 struct FlatProbes {
   Hash Unit = 0;
@@ -22,7 +32,8 @@ void fields(auto &Visit, Is<FlatProbes> auto &P) { Visit(P.Unit, P.Bytes); }
 /// The maps and sets of Observed, as lists.
 struct FlatObserved {
   std::vector<FlatPath> Paths;
-  Strings Listed, Started, Restarted;
+  std::vector<FlatListing> Listed;
+  Strings Started, Restarted;
   std::vector<FlatProbes> Units;
 };
 
@@ -37,11 +48,13 @@ void endFields(auto &Visit, auto &End, auto &Flat) {
 std::string encodeStepEnd(const StepEnd &End) {
   const Observed &Seen = End.Seen;
   FlatObserved Flat{{},
-                    {Seen.Listed.begin(), Seen.Listed.end()},
+                    {},
                     {Seen.Started.begin(), Seen.Started.end()},
                     {Seen.Restarted.begin(), Seen.Restarted.end()}};
-  for (const auto &[Path, State] : Seen.Paths)
-    Flat.Paths.push_back({Path, static_cast<uint32_t>(State)});
+  for (const auto &[Path, Use] : Seen.Paths)
+    Flat.Paths.push_back({Path, Use});
+  for (const auto &[Folder, Names] : Seen.Listed)
+    Flat.Listed.push_back({Folder, Names});
   for (const auto &[Unit, Probes] : Seen.Units)
     Flat.Units.push_back(
         {Unit, {reinterpret_cast<const char *>(Probes.data()), Probes.size()}});
@@ -58,9 +71,10 @@ std::optional<StepEnd> decodeStepEnd(StringRef Bytes) {
   if (!In.succeeded())
     return std::nullopt;
   Observed &Seen = End.Seen;
-  for (const auto &[Path, State] : Flat.Paths)
-    Seen.Paths[Path] = static_cast<PathState>(State);
-  Seen.Listed.insert(Flat.Listed.begin(), Flat.Listed.end());
+  for (auto &[Path, Use] : Flat.Paths)
+    Seen.Paths.emplace_hint(Seen.Paths.end(), std::move(Path), Use);
+  for (auto &[Folder, Names] : Flat.Listed)
+    Seen.Listed[Folder] = std::move(Names);
   Seen.Started.insert(Flat.Started.begin(), Flat.Started.end());
   Seen.Restarted.insert(Flat.Restarted.begin(), Flat.Restarted.end());
   for (const auto &[Unit, Probes] : Flat.Units)

@@ -26,8 +26,10 @@ namespace tia {
 /// One process.
 struct LaunchStep {
   Strings Words;
-  /// Where the launcher leaves its StepEnd.
-  std::string EndFile;
+  /// The launcher leaves its StepEnd in PREFIX.end. As soon as watching may
+  /// change the outcome, it says so in PREFIX.interference, since a runner that
+  /// times the test out kills the launcher too.
+  std::string Prefix;
   /// As in ReportingCommand.
   std::string CopyFrom, CopyTo;
   bool KeepsOlderCopies = false;
@@ -54,7 +56,7 @@ struct StepEnd {
 };
 
 void fields(auto &Visit, Is<LaunchStep> auto &S) {
-  Visit(S.Words, S.EndFile, S.CopyFrom, S.CopyTo, S.KeepsOlderCopies);
+  Visit(S.Words, S.Prefix, S.CopyFrom, S.CopyTo, S.KeepsOlderCopies);
 }
 
 void fields(auto &Visit, Is<LaunchJob> auto &J) {

@@ -17,25 +17,9 @@ std::string TraceRecorder::inProject(StringRef Path) const {
   return Portable.empty() ? "." : StringRef(Portable).rtrim('/').str();
 }
 
-static bool isOutput(StringRef Path, const Observed &Seen) {
-  for (; Path.size() > 1; Path = llvm::sys::path::parent_path(Path))
-    if (auto Known = Seen.Paths.find(Path.str());
-        Known != Seen.Paths.end() && Known->second == PathState::Output)
-      return true;
-  return false;
-}
-
-/// The loader tries each folder of a run path. What it finds is among the
-/// program's binaries.
-static bool isLoadersAttempt(StringRef Path,
-                             const llvm::StringSet<> &Libraries) {
-  return Libraries.contains(llvm::sys::path::filename(Path)) ||
-         Path.contains("/glibc-hwcaps/");
-}
-
 void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,
                              Trace &Entry) const {
-  llvm::StringSet<> Linked, Libraries;
+  llvm::StringSet<> Linked;
   auto AddLinked = [&](const Program &P) {
     for (const auto &B : ArrayRef(P.Binaries).drop_front(!P.isScript()))
       Linked.insert(B->Path);
@@ -44,29 +28,34 @@ void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,
   for (const std::string &Path : Seen.Started)
     if (const Program *Child = Current.find(Paths.portable(Path)))
       AddLinked(*Child);
-  for (const auto &[Path, State] : Seen.Paths)
-    if (State == PathState::Present && isCompiledFile(Path) &&
-        (inProject(Path).empty() ||
-         Linked.contains(Paths.portable(realPath(Path)))))
-      Libraries.insert(llvm::sys::path::filename(Path));
 
   std::set<std::string> Files, Programs, Folders;
-  auto Add = [&](const std::string &Path, PathState State) {
+  auto Add = [&](const std::string &Path) {
     std::string Portable = inProject(Path);
     const Program *Used = Current.find(Portable);
     if (Portable.empty() || Portable == "." || Portable == BuildPrefix ||
-        Linked.contains(Portable) || isOutput(Path, Seen) ||
-        (State == PathState::Missing && isLoadersAttempt(Path, Libraries)))
+        Linked.contains(Portable) || Seen.isOutput(Path))
       return;
     (Used && !Used->isScript() ? Programs : Files).insert(Portable);
   };
-  for (const auto &[Path, State] : Seen.Paths)
-    Add(Path, State);
+  // The loader tries each folder of a run path. What it finds is among the
+  // program's binaries, unless it is a module.
+  llvm::StringSet<> Libraries;
+  for (const auto &[Path, Use] : Seen.Paths)
+    if (Use.State == PathState::Present && Use.IsLoaders &&
+        (inProject(Path).empty() ||
+         Linked.contains(Paths.portable(realPath(Path)))))
+      Libraries.insert(llvm::sys::path::filename(Path));
+  for (const auto &[Path, Use] : Seen.Paths)
+    if (Use.State != PathState::Missing ||
+        !(Libraries.contains(llvm::sys::path::filename(Path)) ||
+          StringRef(Path).contains("/glibc-hwcaps/")))
+      Add(Path);
   for (const std::string &Path : Seen.Started)
-    Add(Path, PathState::Present);
-  for (const std::string &Path : Seen.Listed)
+    Add(Path);
+  for (const std::string &Path : llvm::make_first_range(Seen.Listed))
     if (std::string Portable = inProject(Path);
-        !Portable.empty() && !isOutput(Path, Seen))
+        !Portable.empty() && !Seen.isOutput(Path))
       Folders.insert(Portable);
   Entry.Files.assign(Files.begin(), Files.end());
   Entry.Folders.assign(Folders.begin(), Folders.end());

@@ -38,7 +38,7 @@ public:
                 std::move(Folder),
                 Settings.Jobs,
                 Settings.TimeoutSeconds,
-                Kind == RoundKind::Watched},
+                Kind == RoundKind::Solo},
         Chosen(Chosen), Kind(Kind), Settings(Settings), Listener(Listener) {}
 
   Error add(const Job &Own) {
@@ -51,8 +51,8 @@ public:
     });
 
     LaunchJob Launch{Own.Via->Run.Words};
-    Launch.Watches = Kind == RoundKind::Watched && !Own.IsSupport;
-    if (Kind == RoundKind::Watched ||
+    Launch.Watches = Own.IsWatched;
+    if (Kind == RoundKind::Solo ||
         (Settings.TimeoutSeconds > 0 && Own.Via->Runner != RunnerKind::CTest))
       Launch.TimeoutMicroseconds =
           static_cast<uint64_t>(Settings.timeoutOf(*Own.Via) * 1e6);
@@ -60,7 +60,7 @@ public:
         !(Own.Cases || Launch.Watches || Launch.TimeoutMicroseconds))
       return Error::success();
 
-    if (Launch.Watches && Own.AllTests.size() > 1)
+    if (Kind == RoundKind::Solo && !Own.IsSupport && Own.AllTests.size() > 1)
       for (size_t Position : Own.Tests)
         addSoloStep(New, Position, Launch);
     else
@@ -101,6 +101,11 @@ public:
       ProcessRun &Process = Run.Processes.emplace_back();
       Process.End = decodeStepEnd(readText(Each.Prefix + ".end"));
       std::remove((Each.Prefix + ".end").c_str());
+      if (Process.End)
+        std::erase_if(Process.End->Seen.Paths, [&](const auto &Use) {
+          return pathBelow(RealFolder, Use.first).has_value();
+        });
+      fromBytes(readText(Each.Prefix + ".interference"), Process.Disturbed);
       if (Each.HasReport && (Process.End || Run.End.TimedOut))
         Process.Report = Own.Of->Cases->readReport(Each.Prefix);
       std::remove((Each.Prefix + ".xml").c_str());
@@ -141,8 +146,8 @@ private:
                       : std::nullopt;
     ReportingCommand Used = Reporting.value_or(ReportingCommand{Run.Words});
     Own.Steps.push_back({prefix(), Reporting.has_value(), Used.IsPartial});
-    Launch.Steps.push_back({Used.Words, prefix() + ".end", Used.CopyFrom,
-                            Used.CopyTo, Used.KeepsOlderCopies});
+    Launch.Steps.push_back({Used.Words, prefix(), Used.CopyFrom, Used.CopyTo,
+                            Used.KeepsOlderCopies});
     ++StepCount;
   }
 
@@ -165,6 +170,7 @@ private:
       Listener.OnProgress(Count - Known, Name);
   }
 
+  const std::string RealFolder = realPath(Request.Folder);
   const Selection &Chosen;
   RoundKind Kind;
   const RunSettings &Settings;

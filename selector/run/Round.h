@@ -31,6 +31,7 @@ struct ProcessRun {
   std::optional<CaseReport> Report;
   /// As in ReportingCommand.
   bool IsReportPartial = false;
+  Interference Disturbed = Interference::None;
 };
 
 struct EntryRun {
@@ -38,14 +39,14 @@ struct EntryRun {
   std::string Output;
   /// The case that the output shows to have begun and not ended.
   std::string Running;
-  /// One, or in a watched job that has several cases, one for each of Tests.
+  /// One, or in a solo round, one for each of Tests if it has several cases.
   std::vector<ProcessRun> Processes;
 };
 
 enum class RoundKind : uint8_t {
   Plain,
-  /// Each case is watched in a process of its own, except in support jobs.
-  Watched
+  /// Each case has a process of its own, except in support jobs.
+  Solo
 };
 
 /// Called by one thread at a time.

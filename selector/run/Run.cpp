@@ -1,5 +1,6 @@
 #include "selector/run/Run.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringSet.h"
 #include <chrono>
 #include <thread>
 
@@ -21,6 +22,7 @@ struct EntryState {
   std::map<size_t, CaseResult> Failures;
   llvm::DenseSet<size_t> Passes;
   unsigned Attempts = 1, Restarts = 0;
+  bool IsWatched = true;
 };
 
 class Rounds {
@@ -39,6 +41,8 @@ public:
       States[Own.Via].Tests = Own.Tests;
     }
     while (!Jobs.empty()) {
+      for (Job &Own : Jobs)
+        Own.IsWatched = States[Own.Via].IsWatched;
       std::vector<Job> Next = runOnce(Jobs);
       Jobs = interruption() ? std::vector<Job>() : Planner.complete(Next);
     }
@@ -76,26 +80,52 @@ private:
     for (const Job &Own : Jobs)
       Total += Own.Tests.size();
     std::map<const Job *, Judgement> Ended;
+    // The entries whose runs do not count, since watching may have spoilt them.
+    llvm::StringSet<> Spoilt;
+    auto IsSpoilt = [&](const Job &Own) {
+      if (llvm::any_of(Own.Via->Prerequisites,
+                       [&](StringRef Name) { return Spoilt.contains(Name); }))
+        Spoilt.insert(Own.Via->Name);
+      return Spoilt.contains(Own.Via->Name);
+    };
     std::string Problem = toString(runRound(
         Chosen, Jobs, RoundKind::Plain, Settings,
         {[&](size_t Count, StringRef Name) {
            Observer.onProgress(Done = std::min(Done + Count, Total), Total,
                                Name);
          },
-         [&](const Job &Own, const EntryRun &Run) {
+         [&](const Job &Own, EntryRun Run) {
+           if (needsUnwatchedRun(Own, Run)) {
+             States[Own.Via].IsWatched = false;
+             Spoilt.insert(Own.Via->Name);
+           }
+           if (IsSpoilt(Own))
+             return;
            Judgement &Found = Ended[&Own] = judge(Chosen, Own, Run, [&] {
              auto [Known, IsNew] = CanHide.try_emplace(Own.Owner);
              return Known->second = IsNew ? Policy.CanHideFailure(*Own.Owner)
                                           : Known->second;
            });
-           for (auto [Position, Result] : llvm::zip(Own.Tests, Found.Results))
+           auto Process = Log.add(Own, Own.Tests, Run.Processes.front());
+           for (auto [Position, Result] : llvm::zip(Own.Tests, Found.Results)) {
+             Result.Processes = {Process};
              if (Result.Outcome == Verdict::Failed && !Found.NeedsWholeRun)
                Observer.onFailure(Chosen.Tests[Position], Result);
+           }
          }}));
 
     std::vector<Job> Next;
     auto [Cause, Said] = StringRef(Problem).split('\n');
     for (const Job &Own : Jobs) {
+      if (IsSpoilt(Own) && Problem.empty() && !interruption()) {
+        if (!Own.IsSupport)
+          Next.push_back(Own);
+        for (size_t Position : Own.Tests)
+          States[Own.Via].Results.try_emplace(
+              Position,
+              CaseResult{Verdict::NotRun, 0, "the run was interrupted"});
+        continue;
+      }
       auto Known = Ended.find(&Own);
       if (Known != Ended.end() && Problem.empty()) {
         absorb(Own, std::move(Known->second), Next);
@@ -205,6 +235,7 @@ private:
   RunObserver &Observer;
   const JobPlanner Planner;
   History Durations;
+  WatchLog Log;
   std::map<const Entry *, EntryState> States;
   std::map<const Program *, bool> CanHide;
   size_t Done = 0, Total = 0;
@@ -224,6 +255,8 @@ void RunReport::add(size_t Position, CaseResult Result) {
   };
   Kept->Microseconds = Result.Microseconds += Kept->Microseconds;
   Kept->IsFlaky = Result.IsFlaky |= Kept->IsFlaky;
+  llvm::append_range(Result.Processes, Kept->Processes);
+  Kept->Processes = Result.Processes;
   if (Rank(Result) > Rank(*Kept))
     Kept = std::move(Result);
 }
@@ -252,6 +285,8 @@ History historyAfter(const Selection &Chosen, const RunReport &Report,
     PastResult &Kept = Next[Test.id()];
     if (auto Known = Past.find(Test.id()); Known != Past.end())
       Kept.Microseconds = Known->second.Microseconds;
+    else if (Test.Spared)
+      Kept.Microseconds = Test.Spared->Microseconds;
     Kept.IsPending |= Result ? Result->staysSelected() : Test.IsSelected;
     Kept.IsFlaky |= Result && Result->IsFlaky;
     if (Result && !Kept.Microseconds)

@@ -2,7 +2,8 @@
 //
 // Most runs have one round. An entry goes into another when a narrowed run did
 // not settle its verdict, when one of its cases ended the process before the
-// others had their turn, or when it failed and is to be tried again.
+// others had their turn, when watching may have changed its verdict, or when it
+// failed and is to be tried again.
 #ifndef TIA_SELECTOR_RUN_RUN_H
 #define TIA_SELECTOR_RUN_RUN_H
 

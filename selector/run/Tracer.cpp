@@ -1,5 +1,6 @@
 #include "selector/run/Tracer.h"
 #include "indexer/platform/ObjectFiles.h"
+#include "selector/run/NewResults.h"
 #include "selector/run/Recorder.h"
 #include "selector/watch/Watch.h"
 #include "support/Files.h"
@@ -35,6 +36,7 @@ public:
     Report.Chosen = choose(Which);
     if (Error Failed = checkPrograms())
       return Failed;
+    lookUpIn(Active, Report.Chosen);
     dropVanishedTests();
     InterruptGuard Guard;
     auto Start = std::chrono::steady_clock::now();
@@ -63,6 +65,8 @@ public:
         Map.Tests.erase(TraceMap::keyOf(*Test.Owner, *Test.Test));
     if (Error Failed = save())
       return Failed;
+    Report.ResultsProblem =
+        toString(storeResults(Active, Report.Chosen, Report.Run, Keeping::All));
     return std::move(Report);
   }
 
@@ -127,7 +131,7 @@ private:
     Jobs = Planner.complete(std::move(Jobs));
     const ProjectOptions &Options = Active.Opened.Options;
     std::string Problem = toString(
-        runRound(Report.Chosen, Jobs, RoundKind::Watched,
+        runRound(Report.Chosen, Jobs, RoundKind::Solo,
                  {Active.Opened.Paths, Options.Filter, {}, Options.Jobs},
                  {[&](size_t Count, StringRef Name) {
                     Observer.onProgress(Done = std::min(Done + Count, Total),
@@ -146,7 +150,8 @@ private:
   }
 
   void absorb(const Job &Own, EntryRun Run, RunObserver &Observer) {
-    std::vector<CaseResult> Results = judgeWatched(Report.Chosen, Own, Run);
+    std::vector<CaseResult> Results = judgeSolo(Report.Chosen, Own, Run);
+    bool IsSpoilt = needsUnwatchedRun(Own, Run);
     for (auto [Index, Position, Result] : llvm::enumerate(Own.Tests, Results)) {
       std::optional<StepEnd> &End =
           Run.Processes[std::min(Index, Run.Processes.size() - 1)].End;
@@ -154,15 +159,24 @@ private:
         Fatal = End->WatchError;
         return;
       }
+      auto Process = Log.add(
+          Own, Run.Processes.size() == 1 ? Own.Tests : std::vector{Position},
+          Run.Processes[std::min(Index, Run.Processes.size() - 1)]);
+      if (IsSpoilt)
+        Result = {Verdict::NotRun, 0, "watching disturbs it", "",
+                  Doubt::Unconfirmed};
       if (Result.isBad())
         Observer.onFailure(Report.Chosen.Tests[Position], Result);
       if (Own.IsSupport || !Due[Own.Via].erase(Position))
         continue;
-      Observed Seen = End ? std::move(End->Seen) : Observed();
-      if (!End)
-        Seen.Gap = "tia cannot stand between it and its runner";
-      else if (Result.Doubted != Doubt::None)
-        Seen.Gap = Result.Cause;
+      Observed Seen = Process->Seen;
+      if (Result.Doubted != Doubt::None)
+        Report.Untraceable[Position] = Seen.Gap = Result.Cause;
+      // A solo run proves nothing about an entry that can only run whole.
+      if (Own.AllTests.size() == 1 || Own.canBeNarrowed())
+        Result.Processes = {Process};
+      else if (!Result.isBad())
+        Result.Doubted = Doubt::Unconfirmed;
       finishRun(Position, std::move(Result), std::move(Seen));
     }
   }
@@ -216,6 +230,7 @@ private:
   TraceDigests Digests;
   TraceRecorder Recorder;
   TraceReport Report;
+  WatchLog Log;
 
   /// By entry, the tests that it has yet to run.
   std::map<const Entry *, std::set<size_t>> Due;

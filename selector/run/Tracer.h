@@ -14,6 +14,8 @@ struct TraceReport {
   size_t Recorded = 0;
   /// By position in Chosen, why a test that passed has no entry.
   std::map<size_t, std::string> Untraceable;
+  /// Why the runs were not stored as results too. Else empty.
+  std::string ResultsProblem;
 };
 
 /// Scope::Selected stands for the stale tests.

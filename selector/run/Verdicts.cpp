@@ -265,8 +265,8 @@ Judgement judge(const Selection &Chosen, const Job &Own, const EntryRun &Run,
   return ReportJudge(Chosen, Own, Run, End).run(CanHideFailure);
 }
 
-std::vector<CaseResult> judgeWatched(const Selection &Chosen, const Job &Own,
-                                     const EntryRun &Run) {
+std::vector<CaseResult> judgeSolo(const Selection &Chosen, const Job &Own,
+                                  const EntryRun &Run) {
   auto Never = [] { return false; };
   if (Own.AllTests.size() == 1 || Own.IsSupport || !Run.Processes.front().End)
     return judge(Chosen, Own, Run, Never).Results;

@@ -6,7 +6,7 @@
 #ifndef TIA_SELECTOR_RUN_VERDICTS_H
 #define TIA_SELECTOR_RUN_VERDICTS_H
 
-#include "selector/run/Round.h"
+#include "selector/run/WatchLog.h"
 
 namespace tia {
 
@@ -31,7 +31,16 @@ struct CaseResult {
   bool SharesFailure = false;
   /// It both failed and passed in this run.
   bool IsFlaky = false;
+  /// One for each entry that ran it.
+  std::vector<std::shared_ptr<const WatchedProcess>> Processes;
 
+  /// Empty if tia has seen all that it used.
+  StringRef whyUnwatched() const {
+    for (const auto &Process : Processes)
+      if (!Process->Seen.Gap.empty())
+        return Process->Seen.Gap;
+    return "";
+  }
   /// Whether it makes the run fail.
   bool isBad() const {
     return Outcome == Verdict::Failed ||
@@ -56,8 +65,8 @@ Judgement judge(const Selection &Chosen, const Job &Own, const EntryRun &Run,
                 llvm::function_ref<bool()> CanHideFailure);
 
 /// For a round in which each case has a process of its own.
-std::vector<CaseResult> judgeWatched(const Selection &Chosen, const Job &Own,
-                                     const EntryRun &Run);
+std::vector<CaseResult> judgeSolo(const Selection &Chosen, const Job &Own,
+                                  const EntryRun &Run);
 
 } // namespace tia
 

@@ -43,14 +43,28 @@ static void compareFingerprints(Changes &Delta, const ProgramPair &Pair,
     Test.Own->IsSelected = Current[Test.Current].differsFrom(Base[Test.Base]);
 }
 
+/// Those that reach one of Suspects, and are not selected so far.
+static std::vector<Decision *> reachedOnlyBy(const ProgramGraph &Code,
+                                             const ChangedNodes &Suspects,
+                                             ArrayRef<MatchedTest> Tests) {
+  std::vector<size_t> Positions;
+  std::vector<Decision *> Open, Found;
+  for (const MatchedTest &Test : Tests)
+    if (!Test.Own->IsSelected && !Suspects.empty()) {
+      Positions.push_back(Test.Current);
+      Open.push_back(Test.Own);
+    }
+  for (auto [Test, Reaches] :
+       llvm::zip(Open, reachSuspects(Code, Positions, Suspects)))
+    if (Reaches)
+      Found.push_back(Test);
+  return Found;
+}
+
 static void selectUsers(const ProgramGraph &Code, const ChangedNodes &Suspects,
                         ArrayRef<MatchedTest> Tests) {
-  std::vector<size_t> Positions;
-  for (const MatchedTest &Test : Tests)
-    Positions.push_back(Test.Current);
-  for (auto [Test, Reaches] :
-       llvm::zip(Tests, reachSuspects(Code, Positions, Suspects)))
-    Test.Own->IsSelected |= static_cast<bool>(Reaches);
+  for (Decision *Test : reachedOnlyBy(Code, Suspects, Tests))
+    Test->IsSelected = true;
 }
 
 static void decideByGraphs(ProgramPair &Pair,
@@ -71,6 +85,7 @@ static void decideByGraphs(ProgramPair &Pair,
   }
   // Files, declarations and other programs count under every strategy.
   ChangedNodes Suspects = suspectCode(Delta, Code, Diff);
+  std::vector<Decision *> Unvouched = reachedOnlyBy(Code, Suspects, Tests);
   addSuspectUses(Delta, Pair, Suspects);
   ChangedNodes Changed = allChangedNodes(Code, Diff, Suspects);
 
@@ -96,6 +111,8 @@ static void decideByGraphs(ProgramPair &Pair,
     explainTests(Delta, Pair, WithoutOtherBinaries(Changed), Declaring);
   }
   Against.Traces.apply(Pair, Tests, Suspects, Changed);
+  for (Decision *Test : Unvouched)
+    Test->IsBeyondFingerprint = true;
   if (goesByNames(Delta.Options.Way))
     selectNamesakes(Against.Named, Pair, Result.Tests);
 

@@ -67,9 +67,67 @@ SelectOptions optionsOf(const Session &Active) {
   return How;
 }
 
-Selection selectIn(const Session &Active, const SelectOptions &How) {
+ResultContext &Session::results() const {
+  if (!MadeResults)
+    MadeResults = std::make_unique<ResultContext>(
+        Current, Opened.Config, Opened.Places, Opened.Paths, Opened.Memos);
+  return *MadeResults;
+}
+
+static ArrayRef<Result> carriedBy(const Baseline &Base) {
+  if (Base.States.empty())
+    return {};
+  return Base.States.front().Passes;
+}
+
+const std::vector<Lookup> &lookUpIn(const Session &Active,
+                                    const Selection &Chosen) {
+  ResultContext &Context = Active.results();
+  if (Context.Found.empty())
+    Context.Found =
+        lookUpResults(Chosen, &Context.Store, carriedBy(Active.Base), Context);
+  return Context.Found;
+}
+
+bool needsMigration(const Session &Active) {
+  return Active.Base.IsLastRun &&
+         llvm::any_of(Active.Base.States,
+                      std::mem_fn(&Snapshot::PredatesResults));
+}
+
+void recallResults(const Session &Active, Selection &Chosen, Recall From) {
+  const Project &Opened = Active.Opened;
+  if (!Opened.Options.UsesPasses && Active.Base.IsLastRun)
+    return Chosen.selectAll();
+  if (Opened.Options.Way != Strategy::Symbol ||
+      (From == Recall::OnlyShared && carriedBy(Active.Base).empty()))
+    return;
+  ResultContext &Context = Active.results();
+  std::vector<Lookup> Found =
+      From == Recall::Local
+          ? lookUpIn(Active, Chosen)
+          : lookUpResults(Chosen, nullptr, carriedBy(Active.Base), Context);
+  if (!Opened.Options.UsesPasses)
+    for (Lookup &Own : Found)
+      llvm::erase_if(Own.Matches, [](const Result &Stored) {
+        return Stored.Kind == ResultKind::Pass;
+      });
+  applyResults(Chosen, Found,
+               Active.Base.IsLastRun && !needsMigration(Active)
+                   ? Memory::LastRun
+                   : Memory::Baseline,
+               Opened.Config);
+  if (!Context.Store.Problem.empty())
+    Chosen.Notes.push_back({NoteKind::UnusableResults,
+                            Opened.Paths.portable(Context.Store.Path),
+                            Context.Store.Problem});
+}
+
+Selection selectIn(const Session &Active, const SelectOptions &How,
+                   Recall From) {
   Selection Result =
       selectTests(Active.Current, Active.Base, Active.Opened.Config, How);
+  recallResults(Active, Result, From);
   llvm::append_range(Result.Notes, warningsOf(Active));
   return Result;
 }

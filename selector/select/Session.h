@@ -3,6 +3,7 @@
 #define TIA_SELECTOR_SELECT_SESSION_H
 
 #include "selector/select/Selection.h"
+#include "selector/select/StoredResults.h"
 #include "selector/snapshot/BaselineChoice.h"
 
 namespace tia {
@@ -13,6 +14,10 @@ struct Session {
   /// Empty if there is no map, or it is not to be used.
   TraceMap Traces;
   Baseline Base;
+
+  /// Made on first use, after which the session must not move.
+  ResultContext &results() const;
+  mutable std::unique_ptr<ResultContext> MadeResults;
 };
 
 /// Reads the trace map and the build. The baseline stays empty.
@@ -25,8 +30,18 @@ std::vector<Note> warningsOf(const Session &Active);
 
 /// They refer to Active.
 SelectOptions optionsOf(const Session &Active);
-/// selectTests, and the warnings.
-Selection selectIn(const Session &Active, const SelectOptions &How);
+/// Whose results count, besides those that a snapshot carries.
+enum class Recall : uint8_t { Local, OnlyShared };
+/// selectTests, the stored results and the warnings.
+Selection selectIn(const Session &Active, const SelectOptions &How,
+                   Recall From = Recall::Local);
+/// The second of those steps.
+void recallResults(const Session &Active, Selection &Chosen, Recall From);
+/// What the results of this machine and of the snapshot say now.
+const std::vector<Lookup> &lookUpIn(const Session &Active,
+                                    const Selection &Chosen);
+/// Whether the last run is the baseline, and the first release saved it.
+bool needsMigration(const Session &Active);
 /// Every test, with no decision yet; the warnings, and each program's Problem.
 Selection listAllIn(const Session &Active);
 

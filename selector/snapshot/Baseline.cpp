@@ -32,7 +32,7 @@ static Strings savedRuns(StringRef BuildDirectory) {
 }
 
 Baseline lastRunBaseline(StringRef BuildDirectory, const SnapshotReading &How) {
-  Baseline Result{"the last run"};
+  Baseline Result{.Name = "the last run", .IsLastRun = true};
   std::string Unusable;
   for (const std::string &File : savedRuns(BuildDirectory)) {
     Expected<Snapshot> State = loadSnapshot(File, How);

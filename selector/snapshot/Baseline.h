@@ -19,6 +19,7 @@ struct Baseline {
   std::optional<Snapshot> Present;
   /// It was made from version control, and never built.
   bool IsFromRevision = false;
+  bool IsLastRun = false;
 };
 
 /// From the files that saveRun left in the build directory.

@@ -28,6 +28,8 @@ struct ProjectOptions {
   /// If empty, TraceMapFile in the root.
   std::string TraceMapPath;
   bool UsesTraces = true;
+  /// Whether what has passed on this machine may stand in for a run.
+  bool UsesPasses = true;
 
   bool coversAllTests() const {
     return Programs.empty() && !OnlyBuilt && !Filter.leavesOutAny();

@@ -46,6 +46,45 @@ void fields(auto &Visit, Is<Summary> auto &S) {
 }
 
 // Shared pointers are stored as positions.
+struct StoredPass {
+  Result Own;
+  uint32_t Used = 0;
+};
+void fields(auto &Visit, Is<StoredPass> auto &P) { Visit(P.Own, P.Used); }
+
+/// From format 3 on.
+struct SummaryWithPasses {
+  Summary Head;
+  std::vector<Inputs> Used;
+  std::vector<StoredPass> Passes;
+};
+void fields(auto &Visit, Is<SummaryWithPasses> auto &S) {
+  Visit(S.Head, S.Used, S.Passes);
+}
+
+SummaryWithPasses withPasses(Summary Head, ArrayRef<Result> Passes) {
+  SummaryWithPasses All{std::move(Head)};
+  std::map<const Inputs *, uint32_t> Positions;
+  for (const Result &Own : Passes) {
+    auto [Known, IsNew] = Positions.emplace(Own.Used.get(), All.Used.size());
+    if (IsNew)
+      All.Used.push_back(*Own.Used);
+    All.Passes.push_back({Own, Known->second});
+  }
+  return All;
+}
+
+std::vector<Result> passesOf(SummaryWithPasses All) {
+  std::vector<std::shared_ptr<const Inputs>> Shared;
+  for (Inputs &Own : All.Used)
+    Shared.push_back(std::make_shared<Inputs>(std::move(Own)));
+  std::vector<Result> Passes;
+  for (auto &[Own, Used] : All.Passes)
+    if (Used < Shared.size())
+      Passes.emplace_back(std::move(Own)).Used = Shared[Used];
+  return Passes;
+}
+
 struct StoredBinary {
   Binary Own;
   std::vector<uint32_t> Units;
@@ -191,7 +230,8 @@ Expected<std::string> encodeSnapshot(const Snapshot &State) {
 
   std::string Bytes;
   for (const auto &[Magic, Content] :
-       {std::pair("TIAS", toBytes(Head)), std::pair("TIAB", toBytes(Build))}) {
+       {std::pair("TIAS", toBytes(withPasses(std::move(Head), State.Passes))),
+        std::pair("TIAB", toBytes(Build))}) {
     if (Content.size() > MaxSnapshotPartSize)
       return tooLarge();
     Bytes += packFrame(Magic, SnapshotFormatVersion, Content);
@@ -225,14 +265,18 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes, const BufferOwner &Owner,
   if (Size > MaxSnapshotSize)
     return tooLarge();
 
-  Summary Head;
-  if (Error Failed = decodePart(*Frames, 0, "TIAS", Head))
-    return Failed;
   Snapshot State;
-  for (StoredResult &Stored : Head.Results)
-    State.Results[std::move(Stored.Test)] = {
-        Stored.Was != StoredResult::State::Passed, Stored.Microseconds,
-        Stored.Was == StoredResult::State::Flaky};
+  State.PredatesResults = !Frames->empty() && Frames->front().Version < 3;
+  SummaryWithPasses All;
+  const Summary &Head = All.Head;
+  if (Error Failed = State.PredatesResults
+                         ? decodePart(*Frames, 0, "TIAS", All.Head)
+                         : decodePart(*Frames, 0, "TIAS", All))
+    return Failed;
+  for (const StoredResult &Stored : Head.Results)
+    State.Results[Stored.Test] = {Stored.Was != StoredResult::State::Passed,
+                                  Stored.Microseconds,
+                                  Stored.Was == StoredResult::State::Flaky};
   if (!isUsableHashVersion(Head.HashVersion))
     State.Problem = ("it has hash version " + Twine(Head.HashVersion) +
                      ", and this tia uses " + Twine(CurrentHashVersion))
@@ -241,6 +285,8 @@ Expected<Snapshot> decodeSnapshot(StringRef Bytes, const BufferOwner &Owner,
     return State;
   else if (Error Failed = decodeBuild(*Frames, Owner, State))
     return Failed;
+  else
+    State.Passes = passesOf(std::move(All));
   return State;
 }
 

@@ -1,6 +1,6 @@
 // A snapshot file is a sequence of frames (indexer/record/Frame.h):
 //
-//   "TIAS"  the hash version and the test results
+//   "TIAS"  the hash version, the test results and the stored passes
 //   "TIAB"  programs, binaries and files
 //   "TIAR"  each record that "TIAB" refers to, by position
 //

@@ -4,6 +4,7 @@
 
 #include "indexer/scan/FileScan.h"
 #include "selector/snapshot/Project.h"
+#include <chrono>
 
 namespace tia {
 
@@ -17,6 +18,10 @@ struct Survey : Snapshot {
   std::vector<const BuiltBinary *> UnderTest, Helpers;
   /// Of the files of UnderTest, when they were read.
   Hash Stamp = 0;
+  /// When the survey began, as in FileStatus.
+  int64_t Began = std::chrono::nanoseconds(
+                      std::chrono::system_clock::now().time_since_epoch())
+                      .count();
 };
 
 /// Fails if there are no tests, or a program is unbuilt or stale, since no

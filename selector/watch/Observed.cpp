@@ -3,10 +3,17 @@
 namespace tia {
 
 void Observed::add(Observed More) {
-  for (const auto &[Path, State] : More.Paths)
-    if (PathState &Own = Paths.try_emplace(Path, State).first->second;
-        Own == PathState::Output)
-      Own = State;
+  for (const auto &[Path, Later] : More.Paths) {
+    PathUse &Own = Paths.try_emplace(Path, Later).first->second;
+    if (Later.State == PathState::Output && !Own.isInput())
+      Own.State = PathState::Output;
+    if (Own.State == PathState::Present) {
+      Own.IsRead |= Later.IsRead;
+      Own.IsLoaded |= Later.IsLoaded;
+      Own.IsWritten |= Later.IsWritten;
+    }
+    Own.IsLoaders &= Later.IsLoaders;
+  }
   Listed.merge(More.Listed);
   Started.merge(More.Started);
   Restarted.merge(More.Restarted);
@@ -14,6 +21,14 @@ void Observed::add(Observed More) {
     addProbes(Unit, Probes);
   if (Gap.empty())
     Gap = std::move(More.Gap);
+}
+
+bool Observed::isOutput(StringRef Path) const {
+  for (; Path.size() > 1; Path = Path.rsplit('/').first)
+    if (auto Known = Paths.find(Path.str());
+        Known != Paths.end() && Known->second.State == PathState::Output)
+      return true;
+  return false;
 }
 
 void Observed::addProbes(Hash Unit, ArrayRef<Probe> More) {

@@ -17,22 +17,43 @@ namespace tia {
 
 namespace {
 
-/// Gives the descriptor to listen on, or the negative of an error number.
-int filterThisThread(std::vector<sock_filter> &Code) {
-  sock_fprog Filter{static_cast<uint16_t>(Code.size()), Code.data()};
-  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0)
-    return -errno;
-  // Before Linux 5.16, a filter would also slow down all memory accesses.
-  long Listener =
-      syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
-              SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-              &Filter);
-  return Listener < 0 ? -errno : static_cast<int>(Listener);
+struct Filter {
+  /// The descriptor to listen on, or the negative of an error number.
+  int Listener = -1;
+  pid_t Thread = 0;
+  /// Set-user-ID programs keep working.
+  bool IsPrivileged = false;
+  /// Only a fatal signal interrupts a call that tia has begun to read.
+  bool IsPatient = false;
+};
+
+Filter filterThisThread(std::vector<sock_filter> &Code) {
+  // From Linux 5.19 on.
+  constexpr unsigned WaitKillable = 1 << 5;
+  sock_fprog Program{static_cast<uint16_t>(Code.size()), Code.data()};
+  Filter Result{-1, gettid(), true, true};
+  for (;;) {
+    // Before Linux 5.16, a filter would also slow down all memory accesses.
+    Result.Listener = static_cast<int>(syscall(
+        SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+        SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW |
+            (Result.IsPatient ? WaitKillable : 0),
+        &Program));
+    if (Result.Listener >= 0)
+      return Result;
+    Result.Listener = -errno;
+    if (errno == EINVAL && std::exchange(Result.IsPatient, false))
+      continue;
+    if (errno != EACCES || !std::exchange(Result.IsPrivileged, false) ||
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0)
+      return Result;
+  }
 }
 
-void letContinue(int Listener, const seccomp_notif &Call) {
+/// Whether the call was still waiting.
+bool letContinue(int Listener, const seccomp_notif &Call) {
   seccomp_notif_resp Reply{Call.id, 0, 0, SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-  ioctl(Listener, SECCOMP_IOCTL_NOTIF_SEND, &Reply);
+  return ioctl(Listener, SECCOMP_IOCTL_NOTIF_SEND, &Reply) == 0;
 }
 
 /// Without a listener, their calls would fail. So a process of its own lets
@@ -52,8 +73,10 @@ void keepServing(int Listener) {
 
 class Supervisor {
 public:
-  Supervisor(int Listener, pid_t Starter, Observed &Seen)
-      : Listener(Listener), Starter(Starter), Seen(Seen), Calls(Seen) {
+  Supervisor(Filter Installed, Observed &Seen,
+             llvm::function_ref<void(Interference)> OnInterference)
+      : Installed(Installed), Listener(Installed.Listener), Seen(Seen),
+        Calls(Seen, Installed.IsPrivileged), OnInterference(OnInterference) {
     // From Linux 6.6 on, this hands the processor straight back and forth.
     constexpr uint64_t SynchronousWakeUp = 1;
     ioctl(Listener, _IOW(SECCOMP_IOC_MAGIC, 4, uint64_t), SynchronousWakeUp);
@@ -69,7 +92,7 @@ public:
   /// A test need not wait for the children that it has killed.
   void finish() {
     auto Deadline =
-        std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+        std::chrono::steady_clock::now() + std::chrono::milliseconds(250);
     pollfd Source{Listener, POLLIN, 0};
     while (std::chrono::steady_clock::now() < Deadline &&
            !(Source.revents & POLLHUP))
@@ -88,9 +111,29 @@ private:
     seccomp_notif Call{};
     if (ioctl(Listener, SECCOMP_IOCTL_NOTIF_RECV, &Call) != 0)
       return;
-    if (static_cast<pid_t>(Call.pid) == Starter || !Calls.read(Call) ||
-        !handOutFile(Call))
-      letContinue(Listener, Call);
+    // The kernel numbers the calls, and withdraws one that a signal interrupts.
+    if (std::optional<uint64_t> Last = std::exchange(LastId, Call.id);
+        Last && Call.id != *Last + 1)
+      interfere(Interference::Interrupted);
+    if (constexpr size_t Many = 20000; ++Served == Many)
+      interfere(Interference::Slowed);
+    if ((static_cast<pid_t>(Call.pid) == Installed.Thread ||
+         !Calls.read(Call) || !handOutFile(Call)) &&
+        !letContinue(Listener, Call) && !Installed.IsPatient)
+      interfere(Interference::Interrupted);
+    if (Calls.HasRefusal)
+      interfere(Interference::Refused);
+  }
+
+  void interfere(Interference Level) {
+    if (Level <= Worst)
+      return;
+    OnInterference(Worst = Level);
+    if (Level == Interference::Interrupted)
+      Seen.Gap = "a signal interrupted one of its system calls";
+    else if (Level == Interference::Refused)
+      Seen.Gap = "it starts a set-user-ID program, or watches system calls "
+                 "itself";
   }
 
   bool handOutFile(const seccomp_notif &Call) {
@@ -132,45 +175,55 @@ private:
     return IsShared;
   }
 
-  int Listener;
-  pid_t Starter;
+  const Filter Installed;
+  const int Listener;
   Observed &Seen;
   CallReader Calls;
+  llvm::function_ref<void(Interference)> OnInterference;
+  Interference Worst = Interference::None;
+  std::optional<uint64_t> LastId;
+  size_t Served = 0;
   std::vector<int> Files;
 };
 
 } // namespace
 
-Error watch(llvm::function_ref<void()> Start, Observed &Seen) {
+Error watch(llvm::function_ref<void()> Start, Observed &Seen,
+            llvm::function_ref<void(Interference)> OnInterference) {
   std::vector<sock_filter> Code = systemCallFilter();
   if (Code.empty())
-    return failure("tracing needs an x86-64 or AArch64 processor.");
+    return failure("watching needs an x86-64 or AArch64 processor");
   int Finished = eventfd(0, EFD_CLOEXEC);
   if (Finished < 0)
-    return failure(Twine("cannot watch a test: ") + strerror(errno) + ".");
+    return failure(Twine("tia cannot watch it: ") + strerror(errno));
+
   // A filter belongs to one thread and to what that starts.
-  std::promise<std::pair<int, pid_t>> Ready;
-  auto Installed = Ready.get_future();
+  std::promise<Filter> Ready;
+  std::future<Filter> Later = Ready.get_future();
   std::thread Starter([&] {
-    int Listener = filterThisThread(Code);
-    Ready.set_value({Listener, gettid()});
-    if (Listener >= 0)
+    Filter Own = filterThisThread(Code);
+    Ready.set_value(Own);
+    if (Own.Listener >= 0) {
+      // These two calls show whether the test's first or last one is missing.
+      access("/", F_OK);
       Start();
+      access("/", F_OK);
+    }
     eventfd_write(Finished, 1);
   });
-  auto [Listener, Thread] = Installed.get();
-  Supervisor Watcher(Listener, Thread, Seen);
+  Filter Installed = Later.get();
+  Supervisor Watcher(Installed, Seen, OnInterference);
   Watcher.serveUntil(Finished);
   // The thread makes calls even as it ends, so it is served to the last.
-  if (Listener >= 0)
+  if (Installed.Listener >= 0)
     Watcher.finish();
   Starter.join();
   close(Finished);
-  if (Listener < 0)
+  if (Installed.Listener < 0)
     return failure(Twine("the kernel does not let tia watch a test: ") +
-                   strerror(-Listener) +
-                   ". Tracing needs Linux 5.9 or later, and a sandbox that "
-                   "allows seccomp notifications.");
+                   strerror(-Installed.Listener) +
+                   ". That needs Linux 5.9 or later, and a sandbox that allows "
+                   "seccomp notifications");
   return Error::success();
 }
 

@@ -14,7 +14,9 @@ namespace tia {
 
 /// Calls Start on a thread of its own, and adds to Seen what the processes that
 /// it starts do. Fails, without calling Start, if the kernel refuses.
-Error watch(llvm::function_ref<void()> Start, Observed &Seen);
+/// OnInterference hears at once of each level that is worse than the last.
+Error watch(llvm::function_ref<void()> Start, Observed &Seen,
+            llvm::function_ref<void(Interference)> OnInterference);
 
 } // namespace tia
 

@@ -23,8 +23,8 @@ THROUGH_CCACHE = re.compile(r"test_(catalogue|property|self)\.py|::test_(finding
 
 # tia behaves differently inside a CI job, and these tests may be run in one.
 for name in list(os.environ):
-    if name.startswith(("GITHUB_", "GITLAB_", "CI_", "SYSTEM_PULLREQUEST", "GTEST_", "TIA_DB")) or name in (
-            "TF_BUILD", "CIRCLECI", "BUILDKITE", "JENKINS_URL", "TRAVIS", "APPVEYOR"):
+    if name.startswith(("GITHUB_", "GITLAB_", "CI_", "SYSTEM_PULLREQUEST", "GTEST_", "TIA_DB", "TIA_CACHE")) \
+            or name in ("TF_BUILD", "CIRCLECI", "BUILDKITE", "JENKINS_URL", "TRAVIS", "APPVEYOR"):
         del os.environ[name]
 
 

@@ -33,12 +33,14 @@ static void copyReport(const LaunchStep &Step) {
                         OnTermination::PassOn, End);
     };
     if (Job.Watches)
-      End.WatchError = toString(watch(Run, End.Seen));
-    else
+      End.WatchError = toString(watch(Run, End.Seen, [&](Interference Level) {
+        std::ofstream(Step.Prefix + ".interference") << toBytes(Level);
+      }));
+    if (!Job.Watches || !End.WatchError.empty())
       Run();
     if (!Step.CopyTo.empty())
       copyReport(Step);
-    std::ofstream(Step.EndFile) << encodeStepEnd(End);
+    std::ofstream(Step.Prefix + ".end") << encodeStepEnd(End);
     if (!Verdict.ExitCode && !Verdict.Signal)
       Verdict = {End.ExitCode, End.Signal};
     if (IsTold)

@@ -1,0 +1,120 @@
+#include "selector/results/Variables.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/BLAKE3.h"
+#include <unistd.h>
+
+namespace tia {
+
+Variables::Variables() {
+  for (char **Setting = environ; *Setting; ++Setting)
+    // A shell sets the first four anew, and Meson the last one at random.
+    if (StringRef Name = StringRef(*Setting).split('=').first;
+        !llvm::is_contained({"_", "PWD", "OLDPWD", "SHLVL", "MALLOC_PERTURB_"},
+                            Name))
+      Names.push_back(Name.str());
+  llvm::sort(Names);
+  for (auto [Position, Own] : llvm::enumerate(Names)) {
+    StringRef Name = Own;
+    ByWord[Name].push_back(Position);
+    for (size_t At = 1; At + 1 < Name.size(); ++At)
+      if (Name[At] == '_')
+        for (StringRef Part : {Name.take_front(At + 1), Name.substr(At)})
+          ByWord[Part].push_back(Position);
+  }
+}
+
+llvm::BitVector Variables::matching(ArrayRef<StringRef> Patterns) const {
+  llvm::BitVector Found(Names.size());
+  for (auto [Position, Name] : llvm::enumerate(Names))
+    for (StringRef Pattern : Patterns)
+      if (Pattern.consume_back("*") ? Name.starts_with(Pattern)
+                                    : Name == Pattern)
+        Found.set(Position);
+  return Found;
+}
+
+llvm::BitVector Variables::alwaysRead() const {
+  return matching(
+      {"LD_*",     "MALLOC_*",       "GLIBC_TUNABLES", "GLIBCXX_*",  "ASAN_*",
+       "HWASAN_*", "LSAN_*",         "MSAN_*",         "TSAN_*",     "UBSAN_*",
+       "GTEST_*",  "GMOCK_*",        "BOOST_TEST_*",   "LANG",       "LANGUAGE",
+       "LC_*",     "LOCPATH",        "NLSPATH",        "GCONV_PATH", "TZ",
+       "TZDIR",    "POSIXLY_CORRECT"});
+}
+
+llvm::BitVector Variables::ofSession() const {
+  return matching({"HOSTNAME", "USER", "LOGNAME", "MAIL", "SHELL", "TERM",
+                   "TERM_*", "COLORTERM", "COLUMNS", "LINES", "LS_COLORS",
+                   "PS1", "SSH_*", "TMUX*", "XDG_SESSION_*"});
+}
+
+llvm::BitVector Variables::namedIn(StringRef Text) const {
+  llvm::BitVector Found(Names.size());
+  auto Add = [&](StringRef Word, bool OnlyWhole) {
+    if (auto Known = ByWord.find(Word); Known != ByWord.end())
+      for (unsigned Position : Known->second)
+        if (!OnlyWhole || Names[Position] == Word)
+          Found.set(Position);
+  };
+  auto IsPart = [](char C) { return llvm::isAlnum(C) || C == '_'; };
+  for (const char *At = Text.begin(), *End = At; At != Text.end(); At = End) {
+    At = std::find_if(At, Text.end(), IsPart);
+    End = std::find_if_not(At, Text.end(), IsPart);
+    StringRef Word(At, End - At);
+    Add(Word, false);
+    if (At != Text.begin() && At[-1] == '%' && Word.consume_front("s"))
+      Add(Word, false);
+    // A linker keeps "MODE" only as the end of "APP_MODE".
+    constexpr size_t LongestName = 64;
+    if (End != Text.end() && *End == '\0')
+      for (Word = Word.take_back(LongestName); Word.size() > 1;)
+        Add(Word = Word.drop_front(), true);
+  }
+  return Found;
+}
+
+llvm::BitVector Variables::namedInFile(StringRef Path) const {
+  llvm::BitVector Found(Names.size());
+  std::optional<Buffer> File = isRegularFile(Path)
+                                   ? llvm::expectedToOptional(readFile(Path))
+                                   : std::nullopt;
+  if (!File)
+    return Found;
+  auto Object = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createELFObjectFile(**File));
+  constexpr size_t LargestScript = 4 << 20;
+  if (!Object)
+    return (*File)->getBufferSize() <= LargestScript
+               ? namedIn((*File)->getBuffer())
+               : Found;
+  for (llvm::object::ELFSectionRef Section : (*Object)->sections())
+    if (StringRef Name =
+            llvm::expectedToOptional(Section.getName()).value_or("");
+        Name.starts_with(".rodata") || Name == ".data")
+      Found |=
+          namedIn(llvm::expectedToOptional(Section.getContents()).value_or(""));
+  return Found;
+}
+
+std::optional<Hash> hashOfVariable(const std::string &Name,
+                                   ArrayRef<const Entry *> Entries,
+                                   const Workspace &Paths) {
+  const char *Inherited = std::getenv(Name.c_str());
+  llvm::BLAKE3 Hasher;
+  bool IsSet = false;
+  for (const Entry *Via : Entries) {
+    auto Own = Via->Run.Environment.find(Name);
+    const char *Value = Own == Via->Run.Environment.end() ? Inherited
+                        : Own->second                     ? Own->second->c_str()
+                                                          : nullptr;
+    IsSet |= Value != nullptr;
+    Hasher.update(Name + (Value ? "=" + Paths.portableText(Value) : "") + '\0');
+  }
+  if (!IsSet)
+    return std::nullopt;
+  return llvm::support::endian::read64le(Hasher.final<8>().data());
+}
+
+} // namespace tia

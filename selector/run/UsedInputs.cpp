@@ -1,0 +1,146 @@
+#include "selector/run/UsedInputs.h"
+#include "selector/snapshot/FileClasses.h"
+#include "support/Files.h"
+#include "llvm/Support/Path.h"
+
+namespace tia {
+
+namespace {
+
+class InputFinder {
+public:
+  InputFinder(Observed All, const Observed &Earlier, const Program &Owner,
+              const Entry &Via, const Snapshot &Current, const Workspace &Paths,
+              InputStates &States, int64_t Surveyed)
+      : Seen(std::move(All)), Earlier(Earlier), Owner(Owner), Current(Current),
+        Paths(Paths), States(States), Surveyed(Surveyed) {
+    for (const std::string &Word :
+         Owner.EntryWords[&Via - Owner.Entries.data()])
+      Named.addNamesIn(Word);
+    for (const std::string &Path : Seen.Started)
+      if (const Program *Started = Current.find(Paths.portable(Path)))
+        for (const auto &B : Started->Binaries)
+          Linked.insert(B->Path);
+  }
+
+  std::vector<UsedInput> run() && {
+    for (const auto &[Path, Use] : Seen.Paths) {
+      StringRef Folder = llvm::sys::path::parent_path(Path);
+      if (Seen.isOutput(Folder))
+        continue;
+      if (Use.State == PathState::Output || (Use.IsWritten && !Use.isInput()))
+        add(Aspect::Existence, Folder);
+      else if (Use.State == PathState::Present)
+        addPresent(Path, Use);
+      // The libraries that the loader finds count, and not where it looks.
+      else if (!Use.IsLoaders || !Paths.portable(Path).starts_with('/'))
+        add(Aspect::Existence, Path, InputStates::Absent);
+    }
+    for (const auto &[Folder, Names] : Seen.Listed)
+      if (!Seen.isOutput(Folder))
+        addListing(Folder, Names);
+    return std::move(Found);
+  }
+
+private:
+  void add(Input Own, StringRef Path) {
+    if (States.isIgnored(Own.Name))
+      return;
+    Audience For = Own.Kind != Aspect::Code ? Audience::Readers
+                   : Own.Name == Owner.Path ? Audience::OnlyStarters
+                                            : Audience::Starters;
+    if (Own.Name.starts_with('/') || Earlier.Paths.contains(Path.str()) ||
+        (Own.Name != Owner.Path &&
+         Named.contains(llvm::sys::path::filename(Path))))
+      For = Audience::All;
+    Found.push_back({std::move(Own), For});
+  }
+
+  void add(Aspect Kind, StringRef Path,
+           std::optional<Hash> State = std::nullopt) {
+    Input Own{Kind, Paths.portable(Path)};
+    if (!States.isIgnored(Own.Name))
+      Own.State = State ? *State : States.stateOf(Own);
+    add(std::move(Own), Path);
+  }
+
+  void addPresent(const std::string &Path, const PathUse &Use) {
+    std::string Portable = Paths.portable(Path);
+    const Program *Built = Current.find(Portable);
+    if (Built && Built->isScript())
+      Built = nullptr;
+    // The state is that of now, so it must be that of then.
+    std::optional<FileStatus> Status = statusOf(Path);
+    bool IsStable = Use.Modified
+                        ? Status && Status->Modified == int64_t(Use.Modified)
+                        : States.stateOf({Aspect::Existence, Portable}) !=
+                              InputStates::Absent;
+    auto Add = [&](Aspect Kind) {
+      add(Kind, Path, IsStable ? std::nullopt : std::optional(Input::Unstable));
+    };
+
+    if (Use.IsRead)
+      Add(Aspect::Content);
+    if (Use.IsLoaded && Built &&
+        (Built == &Owner
+             ? Seen.Restarted.contains(Path) || Earlier.Started.contains(Path)
+             : Seen.Started.contains(Path) || !Linked.contains(Portable))) {
+      IsStable &= llvm::all_of(Built->Binaries, [&](const auto &B) {
+        return statusOf(Paths.absolute(B->Path))
+                   .value_or(FileStatus())
+                   .Touched < Surveyed;
+      });
+      Add(Aspect::Code);
+    } else if (Use.IsLoaded && !Linked.contains(Portable)) {
+      Add(Aspect::Content);
+    } else if (!Use.isInput()) {
+      // Make, Python and git take a file for unchanged by its time, which is no
+      // part of a result. A binary's size changes with each build.
+      Add(Built || !Use.Modified      ? Aspect::Existence
+          : Portable.starts_with('/') ? Aspect::Status
+                                      : Aspect::Content);
+    }
+  }
+
+  void addListing(const std::string &Folder, const Strings &Names) {
+    Input Own{Aspect::Listing, Paths.portable(Folder)};
+    std::string Start = joinPath(Folder, "x");
+    Start.pop_back();
+    for (auto It = Seen.Paths.lower_bound(Start);
+         It != Seen.Paths.end() && It->first.starts_with(Start); ++It)
+      if (StringRef Name = StringRef(It->first).substr(Start.size());
+          It->second.State == PathState::Output && !Name.contains('/'))
+        Own.Unlisted.push_back(Name.str());
+    Own.State = States.listingState(Own, Names);
+    add(std::move(Own), Folder);
+  }
+
+  const Observed Seen;
+  const Observed &Earlier;
+  const Program &Owner;
+  const Snapshot &Current;
+  const Workspace &Paths;
+  InputStates &States;
+  const int64_t Surveyed;
+  /// What the entry's command and environment name.
+  NamedFiles Named;
+  /// The binaries that the fingerprints of the started programs cover.
+  llvm::StringSet<> Linked;
+  std::vector<UsedInput> Found;
+};
+
+} // namespace
+
+std::vector<UsedInput> usedInputs(const Observed &Seen, const Observed &Earlier,
+                                  const Program &Owner, const Entry &Via,
+                                  const Snapshot &Current,
+                                  const Workspace &Paths, InputStates &States,
+                                  int64_t Surveyed) {
+  Observed All = Earlier;
+  All.add({Seen.Paths, Seen.Listed, Seen.Started, Seen.Restarted});
+  return InputFinder(std::move(All), Earlier, Owner, Via, Current, Paths,
+                     States, Surveyed)
+      .run();
+}
+
+} // namespace tia

@@ -1,0 +1,145 @@
+#include "selector/select/InputStates.h"
+#include "support/Files.h"
+#include "llvm/Support/FileSystem.h"
+#include <filesystem>
+
+namespace tia {
+
+bool InputStates::isIgnored(StringRef Path) const {
+  if (Path.starts_with("/"))
+    return Path == "/etc/ld.so.cache";
+  // Python looks at the source of each compiled module, and that counts.
+  return llvm::any_of(llvm::split(Path, '/'),
+                      [](StringRef Name) {
+                        return Name == ".tia" || Name == "__pycache__";
+                      }) ||
+         Graphs.Places.isTraceMap(Path) ||
+         llvm::any_of(Graphs.Config.Ignore, [&](const Glob &Files) {
+           return Graphs.Places.matches(Files, Path);
+         });
+}
+
+Hash InputStates::listingState(const Input &Folder,
+                               const Strings &Names) const {
+  std::string Place = Paths.absolute(Folder.Name);
+  Hash State = Absent;
+  for (const std::string &Name : Names)
+    if (!llvm::binary_search(Folder.Unlisted, Name) && Name != "__pycache__" &&
+        !isIgnored(Paths.portable(joinPath(Place, Name))))
+      State = combine(State, hashOf(Name));
+  return State;
+}
+
+Hash InputStates::fileState(const Input &Own) {
+  namespace fs = llvm::sys::fs;
+  std::string Path = Paths.absolute(Own.Name);
+  fs::file_status Status;
+  if (fs::status(Path, Status, /*follow=*/false))
+    return Absent;
+  Hash State = combine(Absent, static_cast<Hash>(Status.type()));
+  if (std::error_code Code; fs::is_symlink_file(Status))
+    return combine(State,
+                   hashOf(Paths.portableText(
+                       std::filesystem::read_symlink(Path, Code).native())));
+  if (Own.Kind == Aspect::Existence)
+    return State;
+  // The other bits vary with each machine's umask.
+  State = combine(State, Status.permissions() & fs::owner_all);
+  if (!fs::is_regular_file(Status))
+    return State;
+  return combine(State, Own.Kind == Aspect::Status
+                            ? Status.getSize()
+                            : Memos.hashOfFile(Path, statusOf(Path)));
+}
+
+Hash InputStates::stateOf(const Input &Own) {
+  auto [Known, IsNew] = States.try_emplace({Own.Kind, Own.Name, Own.Unlisted});
+  if (!IsNew)
+    return Known->second;
+  if (Own.Kind == Aspect::Listing)
+    return Known->second = listingState(Own, namesIn(Paths.absolute(Own.Name)));
+  if (Own.Kind != Aspect::Code)
+    return Known->second = fileState(Own);
+
+  const Program *Used = Current.find(Own.Name);
+  if (!Used || Used->isScript())
+    return Known->second = Absent;
+  Hash State = stateOf({Aspect::Existence, Own.Name});
+  if (const Fingerprint &Whole = Prints.ofProgram(*Used); Whole.isTrusted())
+    State = combine(State, combine(Whole.Value.Low, Whole.Value.High));
+  else
+    for (const auto &B : Used->Binaries)
+      State = combine(State, stateOf({Aspect::Content, B->Path}));
+  return Known->second = State;
+}
+
+const llvm::BitVector &InputStates::namedBy(StringRef Path) {
+  auto [Known, IsNew] = ByFile.try_emplace(Path, Environment.Names.size());
+  // What the runtimes ask for is among those that always count.
+  if (IsNew && !isRuntimeLibrary(Path) && !isFrameworkFile(Path))
+    Known->second = Environment.namedInFile(Paths.absolute(Path));
+  if (IsNew && Path.starts_with("/"))
+    Known->second.reset(Environment.ofSession());
+  return Known->second;
+}
+
+const llvm::BitVector &InputStates::namedBy(const Program &Code) {
+  auto [Known, IsNew] = ByProgram.try_emplace(&Code, Environment.Names.size());
+  if (IsNew)
+    for (const auto &B : Code.Binaries) {
+      Known->second |= namedBy(B->Path);
+      // An optimiser turns short strings into instructions.
+      for (const auto &Unit : B->Units)
+        Known->second |= Environment.namedIn(llvm::join(Unit->Literals, " "));
+    }
+  return Known->second;
+}
+
+std::vector<Input> InputStates::variablesOf(const Inputs &Used,
+                                            const Program &Owner,
+                                            const TestCase &Test) {
+  std::vector<const Entry *> Entries;
+  for (uint32_t Index : Test.Entries)
+    Entries.push_back(&Owner.Entries[Index]);
+  llvm::BitVector Counted = Environment.alwaysRead();
+  if (Used.ReadsVariables) {
+    Counted |= namedBy(Owner);
+    for (const Entry *Via : Entries)
+      Counted |= Environment.namedIn(llvm::join(Via->Run.Words, " "));
+    for (const Input &Own : Used.Items)
+      if (Own.Kind == Aspect::Content)
+        Counted |= namedBy(Own.Name);
+      else if (const Program *Code =
+                   Own.Kind == Aspect::Code ? Current.find(Own.Name) : nullptr)
+        Counted |= namedBy(*Code);
+    // The C library searches it for `execvp` and `system`.
+    if (Graphs.escapesOf(Owner).has(Escape::Programs))
+      Counted |= Environment.namedIn("PATH");
+  }
+  std::vector<Input> Found;
+  for (unsigned Position : Counted.set_bits())
+    if (const std::string &Name = Environment.Names[Position];
+        std::optional<Hash> State = hashOfVariable(Name, Entries, Paths))
+      Found.push_back({Aspect::Variable, Name, {}, *State});
+  return Found;
+}
+
+const std::vector<Input> &
+InputStates::changesIn(const std::shared_ptr<const Inputs> &Used,
+                       const Program &Owner, const TestCase &Test) {
+  auto [Known, IsNew] = Changes.try_emplace({Used, &Owner, Test.Entries});
+  std::vector<Input> &Changed = Known->second;
+  if (!IsNew)
+    return Changed;
+  std::vector<Input> Were;
+  for (const Input &Own : Used->Items)
+    if (Own.Kind == Aspect::Variable)
+      Were.push_back(Own);
+    else if (!isIgnored(Own.Name) && stateOf(Own) != Own.State)
+      return Changed = {Own};
+  std::ranges::set_symmetric_difference(Were, variablesOf(*Used, Owner, Test),
+                                        std::back_inserter(Changed));
+  return Changed;
+}
+
+} // namespace tia
