@@ -2,7 +2,8 @@
 """Times tia's commands on a built project, each against its yardstick in the same run.
 
   affected  after one edit to --edit, against linking the test programs with GNU ld
-  run       `tia run --all`, against starting the same programs directly
+  run       `tia run --all`, which watches every test, against `ctest`
+  idle      `tia run` with nothing changed, against that link
   trace     `tia trace --all` on a build with probes, against running each test of --plain,
             a build of the same commit without them, in a process of its own
 """
@@ -89,7 +90,7 @@ def measure_trace(project: Project, plain: Path, repeats: int, scratch: Path) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("command", choices=["affected", "run", "trace"])
+    parser.add_argument("command", choices=["affected", "run", "idle", "trace"])
     Project.add_arguments(parser)
     parser.add_argument("--edit", type=Path, help="a source file")
     parser.add_argument("--plain", type=Path, help="a build directory")
@@ -104,10 +105,15 @@ def main() -> None:
             measure_affected(project, arguments.edit, arguments.repeats, Path(scratch))
         elif arguments.command == "trace":
             measure_trace(project, arguments.plain.resolve(), arguments.repeats, Path(scratch))
-        else:
-            entries = list_entries(project.build)
-            compare("run --all", lambda: project.ask("run", "--all"), lambda: [start(entry) for entry in entries],
+        elif arguments.command == "idle":
+            project.ask("run")
+            links = link_commands(project, Path(scratch))
+            compare("idle run", lambda: project.ask("run"),
+                    lambda: [subprocess.run(words, cwd=project.build, check=True) for words in links],
                     arguments.repeats)
+        else:
+            compare("run --all", lambda: project.ask("run", "--all"),
+                    lambda: subprocess.run(["ctest"], cwd=project.build, capture_output=True), arguments.repeats)
 
 
 if __name__ == "__main__":

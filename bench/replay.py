@@ -5,6 +5,9 @@ It follows first parents back from HEAD until --commits of them touch C or C++
 files, builds each commit in turn and compares it with its parent. Test times come
 from one full run at HEAD. The checkout must be clean, and is put back at the end.
 
+The strategy `default` is plain `tia run` at each commit, so it runs tests, and needs no
+full run at HEAD: its own first run gives the times. The others read no stored results.
+
 The strategy `traced` needs a build with -fplugin-arg-tia-trace. It is `symbol` with
 a map that `tia trace` has brought up to date at the parent.
 """
@@ -62,7 +65,12 @@ def build_at(project: Project, commit: str) -> bool:
 def compare(project: Project, commit: str, baseline: Path, seconds: dict[TestId, float], strategy: str) -> Row:
     way: list[str | Path] = (["--map", baseline.with_suffix(".json")] if strategy == "traced" else
                              ["--no-trace", "--strategy", strategy])
-    answer = project.ask("affected", "--snapshot", baseline, *way)
+    if strategy == "default":
+        answer = project.ask("affected")
+        for test in project.ask("run")["tests"]:
+            seconds.setdefault(project.test_id(test), test["seconds"])
+    else:
+        answer = project.ask("affected", "--snapshot", baseline, "--no-cache", *way)
     everything = project.ask("run", "--all", "--dry-run")["tests"]
     total, selected = (sum(seconds.get(project.test_id(test), 0) for test in tests)
                        for tests in (everything, answer["tests"]))
@@ -71,6 +79,8 @@ def compare(project: Project, commit: str, baseline: Path, seconds: dict[TestId,
               len(answer["tests"]) / answer["total"], selected / total, strategy)
     print(f"{commit[:7]} {strategy:10} {row.share_of_tests:4.0%} of tests {row.share_of_time:4.0%} of time  "
           f"{'FALL-BACK: ' * row.fell_back}{answer['reason']}")
+    if guesses := sum(" may " in test["reason"] for test in answer["tests"]):
+        print(f"{guesses:12} selected for what they may use")
     for reason, count in Counter(test["reason"] for test in answer["tests"]).most_common(2):
         print(f"{count:12} {reason[:150]}", flush=True)
     return row
@@ -97,16 +107,19 @@ def main() -> None:
     Project.add_arguments(parser)
     parser.add_argument("--commits", type=int, default=20)
     parser.add_argument("--times", type=Path, help="saved output of `tia run --all --format json` at HEAD")
-    parser.add_argument("--strategies", nargs="+", default=["symbol"], metavar="NAME")
+    parser.add_argument("--strategies", nargs="+", default=["default"], metavar="NAME")
     parser.add_argument("--changes", action="store_true", help="also print each symbol whose hash changed")
     arguments = parser.parse_args()
     project = Project.from_arguments(arguments)
     if git(project, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
         raise SystemExit(f"{project.source} has uncommitted changes")
-    if not arguments.times and not project.rebuild():
-        raise SystemExit("the project does not build")
-    timed = json.loads(arguments.times.read_text()) if arguments.times else project.ask("run", "--all", "--no-save")
-    seconds = {project.test_id(test): test["seconds"] for test in timed["tests"]}
+    seconds: dict[TestId, float] = {}
+    if arguments.times or "default" not in arguments.strategies:
+        if not arguments.times and not project.rebuild():
+            raise SystemExit("the project does not build")
+        timed = json.loads(arguments.times.read_text()) if arguments.times else project.ask("run", "--all", "--no-save")
+        seconds = {project.test_id(test): test["seconds"] for test in timed["tests"]}
+    subprocess.run([project.tia, "cache", "clear", "-p", project.build], check=True, capture_output=True)
 
     commits = commits_to_replay(project, arguments.commits)
     start = git(project, "branch", "--show-current").strip() or git(project, "rev-parse", "HEAD").strip()
@@ -122,6 +135,9 @@ def main() -> None:
                     rows += [compare(project, commit, baseline, seconds, name) for name in arguments.strategies]
                     if arguments.changes:
                         print_changes(project, baseline)
+                elif "default" in arguments.strategies:
+                    for test in project.ask("run")["tests"]:
+                        seconds.setdefault(project.test_id(test), test["seconds"])
                 project.snapshot(baseline)
                 if "traced" in arguments.strategies and commit != commits[-1]:
                     traced = project.ask("trace", "--map", baseline.with_suffix(".json"))
