@@ -1,4 +1,5 @@
 #include "cli/Commands.h"
+#include "support/Files.h"
 
 namespace tia::cli {
 
@@ -11,7 +12,8 @@ Expected<Exit> snapshot(const Arguments &Args) {
   if (!Active)
     return Active.takeError();
   Selection All = listAllIn(*Active);
-  if (needsRecords(Own.Project.Way))
+  if (needsRecords(Own.Project.Way) &&
+      statusOf(resultsPath(Active->Opened.Paths.BuildDirectory)))
     for (const Lookup &Known : lookUpIn(*Active, All))
       if (const Result *Pass = Known.pass())
         Active->Current.Passes.push_back(*Pass);

@@ -4,7 +4,7 @@
 
 namespace tia {
 
-void CaseReport::add(const std::string &Name, ReportedCase Result) {
+void CaseReport::add(const std::string &Name, const ReportedCase &Result) {
   ReportedCase &Known = Cases[Name];
   if (Known.Outcome == Verdict::NotRun || Known.Outcome == Verdict::Skipped ||
       Result.Outcome == Verdict::Failed)

@@ -81,7 +81,7 @@ struct CaseReport {
   std::vector<int> FailureStatuses;
 
   /// Several cases may have one name. Then the worst verdict counts.
-  void add(const std::string &Name, ReportedCase Result);
+  void add(const std::string &Name, const ReportedCase &Result);
 };
 
 /// A command that leaves a report for tia.

@@ -66,7 +66,8 @@ Error writeCosts(const RunnerRequest &Request) {
     Failed += Start.HasFailed ? Start.Via->Name + "\n" : "";
   }
   std::string Folder = Request.Folder + "/Testing/Temporary";
-  llvm::sys::fs::create_directories(Folder);
+  if (std::error_code Code = llvm::sys::fs::create_directories(Folder))
+    return llvm::createFileError(Folder, Code);
   return writeAtomically(Folder + "/CTestCostData.txt",
                          Costs + "---\n" + Failed);
 }

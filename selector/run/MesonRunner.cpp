@@ -119,7 +119,8 @@ bool readMesonLog(StringRef Text, const RunnerRequest &Request,
 
 Error runMesonBatch(const RunnerRequest &Request, const MesonBatch &Batch,
                     const std::string &Folder, RunnerListener &Listener) {
-  llvm::sys::fs::create_directories(Folder);
+  if (std::error_code Code = llvm::sys::fs::create_directories(Folder))
+    return llvm::createFileError(Folder, Code);
   Command Run{mesonCommand(Request.Paths)};
   Strings &Words = Run.Words;
   Words.insert(Words.end(),
@@ -140,8 +141,9 @@ Error runMesonBatch(const RunnerRequest &Request, const MesonBatch &Batch,
     if (Named.insert(Start.Via->Id).second)
       Words.push_back(Start.Via->Id);
     if (!Start.JobFile.empty())
-      llvm::sys::fs::create_link(Start.JobFile,
-                                 Folder + "/" + launcherKey(*Start.Via));
+      if (std::error_code Code = llvm::sys::fs::create_link(
+              Start.JobFile, Folder + "/" + launcherKey(*Start.Via)))
+        return llvm::createFileError(Folder, Code);
   }
 
   Transcript Said;

@@ -99,8 +99,15 @@ void recallResults(const Session &Active, Selection &Chosen, Recall From) {
   const Project &Opened = Active.Opened;
   if (!Opened.Options.UsesPasses && Active.Base.IsLastRun)
     return Chosen.selectAll();
+  Memory Kind = Active.Base.IsLastRun && !needsMigration(Active)
+                    ? Memory::LastRun
+                    : Memory::Baseline;
+  // Looking costs the fingerprints of all tests.
+  bool AreThereAny = !carriedBy(Active.Base).empty() ||
+                     (From == Recall::Local &&
+                      statusOf(resultsPath(Opened.Paths.BuildDirectory)));
   if (Opened.Options.Way != Strategy::Symbol ||
-      (From == Recall::OnlyShared && carriedBy(Active.Base).empty()))
+      (!AreThereAny && Kind == Memory::Baseline))
     return;
   ResultContext &Context = Active.results();
   std::vector<Lookup> Found =
@@ -112,11 +119,7 @@ void recallResults(const Session &Active, Selection &Chosen, Recall From) {
       llvm::erase_if(Own.Matches, [](const Result &Stored) {
         return Stored.Kind == ResultKind::Pass;
       });
-  applyResults(Chosen, Found,
-               Active.Base.IsLastRun && !needsMigration(Active)
-                   ? Memory::LastRun
-                   : Memory::Baseline,
-               Opened.Config);
+  applyResults(Chosen, Found, Kind, Opened.Config);
   if (!Context.Store.Problem.empty())
     Chosen.Notes.push_back({NoteKind::UnusableResults,
                             Opened.Paths.portable(Context.Store.Path),

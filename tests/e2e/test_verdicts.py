@@ -315,12 +315,11 @@ def test_scripts_are_listed_under_their_own_names(project):
 
 
 def test_preset(cmake):
-    more = json.dumps({
+    presets = json.dumps({
         "version": 4, "include": ["presets/more.json"],
         "testPresets": [{"name": "ci", "inherits": "common", "environment": {"MODE": "$env{START}ict"},
-                         "filter": {"include": {"index": {"start": 1, "end": 3}}}}]}, indent=1) + """
---- presets/more.json
-""" + json.dumps({
+                         "filter": {"include": {"index": {"start": 1, "end": 3}}}}]}, indent=1)
+    more = json.dumps({
         "version": 4,
         "configurePresets": [{"name": "build", "generator": "Ninja", "binaryDir": "${sourceDir}/${presetName}",
                               "environment": {"START": "str"}}],
@@ -336,7 +335,7 @@ add_test(NAME other COMMAND true)
 add_test(NAME third COMMAND true)
 add_test(NAME fourth COMMAND false)
 --- CMakePresets.json
-""" + more).make()
+""" + presets + "\n--- presets/more.json\n" + more).make()
     run("ctest", "--preset", "ci", cwd=cmake.root)
     # Without the preset, tia could not choose between the two.
     cmake.put("second/CMakeCache.txt", "")
