@@ -4,7 +4,8 @@
   Also     still passes, and is selected
   others   still pass, and are not selected
 
-With a trace map, whether from before the edit or after it, Breaks is still selected and the others are still not.
+With stored results, or with a trace map from before the edit or after it, Breaks is still selected and the others are
+still not.
 
 `note: TEXT` before the first file must occur in tia's reason or notes. `base: TEXT` says that --base cannot be exact,
 and gives its reason. harness.py describes the rest.
@@ -42,12 +43,14 @@ def check_with_traces(project, text):
     """Gives the static selection."""
     traces = "--map", "build/before.tia-trace.json"
     project.with_probes().write(text).make()
-    first = project.ask("trace", *traces)
+    results = {"TIA_CACHE_DIR": str(project.build / ".tia/apart")}
+    first = project.ask("trace", *traces, env=results)
     assert first["recorded"] == first["total"]
     static = check(project, text)
     broken = {name for name in static if "Breaks" in name}
     assert broken <= project.selected(*traces) <= static
-    project.tia("trace", *traces, status=1 if broken else 0)
+    assert broken <= project.selected(env=results) <= static
+    project.tia("trace", *traces, status=1 if broken else 0, env=results)
     assert broken <= project.selected(*traces) <= static
     return static
 
