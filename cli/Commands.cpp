@@ -156,7 +156,8 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
   // The verdicts stand. The next run is compared with an older one, which
   // selects more.
   if (Error Lost = storeResults(Active, Chosen, Report, What)) {
-    printNotes({"this run is not remembered: " + toString(std::move(Lost))});
+    printNotes({"the baseline stays as it was: cannot store the results: " +
+                toString(std::move(Lost))});
     // The passes that it contradicts may still be there.
     if (!Report.succeeded())
       std::remove(resultsPath(Opened.Paths.BuildDirectory).c_str());

@@ -228,6 +228,19 @@ ResultTotals ResultStore::totals() {
   return {Column(0), Column(1), Column(2)};
 }
 
+std::vector<TestId> ResultStore::tests() {
+  std::vector<TestId> Found;
+  if (!Database)
+    return Found;
+  for (Query Row(Database.get(), "SELECT DISTINCT test FROM results");
+       Row.hasRow(); Row.next()) {
+    std::string Column = Row.bytes();
+    auto [Program, Name] = StringRef(Column).split('\0');
+    Found.push_back({Program.str(), Name.str()});
+  }
+  return Found;
+}
+
 size_t ResultStore::count() {
   if (!Database)
     return 0;

@@ -55,6 +55,8 @@ public:
 
   ResultTotals totals();
   size_t count();
+  /// Those that have a result.
+  std::vector<TestId> tests();
 
   const std::string Path;
   /// The first reason why it could not be read. Empty if it could.

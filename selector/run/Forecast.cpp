@@ -25,7 +25,7 @@ public:
     if (Error Failed = findChanges(revisionOf(Choice, Opened.Config)))
       return Failed;
     if (Choice.UsesLocalResults)
-      addPending();
+      addRemembered();
     // Only a listing shows which program has the tests that always run.
     if (!Opened.Config.AlwaysRun.empty())
       Plan.Programs = Tests;
@@ -279,17 +279,23 @@ private:
            llvm::none_of(Changes, IsNamed);
   }
 
-  void addPending() {
+  void addTest(const TestId &Test, FullBuildReason::Kind IfScript) {
+    if (std::string Path = Paths.absolute(Test.Program); Tests.contains(Path))
+      Plan.Programs.insert(Path);
+    else if (llvm::any_of(Scripts,
+                          [&](const Entry *S) { return S->Name == Test.Name; }))
+      needAll(IfScript, Test.Name);
+  }
+
+  /// Only a built program shows whether the inputs of its results still hold.
+  void addRemembered() {
     for (const auto &[Test, Past] :
          lastRunBaseline(Paths.BuildDirectory, {.OnlyResults = true}).Results)
-      if (std::string Path = Paths.absolute(Test.Program);
-          Past.IsPending && Tests.contains(Path))
-        Plan.Programs.insert(Path);
-      else if (Past.IsPending &&
-               llvm::any_of(Scripts, [&, &T = Test](const Entry *S) {
-                 return S->Name == T.Name;
-               }))
-        needAll(ScriptDidNotPass, Test.Name);
+      if (Past.IsPending)
+        addTest(Test, ScriptDidNotPass);
+    for (const TestId &Test :
+         ResultStore(resultsPath(Paths.BuildDirectory)).tests())
+      addTest(Test, ScriptMayUseChange);
   }
 
   /// Fixtures and DEPENDS tie programs together in both directions.

@@ -17,6 +17,17 @@ std::string TraceRecorder::inProject(StringRef Path) const {
   return Portable.empty() ? "." : StringRef(Portable).rtrim('/').str();
 }
 
+/// The loader tries each folder of a run path, and some for each processor
+/// below those. What it finds is among the program's binaries.
+static bool isLoadersAttempt(StringRef Path,
+                             const llvm::StringSet<> &Libraries) {
+  StringRef Name = llvm::sys::path::filename(Path);
+  return Libraries.contains(Name) || Path.contains("/glibc-hwcaps/") ||
+         llvm::is_contained({"tls", "x86_64", "haswell", "xeon_phi", "avx512_1",
+                             "aarch64", "atomics"},
+                            Name);
+}
+
 void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,
                              Trace &Entry) const {
   llvm::StringSet<> Linked;
@@ -38,18 +49,15 @@ void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,
       return;
     (Used && !Used->isScript() ? Programs : Files).insert(Portable);
   };
-  // The loader tries each folder of a run path. What it finds is among the
-  // program's binaries, unless it is a module.
   llvm::StringSet<> Libraries;
   for (const auto &[Path, Use] : Seen.Paths)
-    if (Use.State == PathState::Present && Use.IsLoaders &&
+    if (Use.State == PathState::Present && isCompiledFile(Path) &&
         (inProject(Path).empty() ||
          Linked.contains(Paths.portable(realPath(Path)))))
       Libraries.insert(llvm::sys::path::filename(Path));
   for (const auto &[Path, Use] : Seen.Paths)
-    if (Use.State != PathState::Missing ||
-        !(Libraries.contains(llvm::sys::path::filename(Path)) ||
-          StringRef(Path).contains("/glibc-hwcaps/")))
+    if (Use.State != PathState::Missing || !Use.IsLoaders ||
+        !isLoadersAttempt(Path, Libraries))
       Add(Path);
   for (const std::string &Path : Seen.Started)
     Add(Path);

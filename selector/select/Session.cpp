@@ -114,11 +114,15 @@ void recallResults(const Session &Active, Selection &Chosen, Recall From) {
       From == Recall::Local
           ? lookUpIn(Active, Chosen)
           : lookUpResults(Chosen, nullptr, carriedBy(Active.Base), Context);
-  if (!Opened.Options.UsesPasses)
-    for (Lookup &Own : Found)
-      llvm::erase_if(Own.Matches, [](const Result &Stored) {
-        return Stored.Kind == ResultKind::Pass;
-      });
+  for (auto [Test, Own] : llvm::zip(Chosen.Tests, Found)) {
+    auto [Owner, Position] = Context.find(Test);
+    Digest Key = Context.keysOf(*Owner)[Position].Value;
+    llvm::erase_if(Own.Matches, [&](const Result &Stored) {
+      return Stored.Kind == ResultKind::Pass &&
+             (!Opened.Options.UsesPasses ||
+              (!Opened.Options.UsesTraces && Stored.Key != Key));
+    });
+  }
   applyResults(Chosen, Found, Kind, Opened.Config);
   if (!Context.Store.Problem.empty())
     Chosen.Notes.push_back({NoteKind::UnusableResults,

@@ -15,7 +15,9 @@ def test_affected(project):
     project.start(SMALL).edit()
     assert project.tia("affected", *BASE).stdout == (
         "build/unit_test\n  Math.Doubles\n1 of 2 tests selected: 1 function changed.\n")
-    assert project.affected() == {
+    answer = project.affected()
+    assert answer.pop("build")["binaries"].keys() == {"<build>/unit_test"}
+    assert answer == {
         "schema": 1, "run_all": False, "has_tests": True, "reason": "1 function changed", "total": 2, "notes": [],
         "strategy": "symbol", "unsafe": False,
         "tests": [{"binary": "build/unit_test", "name": "Math.Doubles", "reason": "twice(int) changed",

@@ -52,7 +52,8 @@ def test_programs_scripts_fixtures_and_labels(cmake):
     assert results(cmake.ask("run", "-j2")) == dict.fromkeys(everything, "passed")
     assert names(cmake.ask("affected")) == set()
 
-    cmake.edit()
+    assert names(cmake.edit().ask("affected")) == BROKEN | {"plain.twice"}
+    cmake.put("check.sh", cmake.files["check.sh"] + "# Edited.\n")
     assert names(cmake.ask("affected")) == BROKEN | {"plain.twice", "script"}
     assert names(cmake.ask("affected", "-L", "unit")) == BROKEN
     assert names(cmake.ask("affected", "-LE", "unit")) == {"plain.twice", "script"}

@@ -132,6 +132,8 @@ def test_bad_snapshots(project):
 def test_damaged_last_run(project):
     project.write(SMALL).make().tia("run")
     next((project.build / ".tia/runs").iterdir()).write_bytes(b"TIAS")
+    assert project.ask("affected")["cached"] == 2
+    (project.build / ".tia/results.db").unlink()
     assert_runs_all(project.ask("run"), "the last run cannot be used")
     assert names(project.ask("affected")) == set()
 

@@ -112,7 +112,11 @@ def test_shards_are_balanced_by_duration(project):
     assert shards(2, "--plan", "build/plan.json") == [{"T.N3"}, names(plan) - {"T.N3"}]
     # What one machine remembers must not shift the split.
     project.tia("run")
-    assert sorted(map(len, shards(4))) == [1, 1, 2, 2] and set().union(*shards(4)) == names(plan)
+    parts = shards(4, "--no-cache")
+    assert sorted(map(len, parts)) == [1, 1, 2, 2] and set().union(*parts) == names(plan)
+    project.tia("cache", "clear")
+    assert names(project.ask("run", "--shard", "1/4")) == parts[0]
+    assert shards(4) == [set(), *parts[1:]]
     for wrong in "0/2", "3/2", "2", "a/b":
         assert "I/N" in project.tia("run", "--shard", wrong, status=1).stderr
 

@@ -116,13 +116,15 @@ TEST(Scale, Large) { EXPECT_EQ(scale(10), 10); }
     entries = "".join(f"add_test({name} unit_test --gtest_filter=Scale.{name})\n" for name in ("Small", "Large"))
     project.with_probes().write(text).make().put("build/CTestTestfile.cmake", entries)
     project.tia("run")
-    assert ran(project.edit()) == {"Scale.Large"}
+    assert names(project.edit().ask("affected", "--no-trace")) == {"Scale.Small", "Scale.Large"}
+    assert ran(project) == {"Scale.Large"}
 
     project.write(text).make().put("build/CTestTestfile.cmake", "add_test(unit unit_test)\n")
     project.tia("cache", "clear")
     project.tia("trace")
     (project.root / ".tia-trace.json").unlink()
-    assert ran(project.edit()) == {"Scale.Large"}
+    assert names(project.edit().ask("affected", "--no-trace")) == {"Scale.Small", "Scale.Large"}
+    assert ran(project) == {"Scale.Large"}
 
 
 def test_stats_clear_and_a_shared_folder(project, tmp_path):

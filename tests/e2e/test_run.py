@@ -22,7 +22,7 @@ def test_failed_test_stays_selected_until_it_passes(project):
     assert results(project.ask("run", status=1)) == {"Math.Doubles": "failed"}
     project.tia("snapshot", "-o", "build/base.tia")
     assert project.selected() == BROKEN
-    project.write(SMALL).make()
+    project.write(SMALL.replace("n * {{2|3}}", "n + n")).make()
     assert results(project.ask("run")) == {"Math.Doubles": "passed"}
     assert results(project.ask("run")) == {}
 
@@ -80,10 +80,12 @@ def test_green_cases_are_not_enough(project, code, result):
     "TEST(T, A) { GTEST_SKIP(); }\nTEST(T, DISABLED_B) { FAIL(); }",
     "struct E : testing::Environment { void SetUp() override { GTEST_SKIP(); } };"
     "auto e = testing::AddGlobalTestEnvironment(new E); TEST(T, A) { FAIL(); }"])
-def test_skipped_test_is_done(project, code):
+def test_skipped_test_is_green_but_no_pass(project, code):
     project.write(f"--- test.cpp\n{code}\n").make()
     assert results(project.ask("run")) == {"T.A": "skipped"}
-    assert names(project.ask("affected")) == set()
+    assert names(project.ask("affected")) == {"T.A"}
+    project.tia("snapshot", "-o", "build/base.tia")
+    assert project.selected() == set()
 
 
 def test_suite_that_loses_its_instantiation_fails(project):

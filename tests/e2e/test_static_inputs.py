@@ -135,6 +135,7 @@ program(writes writes.c)
     sample.tia("affected", "--format", "json", "-o", "build/plan.json")
     sample.put("build/build.log", "Done")
     assert sample.selected() == set() == names(sample.ask("affected"))
+    (sample.build / ".tia/results.db").unlink()
     for name in "build/left.txt", "build/new.txt":
         sample.put(name, "By hand")
         assert sample.selected() == {"reads", "writes"}

@@ -112,7 +112,8 @@ def test_only_what_the_tests_need_is_built(tmp_path, prelude, generator):
     edit(project, "cart_test.cpp", "roundUp(1)", "roundUp(2)")
     assert names(project.ask("run", "--build", "--base", "HEAD")) == {"Cart.Rounds", "Text.Length"}
 
-    assert targets(project.make(), "--base", "HEAD") == ["math_tests"]
+    assert targets(project.make(), "--base", "HEAD") == []
+    assert targets(project, "--base", "HEAD", "--no-cache") == ["math_tests"]
     edit(project, "cart_test.cpp", "roundUp(2)", "roundUp(")
     assert "the build exited" in project.tia("run", "--build", "--base", "HEAD", status=1).stderr
 
@@ -189,3 +190,14 @@ def test_script_that_always_runs(cmake):
     cmake.configure()
     cmake.commit()
     assert names(cmake.ask("run", "--build", "--base", "HEAD", status=1)) == {"lint"}
+
+
+def test_building_less_still_sees_a_changed_input(cmake):
+    cmake.write("""--- test.cpp
+TEST(T, Asks) { EXPECT_FALSE(getenv("APP_STRICT")); }
+--- CMakeLists.txt
+gtest(unit_test test.cpp)
+add_test(NAME unit COMMAND unit_test)
+""").make().commit()
+    cmake.tia("run")
+    assert names(cmake.ask("run", "--build", "--base", "HEAD", env={"APP_STRICT": "1"}, status=1)) == {"T.Asks"}

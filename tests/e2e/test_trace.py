@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import CXX, PLUGIN, TRACING, NinjaCheckout, names, run
+from harness import CXX, PLUGIN, TRACING, Checkout, NinjaCheckout, names, run
 
 MAP = ".tia-trace.json"
 # The static graph selects both tests.
@@ -21,6 +21,14 @@ int scale(int);
 TEST(T, Large) { EXPECT_EQ(scale(200), 400); }
 TEST(T, Small) { EXPECT_EQ(scale(2), 2); }
 """
+
+
+@pytest.fixture(autouse=True)
+def map_alone(monkeypatch, tmp_path):
+    """As if another machine had traced: its results stay there, and only the map arrives."""
+    plain, apart = Checkout.tia, {"env": {"TIA_CACHE_DIR": str(tmp_path / ".tia/apart")}}
+    monkeypatch.setattr(Checkout, "tia", lambda self, *words, **options: plain(
+        self, *words, **(apart if words[0] == "trace" else {}), **options))
 
 
 def traced(project, text):

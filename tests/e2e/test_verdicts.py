@@ -44,11 +44,12 @@ set_tests_properties(long PROPERTIES FAIL_REGULAR_EXPRESSION LEAKED)""")
 
 
 def test_custom_file_and_default_timeout(project):
-    register(project.write(NO_CODE).make(), "add_test(uses rm prepared)\nadd_test(ignored false)")
+    register(project.write(NO_CODE).make(), "add_test(uses test -e prepared)\nadd_test(ignored false)")
     project.put("build/CTestCustom.cmake",
                 'set(CTEST_CUSTOM_TESTS_IGNORE ignored)\nset(CTEST_CUSTOM_PRE_TEST "touch prepared")\n')
     assert results(agreed(project)) == {"uses": "passed"}
-    assert names(project.ask("affected")) == set() and not (project.build / "prepared").exists()
+    (project.build / "prepared").unlink()
+    assert names(project.ask("affected")) == {"uses"} and not (project.build / "prepared").exists()
     project.put("build/CTestCustom.cmake", 'set(CTEST_CUSTOM_TESTS_IGNORE uses ignored)\n'
                                            'set(CTEST_CUSTOM_POST_TEST "false")\n')
     assert results(agreed(register(project, "add_test(quick true)"))) == {"quick": "failed"}
