@@ -151,7 +151,7 @@ def test_failure_behind_a_failure(tmp_path, prelude, flags, teardown, more, rest
 
     assert agreed(build("2", "true"))["success"]
     assert not agreed(build("3", "false"))["success"]
-    assert results(agreed(build("2", "false"))) == {"Pool.Use": "failed", "Math.Sum": "failed"}
+    assert results(agreed(build("2", "false"))) == {"Pool.Use": "failed"}
     assert agreed(build("2", "true"))["success"]
     assert names(project.ask("affected")) == set()
 
@@ -224,6 +224,7 @@ TEST_CASE("hangs") { if (getenv("HANG")) sleep(60); }
     assert set(results(agreed(project)).values()) == {"passed"}
     assert "FAILED  hangs: the program timed out during this test" in project.tia(
         "run", "--all", "--no-save", "--timeout", "1", env={"HANG": "1"}, status=1).stdout
+    assert results(agreed(project)) == {"hangs": "passed"}
     assert len(names(project.edit().ask("affected"))) == 3
     assert "failed" in run("sh", "-ec", project.tia("affected", "--format", "args").stdout, cwd=project.root,
                            status=1).stdout
@@ -342,8 +343,7 @@ add_test(NAME fourth COMMAND false)
     cmake.put("second/CMakeCache.txt", "")
     assert results(cmake.ask("run", "--preset", "ci")) == dict.fromkeys(ALL | {"Mode.IsSet", "other", "third"},
                                                                         "passed")
-    assert results(cmake.edit().ask("run", "--preset", "ci", status=1)) == {
-        "Math.Doubles": "failed", "other": "passed", "third": "passed"}
+    assert results(cmake.edit().ask("run", "--preset", "ci", status=1)) == {"Math.Doubles": "failed"}
     assert "preset nope" in cmake.tia("run", "--preset", "nope", status=1).stderr
 
 
