@@ -88,7 +88,8 @@ TEST(SnapshotFormat, NoFlippedBitChangesTheContentUnnoticed) {
 }
 
 TEST(SnapshotFormat, AnotherHashVersionGivesTheReason) {
-  std::string Head = packFrame("TIAS", SnapshotFormatVersion, {"\x63\0\0\0", 4});
+  std::string Head =
+      packFrame("TIAS", SnapshotFormatVersion, {"\x63\0\0\0", 4});
   EXPECT_TRUE(StringRef(must(decodeSnapshot(Head)).Problem)
                   .starts_with("it has hash version 99"));
 }
