@@ -16,6 +16,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 LISTER = r"""
 #include <stdio.h>
@@ -60,7 +61,7 @@ def middle(costs: list[Cost]) -> Cost:
     return Cost(median(c.seconds for c in costs), median(c.cpu for c in costs), max(c.mebibytes for c in costs))
 
 
-def listing_of(units: list[tuple[int, dict]]) -> str:
+def listing_of(units: list[tuple[int, dict[str, Any]]]) -> str:
     suites = (f'<testsuite name="Suite{number}">'
               + "".join(f'<testcase name="Case{case}"/>' for case in range(plan["tests"])) + "</testsuite>"
               for number, plan in units)

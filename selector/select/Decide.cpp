@@ -89,13 +89,20 @@ static void decideByGraphs(ProgramPair &Pair,
   addSuspectUses(Delta, Pair, Suspects);
   ChangedNodes Changed = allChangedNodes(Code, Diff, Suspects);
 
-  std::vector<MatchedTest> Ordinary, Declaring;
+  std::vector<MatchedTest> Differing, Ordinary, Declaring;
   for (const MatchedTest &Test : Tests)
-    (declaresBinaries(*Test.Own->Test, Delta.Current, Delta.Config,
-                      Delta.Options.Places)
+    (Test.Own->IsSelected ? Differing
+     : declaresBinaries(*Test.Own->Test, Delta.Current, Delta.Config,
+                        Delta.Options.Places)
          ? Declaring
          : Ordinary)
         .push_back(Test);
+  // What a test only may use is not the reason, if its own code has changed.
+  ChangedNodes Certain = Changed;
+  for (Escape Kind : {Escape::Files, Escape::Programs, Escape::Modules})
+    Certain.erase(Code.escape(Kind));
+  if (!Differing.empty())
+    explainTests(Delta, Pair, Certain, Differing);
   selectUsers(Code, Suspects, Ordinary);
   explainTests(Delta, Pair, Changed, Ordinary);
   if (!Declaring.empty()) {

@@ -210,3 +210,17 @@ def test_two_at_once_and_a_kill(project):
         process.send_signal(signal.SIGKILL)
         process.wait()
         assert names(project.ask("affected")) == BROKEN
+
+
+def test_changed_code_is_the_reason_before_a_guess(project):
+    project.write("""--- unread.csv
+{{1|2}}
+--- lib.cpp
+static int inner() { return {{1|2}}; }
+static int middle() { return inner(); }
+int outer() { return middle(); }
+--- test.cpp
+int outer();
+TEST(T, Both) { access("other", F_OK); outer(); }
+""").make().tia("run")
+    assert [test["reason"] for test in project.edit().ask("affected")["tests"]] == ["inner() changed"]
