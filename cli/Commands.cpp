@@ -158,9 +158,6 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
   if (Error Lost = storeResults(Active, Chosen, Report, What)) {
     printNotes({"the baseline stays as it was: cannot store the results: " +
                 toString(std::move(Lost))});
-    // The passes that it contradicts may still be there.
-    if (!Report.succeeded())
-      std::remove(resultsPath(Opened.Paths.BuildDirectory).c_str());
   } else if (Args.savesRun())
     if (Error Failed =
             saveAsLastRun(Opened, Active.Current, std::move(Next),

@@ -234,6 +234,15 @@ void addMigratedResults(const Selection &Chosen, const RunReport &Report,
       Maker.add(Test, {}, ResultKind::UnprovenPass, Update);
 }
 
+/// Rather than keep a pass that a run has disproved, the whole store goes.
+Error applyOrDrop(ResultStore &Store, const ResultUpdate &Update,
+                  uint64_t Limit, bool Withdraws) {
+  Error Failed = Store.apply(Update, Limit);
+  if (Failed && Withdraws)
+    std::remove(Store.Path.c_str());
+  return Failed;
+}
+
 } // namespace
 
 Error storeResults(const Session &Active, const Selection &Chosen,
@@ -246,10 +255,10 @@ Error storeResults(const Session &Active, const Selection &Chosen,
     for (auto [Test, Ran] : llvm::zip(Chosen.Tests, Report.Results))
       if (Ran && resultKindOf(*Ran) == ResultKind::Failure)
         Update.Forgotten.push_back(Test.id());
-    return Update.Forgotten.empty()
-               ? Error::success()
-               : ResultStore(resultsPath(Active.Opened.Paths.BuildDirectory))
-                     .apply(Update, *Limit);
+    if (Update.Forgotten.empty())
+      return Error::success();
+    ResultStore Store(resultsPath(Active.Opened.Paths.BuildDirectory));
+    return applyOrDrop(Store, Update, *Limit, true);
   }
   ResultContext &Context = Active.results();
   ResultUpdate Update =
@@ -257,7 +266,11 @@ Error storeResults(const Session &Active, const Selection &Chosen,
   if (needsMigration(Active))
     addMigratedResults(Chosen, Report, Context.Found, Context, Update);
   Active.Opened.Memos.flush();
-  return Context.Store.apply(Update, *Limit);
+  bool Withdraws = false;
+  for (auto [Ran, Known] : llvm::zip(Report.Results, Context.Found))
+    Withdraws |=
+        Ran && Known.pass() && resultKindOf(*Ran) == ResultKind::Failure;
+  return applyOrDrop(Context.Store, Update, *Limit, Withdraws);
 }
 
 } // namespace tia

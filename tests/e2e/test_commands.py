@@ -16,14 +16,15 @@ def test_affected(project):
     assert project.tia("affected", *BASE).stdout == (
         "build/unit_test\n  Math.Doubles\n1 of 2 tests selected: 1 function changed.\n")
     answer = project.affected()
-    assert answer.pop("build")["binaries"].keys() == {"<build>/unit_test"}
+    assert answer["build"]["binaries"].keys() == {"<build>/unit_test"}
     assert answer == {
+        "build": answer["build"],
         "schema": 1, "run_all": False, "has_tests": True, "reason": "1 function changed", "total": 2, "notes": [],
         "strategy": "symbol", "unsafe": False,
         "tests": [{"binary": "build/unit_test", "name": "Math.Doubles", "reason": "twice(int) changed",
                    "program": "<build>/unit_test"}]}
     assert project.tia("affected", *BASE, "--format=json", "-o", "build/out", "--exit-code").stdout == ""
-    assert json.loads((project.build / "out").read_text()) == project.affected()
+    assert json.loads((project.build / "out").read_text()) == answer
 
 
 def test_changes_and_why(project):
