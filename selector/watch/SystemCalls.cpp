@@ -255,6 +255,11 @@ const std::string &CallReader::touch(uint32_t Process, const std::string &Path,
   // An earlier call may have removed it.
   bool Exists = Use.State == PathState::Present &&
                 (IsFirst || Use.IsLoaded || statusOf(Real));
+  // Such as a lock file: an empty one is as good as none.
+  if (struct stat Status = {}; What == Effect::ReadsOrMakes && Exists &&
+                               stat(Real.c_str(), &Status) == 0 &&
+                               S_ISREG(Status.st_mode) && Status.st_size == 0)
+    Exists = false;
   if (What == Effect::Loads || (What == Effect::Reads && IsLoaders))
     Use.IsLoaded |= Exists;
   else if (What == Effect::Reads || (Exists && What == Effect::ReadsOrMakes))

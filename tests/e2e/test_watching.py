@@ -120,6 +120,14 @@ def test_a_variable_counts_for_its_readers_and_stays_secret(project, asks):
     assert ran(project) == set()
 
 
+def test_what_a_test_leaves_behind_is_no_input(project, tmp_path):
+    entries(project.write(NO_CODE).make(), f"""add_test(leaves sh -ec [[cd {tmp_path}; : <>LOCK; rm LOCK; : <>LOCK
+echo $$ >log; cat log]])""")
+    for _ in range(2):
+        project.tia("run", "--all")
+        assert ran(project) == set()
+
+
 def test_an_edit_during_the_run_proves_nothing(project, tmp_path):
     project.write(NO_CODE + "--- data\n1\n").make()
     entries(project, f"""add_test(check sh -c [[grep -q 1 ../data || exit; touch {tmp_path}/began
