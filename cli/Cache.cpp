@@ -52,7 +52,7 @@ Expected<Exit> cacheClear(const Arguments &Args) {
   const std::string &Build = Opened->Paths.BuildDirectory;
   std::string Path = resultsPath(Build);
   // A last run of the first release would vouch for its tests by itself.
-  llvm::sys::fs::remove_directories(Build + "/.tia/runs");
+  std::ignore = llvm::sys::fs::remove_directories(Build + "/.tia/runs");
   for (const std::string &File : {Path, Path + "-journal"})
     if (std::error_code Code = llvm::sys::fs::remove(File))
       return failure("cannot remove " + File + ": " + Code.message() + ".");

@@ -204,7 +204,7 @@ public:
                   describeFailures(*Case)};
       else if (!(*Overall)["skips"].ltrim('0').empty())
         Result.Outcome = Verdict::Skipped;
-      Report.add(Name, std::move(Result));
+      Report.add(Name, Result);
     }
     return Report;
   }

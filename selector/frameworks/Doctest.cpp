@@ -126,7 +126,7 @@ public:
       if (Success.empty() ? (*Overall)["failures"] != "0" : Success != "true")
         Result = {Verdict::Failed, Result.Microseconds,
                   describeFailures(*Case)};
-      Report.add((*Case)["name"].str(), std::move(Result));
+      Report.add((*Case)["name"].str(), Result);
     }
     return Report;
   }

@@ -269,7 +269,7 @@ public:
                Case["timestamp"].starts_with("19"))
         NeverBegan.push_back(Name);
       else if (Case["status"] == "run")
-        Report.add(Name, std::move(Result));
+        Report.add(Name, Result);
     });
     if (!Report.HasOtherFailure && Top["failures"] == "0")
       for (const std::string &Name : NeverBegan)

@@ -64,7 +64,8 @@ void ResultStore::note(Error Failed) {
 
 void ResultStore::open(bool Creates) {
   if (Creates)
-    llvm::sys::fs::create_directories(llvm::sys::path::parent_path(Path));
+    std::ignore =
+        llvm::sys::fs::create_directories(llvm::sys::path::parent_path(Path));
   sqlite3 *Handle = nullptr;
   sqlite3_open_v2(Path.c_str(), &Handle,
                   SQLITE_OPEN_READWRITE | (Creates ? SQLITE_OPEN_CREATE : 0),

@@ -150,11 +150,11 @@ private:
     for (const auto &Process : Ran.Processes) {
       const auto &[All, Any] = usedBy(*Process);
       for (const auto &[Item, For] : All)
-        if (For == Audience::All ||
-            (For == Audience::Readers
+        if (For == Concerned::All ||
+            (For == Concerned::Readers
                  ? Own.has(Escape::Files) || !Any.has(Escape::Files)
                  : Own.leadsToBinaries() ||
-                       (For == Audience::Starters && !Any.leadsToBinaries())))
+                       (For == Concerned::Starters && !Any.leadsToBinaries())))
           Used.Items.push_back(Item);
     }
     llvm::append_range(Used.Items, States.variablesOf(Used, Owner, Test));

@@ -46,13 +46,13 @@ private:
   void add(Input Own, StringRef Path) {
     if (States.isIgnored(Own.Name))
       return;
-    Audience For = Own.Kind != Aspect::Code ? Audience::Readers
-                   : Own.Name == Owner.Path ? Audience::OnlyStarters
-                                            : Audience::Starters;
+    Concerned For = Own.Kind != Aspect::Code ? Concerned::Readers
+                    : Own.Name == Owner.Path ? Concerned::OnlyStarters
+                                             : Concerned::Starters;
     if (Own.Name.starts_with('/') || Earlier.Paths.contains(Path.str()) ||
         (Own.Name != Owner.Path &&
          Named.contains(llvm::sys::path::filename(Path))))
-      For = Audience::All;
+      For = Concerned::All;
     Found.push_back({std::move(Own), For});
   }
 

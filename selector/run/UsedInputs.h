@@ -8,7 +8,7 @@
 namespace tia {
 
 /// Which of a process's cases an input can concern.
-enum class Audience : uint8_t {
+enum class Concerned : uint8_t {
   All,
   /// Those that can open files.
   Readers,
@@ -20,7 +20,7 @@ enum class Audience : uint8_t {
 
 struct UsedInput {
   Input Own;
-  Audience For = Audience::All;
+  Concerned For = Concerned::All;
 };
 
 /// States is from after the run, and Surveyed is when the binaries were read,

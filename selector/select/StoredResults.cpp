@@ -76,7 +76,7 @@ std::vector<Lookup> lookUpResults(const Selection &Chosen, ResultStore *Store,
     const ResultKey &Key = Context.keysOf(*Owner)[Position];
     std::vector<Result> Known =
         Store ? Store->find(Test.id(), Key.Value) : std::vector<Result>();
-    for (auto [Id, Stored] :
+    for (const auto &[Id, Stored] :
          llvm::make_range(CarriedByTest.equal_range(Test.id())))
       Known.push_back(*Stored);
     Own.HasResults = !Known.empty();

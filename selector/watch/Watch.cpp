@@ -205,9 +205,9 @@ Error watch(llvm::function_ref<void()> Start, Observed &Seen,
     Ready.set_value(Own);
     if (Own.Listener >= 0) {
       // These two calls show whether the test's first or last one is missing.
-      access("/", F_OK);
+      std::ignore = access("/", F_OK);
       Start();
-      access("/", F_OK);
+      std::ignore = access("/", F_OK);
     }
     eventfd_write(Finished, 1);
   });
