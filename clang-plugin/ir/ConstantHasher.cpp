@@ -22,13 +22,13 @@ unsigned labelNumber(const BasicBlock &Block) {
                        [](const BasicBlock &B) { return B.hasAddressTaken(); });
 }
 
-void ConstantHasher::add(Digest &Out, const Constant &Root) {
+void ConstantHasher::add(PartialHash &Out, const Constant &Root) {
   addOne(Out, Root);
   while (!Stack.empty())
     addOne(Out, *Stack.pop_back_val());
 }
 
-static bool addIfSeen(Digest &Out, const Constant &C) {
+static bool addIfSeen(PartialHash &Out, const Constant &C) {
   auto [First, IsFirst] = Out.Seen.try_emplace(&C, Out.Seen.size());
   if (!IsFirst)
     Out.Body.add('r', First->second);
@@ -57,13 +57,13 @@ static bool isMadeOfOperands(const Constant &C) {
   return isa<ConstantAggregate, DSOLocalEquivalent, NoCFIValue>(C);
 }
 
-void ConstantHasher::pushOperands(Digest &Out, const Constant &C) {
+void ConstantHasher::pushOperands(PartialHash &Out, const Constant &C) {
   Out.Body.add(C.getNumOperands());
   for (const Use &Operand : reverse(C.operands()))
     Stack.push_back(cast<Constant>(Operand));
 }
 
-void ConstantHasher::addOne(Digest &Out, const Constant &C) {
+void ConstantHasher::addOne(PartialHash &Out, const Constant &C) {
   if (const auto *Global = dyn_cast<GlobalValue>(&C))
     return addGlobal(Out, *Global);
   const auto *Data = dyn_cast<ConstantDataSequential>(&C);
@@ -99,7 +99,7 @@ void ConstantHasher::addOne(Digest &Out, const Constant &C) {
   }
 }
 
-void ConstantHasher::addExpression(Digest &Out,
+void ConstantHasher::addExpression(PartialHash &Out,
                                    const ConstantExpr &Expression) {
   Out.Body.add(Expression.getOpcode(), Expression.getRawSubclassOptionalData());
   if (const auto *Address = dyn_cast<GEPOperator>(&Expression)) {
@@ -130,7 +130,7 @@ static bool namesCatchGenerator(const GlobalVariable &Literal) {
          });
 }
 
-void ConstantHasher::addGlobal(Digest &Out, const GlobalValue &Global) {
+void ConstantHasher::addGlobal(PartialHash &Out, const GlobalValue &Global) {
   if (!isHashedByContent(Global)) {
     auto Name = Names.find(&Global);
     bool IsSymbol = Name != Names.end();
@@ -188,7 +188,7 @@ static std::string withoutPositions(StringRef Text, HashStream &Lines) {
   return Kept + Text.str();
 }
 
-void ConstantHasher::addString(Digest &Out, StringRef Text) {
+void ConstantHasher::addString(PartialHash &Out, StringRef Text) {
   // It is only a message. The numbers that matter are in the code as well.
   if (auto Bare = Facts.AssertionTexts.find(Text);
       Bare != Facts.AssertionTexts.end()) {
@@ -211,7 +211,8 @@ void ConstantHasher::addString(Digest &Out, StringRef Text) {
   }
 }
 
-void ConstantHasher::addProperties(Digest &Out, const GlobalValue &Global) {
+void ConstantHasher::addProperties(PartialHash &Out,
+                                   const GlobalValue &Global) {
   // One inline function is linkonce in a unit, weak where it is instantiated
   // explicitly, and available_externally elsewhere.
   bool IsCopy =
@@ -229,7 +230,8 @@ void ConstantHasher::addProperties(Digest &Out, const GlobalValue &Global) {
   Shapes.addAttachments(Out.Body, Attached);
 }
 
-void ConstantHasher::addDefinition(Digest &Out, const GlobalValue &Global) {
+void ConstantHasher::addDefinition(PartialHash &Out,
+                                   const GlobalValue &Global) {
   addProperties(Out, Global);
   if (const auto *Variable = dyn_cast<GlobalVariable>(&Global)) {
     Out.Body.add(Variable->isConstant(), Variable->isExternallyInitialized(),

@@ -16,7 +16,7 @@ namespace tia {
 using NameTable = llvm::DenseMap<const llvm::GlobalValue *, std::string>;
 
 /// One symbol while it is being hashed. See Symbol for the fields' meaning.
-struct Digest {
+struct PartialHash {
   HashStream Body;
   HashStream AssertionLines;
   HashStream OtherLines;
@@ -44,22 +44,22 @@ public:
                  const SourceFacts &Facts)
       : Shapes(Shapes), Names(Names), Facts(Facts) {}
 
-  void add(Digest &Out, const llvm::Constant &Root);
+  void add(PartialHash &Out, const llvm::Constant &Root);
   /// Linkage, visibility, section and so on.
-  void addProperties(Digest &Out, const llvm::GlobalValue &Global);
+  void addProperties(PartialHash &Out, const llvm::GlobalValue &Global);
   /// The definition of a variable, alias or ifunc.
-  void addDefinition(Digest &Out, const llvm::GlobalValue &Global);
+  void addDefinition(PartialHash &Out, const llvm::GlobalValue &Global);
 
   ShapeHasher &shapes() { return Shapes; }
   /// Every C string met so far.
   ArrayRef<StringRef> strings() const { return AllStrings.getArrayRef(); }
 
 private:
-  void addOne(Digest &Out, const llvm::Constant &C);
-  void addGlobal(Digest &Out, const llvm::GlobalValue &Global);
-  void addString(Digest &Out, StringRef Text);
-  void addExpression(Digest &Out, const llvm::ConstantExpr &Expression);
-  void pushOperands(Digest &Out, const llvm::Constant &C);
+  void addOne(PartialHash &Out, const llvm::Constant &C);
+  void addGlobal(PartialHash &Out, const llvm::GlobalValue &Global);
+  void addString(PartialHash &Out, StringRef Text);
+  void addExpression(PartialHash &Out, const llvm::ConstantExpr &Expression);
+  void pushOperands(PartialHash &Out, const llvm::Constant &C);
 
   ShapeHasher &Shapes;
   const NameTable &Names;

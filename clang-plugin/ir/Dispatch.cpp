@@ -14,13 +14,14 @@ constexpr uint64_t MostSlots = 1 << 16;
 /// An override has the signature of what it overrides. Units of one program may
 /// come from different releases of Clang, so this uses none of LLVM's numbers.
 static uint32_t signatureOf(const FunctionType &Prototype) {
-  uint32_t Digest = 0;
+  uint32_t PartialHash = 0;
   for (const Type *Part : Prototype.subtypes())
-    Digest = Digest * 31 + (Part->isIntegerTy() ? 3 + Part->getIntegerBitWidth()
+    PartialHash =
+        PartialHash * 31 + (Part->isIntegerTy() ? 3 + Part->getIntegerBitWidth()
                             : Part->isPointerTy() ? 2
                             : Part->isVoidTy()    ? 1
                                                   : 3);
-  return Digest % ((1 << SignatureBits) - 1) + 1;
+  return PartialHash % ((1 << SignatureBits) - 1) + 1;
 }
 
 static void addSlotLoaded(const Value &Callee, const CallBase &Call,

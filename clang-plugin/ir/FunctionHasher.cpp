@@ -10,8 +10,9 @@ namespace {
 
 class FunctionHasher {
 public:
-  FunctionHasher(Digest &Out, const Function &Body, ConstantHasher &Constants,
-                 const Unwinding &Calls, const SourceFacts &Facts)
+  FunctionHasher(PartialHash &Out, const Function &Body,
+                 ConstantHasher &Constants, const Unwinding &Calls,
+                 const SourceFacts &Facts)
       : Out(Out), Body(Body), Constants(Constants), Shapes(Constants.shapes()),
         Facts(Facts), Flow(Body, Calls) {
     auto Own = Facts.Definitions.find(factKey(Body.getName()));
@@ -319,7 +320,7 @@ private:
     Out.Body.add('b', Number->second);
   }
 
-  Digest &Out;
+  PartialHash &Out;
   const Function &Body;
   ConstantHasher &Constants;
   ShapeHasher &Shapes;
@@ -334,8 +335,9 @@ private:
 
 } // namespace
 
-void hashFunction(Digest &Out, const Function &Body, ConstantHasher &Constants,
-                  const Unwinding &Calls, const SourceFacts &Facts) {
+void hashFunction(PartialHash &Out, const Function &Body,
+                  ConstantHasher &Constants, const Unwinding &Calls,
+                  const SourceFacts &Facts) {
   FunctionHasher(Out, Body, Constants, Calls, Facts).run();
 }
 

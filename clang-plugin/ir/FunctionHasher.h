@@ -12,7 +12,7 @@
 
 namespace tia {
 
-void hashFunction(Digest &Out, const llvm::Function &Body,
+void hashFunction(PartialHash &Out, const llvm::Function &Body,
                   ConstantHasher &Constants, const Unwinding &Calls,
                   const SourceFacts &Facts);
 

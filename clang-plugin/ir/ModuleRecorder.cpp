@@ -87,7 +87,7 @@ private:
   }
 
   void recordDefinition(const GlobalValue &Global) {
-    Digest Out;
+    PartialHash Out;
     if (const auto *Body = dyn_cast<Function>(&Global))
       hashFunction(Out, *Body, Constants, Calls, Facts);
     else
@@ -122,7 +122,7 @@ private:
     }
   }
 
-  void tagEdges(Symbol &S, const GlobalValue &Global, const Digest &Out) {
+  void tagEdges(Symbol &S, const GlobalValue &Global, const PartialHash &Out) {
     DenseMap<const Value *, EdgeTag> Slots;
     if (const auto *Table = dyn_cast<GlobalVariable>(&Global);
         Table && Facts.ClosedTables.contains(Global.getName()))
@@ -159,7 +159,7 @@ private:
     if (Text.trim().empty() ||
         Text.trim() == ".globl _ZSt21ios_base_library_initv")
       return;
-    Digest Out;
+    PartialHash Out;
     Out.Body.add(Text);
     Out.Assembly.push_back(Text);
     SymbolIndex Index = addSymbol("file-scope assembly");
@@ -168,7 +168,7 @@ private:
     Symbols[Index].Link = Linkage::Local;
   }
 
-  void fill(SymbolIndex Index, Digest &Out) {
+  void fill(SymbolIndex Index, PartialHash &Out) {
     std::vector<SymbolIndex> Edges;
     Edges.reserve(Out.Mentions.size());
     for (StringRef Text : Out.Assembly) {
@@ -213,7 +213,7 @@ private:
     return Known->second;
   }
 
-  void addAssemblerInput(Digest &Out, StringRef File) {
+  void addAssemblerInput(PartialHash &Out, StringRef File) {
     Strings Candidates = {File.str()};
     for (const std::string &Directory : IncludeDirectories)
       Candidates.push_back(Directory + "/" + File.str());

@@ -69,7 +69,7 @@ StringMap<std::string> labelClosures(const Module &Unit, ShapeHasher &Shapes,
     if (Numberless.empty())
       for (const GlobalValue &Global : Unit.global_values())
         Numberless[&Global] = withoutCounters(factKey(Global.getName()));
-    Digest Out;
+    PartialHash Out;
     ConstantHasher Constants(Shapes, Numberless, Facts);
     hashFunction(Out, F, Constants, Calls, Facts);
     Labels[Type->Spelling] = "8$_" + utohexstr(Out.Body.finish() & 0xffffff,
