@@ -24,9 +24,9 @@ TEST(T, Small) { EXPECT_EQ(scale(2), 2); }
 
 
 @pytest.fixture(autouse=True)
-def map_alone(monkeypatch, tmp_path):
+def map_alone(monkeypatch, tmp_path_factory):
     """As if another machine had traced: its results stay there, and only the map arrives."""
-    plain, apart = Checkout.tia, {"env": {"TIA_CACHE_DIR": str(tmp_path / ".tia/apart")}}
+    plain, apart = Checkout.tia, {"env": {"TIA_CACHE_DIR": str(tmp_path_factory.mktemp("apart"))}}
     monkeypatch.setattr(Checkout, "tia", lambda self, *words, **options: plain(
         self, *words, **(apart if words[0] == "trace" else {}), **options))
 
