@@ -56,6 +56,7 @@ public:
 private:
   std::vector<Job> firstJobs() {
     std::vector<bool> IsWanted;
+    IsWanted.reserve(Chosen.Tests.size());
     for (const Decision &Test : Chosen.Tests)
       IsWanted.push_back(Test.IsSelected || Policy.Which == Scope::All);
     for (const Job &Whole : Planner.entries())

@@ -99,6 +99,7 @@ std::vector<Input> InputStates::variablesOf(const Inputs &Used,
                                             const Program &Owner,
                                             const TestCase &Test) {
   std::vector<const Entry *> Entries;
+  Entries.reserve(Test.Entries.size());
   for (uint32_t Index : Test.Entries)
     Entries.push_back(&Owner.Entries[Index]);
   llvm::BitVector Counted = Environment.alwaysRead();

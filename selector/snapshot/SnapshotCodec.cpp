@@ -76,6 +76,7 @@ SummaryWithPasses withPasses(Summary Head, ArrayRef<Result> Passes) {
 
 std::vector<Result> passesOf(SummaryWithPasses All) {
   std::vector<std::shared_ptr<const Inputs>> Shared;
+  Shared.reserve(All.Used.size());
   for (Inputs &Own : All.Used)
     Shared.push_back(std::make_shared<Inputs>(std::move(Own)));
   std::vector<Result> Passes;
