@@ -65,8 +65,11 @@ public:
         Map.Tests.erase(TraceMap::keyOf(*Test.Owner, *Test.Test));
     if (Error Failed = save())
       return Failed;
+    // After an interruption, a test may have passed in only some of its
+    // entries.
+    Keeping What = interruption() ? Keeping::OnlyFailures : Keeping::All;
     Report.ResultsProblem =
-        toString(storeResults(Active, Report.Chosen, Report.Run, Keeping::All));
+        toString(storeResults(Active, Report.Chosen, Report.Run, What));
     return std::move(Report);
   }
 
