@@ -34,6 +34,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Folders.cmake)
 include(cmake/TiaEnable.cmake)
 
+set_property(GLOBAL PROPERTY TIA_CMAKE_FOLDER ${PROJECT_BINARY_DIR}/lib/cmake/tia)
+foreach(name TiaExec TiaExecTests)
+  configure_file(cmake/${name}.cmake lib/cmake/tia/${name}.cmake COPYONLY)
+endforeach()
+
 configure_file(include/tia/markers.h include/tia/markers.h COPYONLY)
 add_library(tia_markers INTERFACE)
 add_library(tia::markers ALIAS tia_markers)

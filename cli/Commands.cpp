@@ -3,6 +3,7 @@
 #include "selector/report/JUnit.h"
 #include "selector/report/RunSummary.h"
 #include "selector/report/SelectionReport.h"
+#include "selector/report/Summary.h"
 #include "selector/run/HiddenFailures.h"
 #include "selector/run/NewResults.h"
 #include "selector/run/Plan.h"
@@ -45,11 +46,16 @@ Expected<Session &> openSession(const Arguments &Args) {
   if (!Opened)
     return Opened.takeError();
   if (!Args.PlanFile.empty()) {
+    // A job that has only the programs can run them, but has no fingerprints.
+    if (!Opened->SharedProblem.empty())
+      return failure(Opened->SharedProblem);
+    if (auto Whole = llvm::expectedToOptional(readProject(*Opened)))
+      return keepForEver(std::make_unique<Session>(std::move(*Whole)));
     Expected<Survey> Tests = surveyTests(*Opened);
     if (!Tests)
       return Tests.takeError();
-    return keepForEver(
-        std::make_unique<Session>(Session{*Opened, std::move(*Tests)}));
+    return keepForEver(std::make_unique<Session>(Session{
+        .Opened = *Opened, .Current = std::move(*Tests), .IsSurveyed = false}));
   }
   BaselineChoice Against = Args.Against;
   Against.UsesLocalResults = Args.Shard.empty();
@@ -61,26 +67,32 @@ Expected<Session &> openSession(const Arguments &Args) {
 }
 
 Expected<Selection> choose(const Arguments &Args, Session &Active) {
-
+  bool IsPlanned = !Args.PlanFile.empty();
   Expected<Selection> Chosen =
-      !Args.PlanFile.empty()
-          ? loadPlan(Args.PlanFile, Active.Current, Active.Opened.Paths,
-                     Active.Base.Results)
+      IsPlanned ? loadPlan(Args.PlanFile, Active.Current, Active.Opened.Paths,
+                           Active.Base.Results)
       : Args.All
           ? listAllIn(Active)
           : selectIn(Active, optionsOf(Active),
-                     Args.Shard.empty() ? Recall::Local : Recall::OnlyShared);
-  if (Chosen && Args.All)
-    Chosen->selectAll();
-  if (!Chosen || Args.Shard.empty())
+                     Args.Shard.empty() ? Recall::Stores : Recall::OnlyCarried);
+  if (!Chosen)
     return Chosen;
-  Expected<Shard> Own = parseShard(Args.Shard);
-  if (!Own)
-    return Own.takeError();
-  keepShard(*Chosen, *Own, Active.Base.Results);
-  // Only now, since each machine has other results.
-  if (!Args.All && Args.PlanFile.empty())
-    recallResults(Active, *Chosen, Recall::Local);
+  if (Args.All)
+    Chosen->selectAll();
+  if (!Args.Shard.empty()) {
+    Expected<Shard> Own = parseShard(Args.Shard);
+    if (!Own)
+      return Own.takeError();
+    if (Active.Opened.Shared.isSet() && !IsPlanned)
+      keepSharedShard(*Chosen, *Own, Active,
+                      !Args.All && Args.Project.UsesPasses);
+    else
+      keepShard(*Chosen, *Own, weightsOf(*Chosen, Active.Base.Results));
+    // Only now, since each machine finds other results.
+    if (!Args.All && !IsPlanned)
+      recallResults(Active, *Chosen, Recall::Stores);
+  }
+  borrowDurations(Active);
   return Chosen;
 }
 
@@ -115,23 +127,28 @@ Exit exitFor(const Arguments &Args, const Selection &Chosen) {
 }
 
 Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
-                               const Selection &Chosen, Scope Which) {
+                               Selection &Chosen, Scope Which) {
   // An old report must not outlive a run that is killed.
   if (!Args.JUnitFile.empty())
     if (Error Failed = writeAtomically(Args.JUnitFile, ""))
       return Failed;
   Project &Opened = Active.Opened;
-  printNotes(notesOf(Chosen, Opened.Paths));
-  printNotes({headline(Chosen, Opened.Paths)});
   const History &Past = Active.Base.Results;
   Keeping What =
-      Args.NoSave || !Args.PlanFile.empty() || !needsRecords(Opened.Options.Way)
+      Args.NoSave || !Active.IsSurveyed || !needsRecords(Opened.Options.Way)
           ? Keeping::OnlyFailures
           : Keeping::All;
   if (Error Failed = resultsSizeLimit().takeError())
     return Failed;
-  if (What == Keeping::All)
+  if (What == Keeping::All || (Active.IsSurveyed && Opened.Shared.isSet()))
     lookUpIn(Active, Chosen);
+  if (std::optional<Note> Problem = storeNote(Active))
+    Chosen.Notes.push_back(*Problem);
+  printNotes(notesOf(Chosen, Opened.Paths));
+  if (!Active.IsSurveyed && !Args.NoSave)
+    printNotes({"This job stores no passes: that needs the whole build, with "
+                "its objects, and up to date."});
+  printNotes({headline(Chosen, Opened.Paths)});
   auto CanHide = [&](const Program &Subject) {
     if (!Args.savesRun() && What != Keeping::All)
       return false;
@@ -145,7 +162,7 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
     Report = runTests(Chosen,
                       {Opened.Paths, Opened.Options.Filter, Past,
                        Args.Project.Jobs, Args.TimeoutSeconds},
-                      {Which, Args.Retries, CanHide}, Progress);
+                      {Which, Args.Retries, CanHide, Args.Splits}, Progress);
   }
   printNotes(runNotes(Chosen, Report, Opened.Paths));
 
@@ -166,6 +183,9 @@ Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
                               : unprovenTests(Active, Chosen, Args.Against)))
       printNotes(
           {"the baseline stays as it was: " + toString(std::move(Failed))});
+  if (std::optional<Note> Problem = storeNote(Active);
+      Problem && !llvm::is_contained(Chosen.Notes, *Problem))
+    printNotes(describe(Chosen.Notes.emplace_back(*Problem), Opened.Paths));
   if (!Args.JUnitFile.empty())
     if (Error Failed = writeAtomically(
             Args.JUnitFile, reportJUnit(Chosen, Report, Opened.Paths)))

@@ -29,6 +29,7 @@ struct Arguments {
   bool DryRun = false;
   bool Hubs = false;
   bool NoSave = false;
+  bool Splits = false;
 
   bool savesRun() const { return !NoSave && PlanFile.empty() && Shard.empty(); }
 };
@@ -47,6 +48,10 @@ Expected<Exit> snapshot(const Arguments &Args);
 Expected<Exit> status(const Arguments &Args);
 Expected<Exit> trace(const Arguments &Args);
 Expected<Exit> why(const Arguments &Args);
+
+/// `tia exec`. It returns only if that fails.
+Error becomeLauncher(Strings Words);
+Error execHelper();
 
 /// `affected --format targets`.
 Expected<Exit> printTargets(const Arguments &Args);
@@ -69,8 +74,9 @@ void printNotes(const Strings &Notes);
 Exit exitFor(const Arguments &Args, const Selection &Chosen);
 
 /// Runs tests with progress, and saves the run unless the user said not to.
+/// Chosen gets a note if the shared store fails.
 Expected<RunReport> runAndSave(const Arguments &Args, Session &Active,
-                               const Selection &Chosen, Scope Which);
+                               Selection &Chosen, Scope Which);
 
 } // namespace tia::cli
 

@@ -12,6 +12,11 @@ namespace {
 
 using Handler = std::function<Expected<Exit>(const Arguments &)>;
 
+int fail(const std::string &Message) {
+  llvm::errs() << "tia: error: " + printable(Message) + "\n";
+  return static_cast<int>(Exit::Failure);
+}
+
 class CommandLine {
 public:
   CommandLine() {
@@ -21,9 +26,8 @@ public:
         "Build with -fplugin=libtia.so, then:\n"
         "  tia run                        test what changed since the "
         "last run\n"
-        "  tia snapshot -o main.tia       in CI, on the main branch\n"
-        "  tia run --snapshot main.tia    in CI, on a pull request\n"
-        "  tia run --base origin/main     the same, with no stored state\n"
+        "  TIA_REMOTE=URL tia run         and skip what has passed anywhere\n"
+        "  tia run --base origin/main     test a branch, with no stored state\n"
         "  tia why Math.Multiplies        explain one decision");
 
     CLI::App &Affected = addSelecting(
@@ -50,6 +54,9 @@ public:
         ->excludes("--snapshot", "--base");
     Run.add_flag("--build", Args.Build, "First build what the selection needs")
         ->excludes("--plan", "--dry-run");
+    Run.add_flag("--split", Args.Splits,
+                 "Spread a program's cases over the -j processes")
+        ->needs("-j");
     addText(Run, "--shard", Args.Shard, "I/N",
             "Run only part I of N, counted from 1");
     Run.footer(
@@ -108,6 +115,7 @@ public:
         audit);
     addDeadCode();
     addCache();
+    addExec();
 
     App.add_subcommand("completion", "Print the completions for Bash");
   }
@@ -142,11 +150,6 @@ public:
   }
 
 private:
-  static int fail(const std::string &Message) {
-    llvm::errs() << "tia: error: " + printable(Message) + "\n";
-    return static_cast<int>(Exit::Failure);
-  }
-
   std::string completions() {
     std::string Cases, Commands;
     for (const CLI::App *Command : App.get_subcommands({})) {
@@ -326,6 +329,21 @@ private:
                    "map afterwards.");
   }
 
+  /// Only for the help and the completions. The launcher reads the options.
+  void addExec() {
+    CLI::App &Command = *App.add_subcommand(
+        "exec", "Stand in front of a test, and run what has no stored pass");
+    Command.add_option("-p", "The build directory, if it is not obvious")
+        ->type_name("DIR");
+    Command.add_flag("--no-cache")
+        ->description("Let no earlier pass stand in for a run");
+    Command.add_option("command", "The test, with its arguments")->required();
+    Command.footer("Examples:\n"
+                   "  cmake -B build '-DCMAKE_TEST_LAUNCHER=tia;exec'\n"
+                   "  meson test --wrapper 'tia exec'\n"
+                   "  make check LOG_COMPILER='tia exec'");
+  }
+
   void addCache() {
     CLI::App &Cache =
         *App.add_subcommand("cache", "Show or clear the stored results");
@@ -397,11 +415,19 @@ private:
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a wrong option table throws.
 int main(int Count, char **Words) {
+  StringRef Command = Count > 1 ? Words[1] : "";
+  if (Command == "exec" && Count > 2 &&
+      !llvm::is_contained({"-h", "--help"}, StringRef(Words[2])))
+    return fail(toString(becomeLauncher(Strings(Words + 2, Words + Count))));
   // A limit on file size must be an error like a full disk, not a crash.
   std::signal(SIGXFSZ, [](int) {});
   // If the parent ignores this signal, no child's exit status is kept.
   std::signal(SIGCHLD, SIG_DFL);
 
+  if (Command == "exec-helper") {
+    Error Failed = execHelper();
+    return Failed ? fail(toString(std::move(Failed))) : 0;
+  }
   int Status = CommandLine().execute(Strings(Words + 1, Words + Count));
   llvm::errs().clear_error();
   // A shell leaves a loop only if its command died of the signal.

@@ -13,7 +13,8 @@ Expected<Exit> snapshot(const Arguments &Args) {
     return Active.takeError();
   Selection All = listAllIn(*Active);
   if (needsRecords(Own.Project.Way) &&
-      statusOf(resultsPath(Active->Opened.Paths.BuildDirectory)))
+      (Active->Opened.Shared.isSet() ||
+       statusOf(resultsPath(Active->Opened.Paths.BuildDirectory))))
     for (const Lookup &Known : lookUpIn(*Active, All))
       if (const Result *Pass = Known.pass())
         Active->Current.Passes.push_back(*Pass);

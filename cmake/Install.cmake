@@ -12,14 +12,14 @@ foreach(major IN LISTS TIA_CLANG_VERSIONS)
     RUNTIME DESTINATION libexec/tia
     LIBRARY DESTINATION lib)
 endforeach()
-install(TARGETS tia_launcher RUNTIME DESTINATION libexec/tia)
+install(TARGETS tia_launcher tia_transfer RUNTIME DESTINATION libexec/tia)
 install(DIRECTORY include/tia DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/tia)
 
 configure_file(cmake/tiaConfig.cmake.in package/tiaConfig.cmake @ONLY)
 write_basic_package_version_file(package/tiaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT tiaTargets NAMESPACE tia:: DESTINATION lib/cmake/tia)
-install(FILES cmake/TiaEnable.cmake
+install(FILES cmake/TiaEnable.cmake cmake/TiaExec.cmake cmake/TiaExecTests.cmake
   ${PROJECT_BINARY_DIR}/package/tiaConfig.cmake
   ${PROJECT_BINARY_DIR}/package/tiaConfigVersion.cmake
   DESTINATION lib/cmake/tia)

@@ -2,6 +2,8 @@
 # include <tia/markers.h>. Without arguments, it covers every target of the
 # current directory and those below it, also the ones that are added later.
 #
+# A plain ctest then skips what has passed, unless -DTIA_EXEC=OFF is given.
+#
 # With -DTIA_TRACE=ON, they also get the probes that `tia trace` needs.
 #
 # With a compiler that cannot load the plugin, it only says so.
@@ -17,6 +19,10 @@ function(tia_enable)
   endforeach()
   if(NOT languages)
     message(STATUS "tia: the plugin is for Clang ${versions}, so it stays off. Run `tia index` after the build.")
+  endif()
+  if(languages AND (TIA_EXEC OR NOT DEFINED TIA_EXEC))
+    get_property(folder GLOBAL PROPERTY TIA_CMAKE_FOLDER)
+    include("${folder}/TiaExec.cmake")
   endif()
   string(REPLACE ";" "," languages "${languages}")
   set_property(GLOBAL PROPERTY TIA_LANGUAGES "${languages}")

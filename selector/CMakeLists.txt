@@ -11,8 +11,13 @@ tia_folder(selector/report tia_deadcode)
 
 # Static, and so made of few sources. See run/Launch.h.
 add_executable(tia_launcher
+  run/launcher/Callers.cpp
+  run/launcher/Capture.cpp
   run/launcher/Child.cpp
+  run/launcher/Client.cpp
+  run/launcher/Job.cpp
   run/launcher/Main.cpp
+  run/Exec.cpp
   run/Launch.cpp
   watch/Observed.cpp
   watch/SystemCalls.cpp
@@ -29,6 +34,15 @@ set_target_properties(tia_launcher PROPERTIES
   OUTPUT_NAME launch
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/tia>)
 
+# See results/Transfer.h.
+file(GLOB stores CONFIGURE_DEPENDS results/stores/*.cpp)
+add_executable(tia_transfer ${stores})
+target_include_directories(tia_transfer SYSTEM PRIVATE ${TIA_HIREDIS_INCLUDE_DIR})
+target_link_libraries(tia_transfer PRIVATE tia_support CURL::libcurl ${TIA_HIREDIS_LIBRARY})
+set_target_properties(tia_transfer PROPERTIES
+  OUTPUT_NAME transfer
+  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/tia>)
+
 # The page of the dead-code report becomes a string literal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/DeadCodePage.html)
 file(READ report/DeadCodePage.html page)
@@ -39,5 +53,6 @@ target_include_directories(tia_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/genera
 add_library(tia_library SHARED library/Library.cpp)
 add_library(tia::selector ALIAS tia_library)
 target_link_libraries(tia_library PUBLIC tia_markers PRIVATE tia_report ${CMAKE_DL_LIBS})
+add_dependencies(tia_library tia_transfer)
 target_link_options(tia_library PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(tia_library PROPERTIES OUTPUT_NAME tia-selector VERSION ${PROJECT_VERSION} SOVERSION 1)

@@ -45,7 +45,8 @@ int interruption() { return Caught; }
 static Strings environmentFor(const Command &Run) {
   Strings Variables;
   for (char **Variable = environ; *Variable; ++Variable)
-    if (!Run.Environment.contains(StringRef(*Variable).split('=').first.str()))
+    if (StringRef Name = StringRef(*Variable).split('=').first;
+        !Run.Environment.contains(Name.str()) && !isStoreVariable(Name))
       Variables.emplace_back(*Variable);
   for (const auto &[Name, Value] : Run.Environment)
     if (Value)

@@ -40,6 +40,12 @@ struct RunOptions {
   llvm::function_ref<void(StringRef)> OnOutput;
 };
 
+/// Whether a variable may hold the credentials of the shared store. No child
+/// inherits it.
+inline bool isStoreVariable(StringRef Name) {
+  return Name.starts_with("TIA_REMOTE");
+}
+
 /// Fails only if the program cannot be started. Its input is empty.
 Expected<Outcome> runProcess(const Command &Run,
                              const RunOptions &Options = {});

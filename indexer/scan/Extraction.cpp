@@ -14,9 +14,13 @@ static std::string prefixOf(const ExtractionOptions &Options) {
   return realPath(realPath(Options.Owner) + "/../..");
 }
 
+std::string helperPath(StringRef Name, const ExtractionOptions &Options) {
+  return prefixOf(Options) + "/libexec/tia/" + Name.str();
+}
+
 static std::string helperFor(StringRef Major,
                              const ExtractionOptions &Options) {
-  return prefixOf(Options) + "/libexec/tia/extract-clang" +
+  return helperPath("extract-clang", Options) +
          (Major.empty() ? llvm::utostr(LLVM_VERSION_MAJOR) : Major.str());
 }
 

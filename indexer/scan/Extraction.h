@@ -39,6 +39,9 @@ void extractRecords(llvm::MutableArrayRef<ExtractionJob> Jobs,
                     const FileOverlay &Overlay,
                     const ExtractionOptions &Options);
 
+/// Of a program that is installed with tia.
+std::string helperPath(StringRef Name, const ExtractionOptions &Options);
+
 } // namespace tia
 
 #endif

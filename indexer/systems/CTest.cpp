@@ -76,6 +76,11 @@ static std::string customScript(const Workspace &Paths, bool RunsTests) {
   return Code;
 }
 
+std::string ctestProgram(const Workspace &Paths) {
+  StringRef Program = Paths.cmakeVariable("CMAKE_CTEST_COMMAND");
+  return isRegularFile(Program) ? Program.str() : "ctest";
+}
+
 Expected<Command> prepareCTest(const Workspace &Paths,
                                const EntryFilter &Filter, StringRef Folder,
                                const CTestScript &Script) {
@@ -91,10 +96,7 @@ Expected<Command> prepareCTest(const Workspace &Paths,
     if (Error Failed = writeAtomically(joinPath(Folder, Name), Content))
       return Failed;
 
-  StringRef Program = Paths.cmakeVariable("CMAKE_CTEST_COMMAND");
-  Command Run{{isRegularFile(Program) ? Program.str() : "ctest"},
-              Folder.str(),
-              Filter.Environment};
+  Command Run{{ctestProgram(Paths)}, Folder.str(), Filter.Environment};
   EntryFilter Chosen = Script.RunsTests ? EntryFilter{Filter.Config} : Filter;
   Chosen.Preset.clear();
   llvm::append_range(Run.Words, Chosen.options());

@@ -30,6 +30,9 @@ Expected<Command> prepareCTest(const Workspace &Paths,
                                const EntryFilter &Filter, StringRef Folder,
                                const CTestScript &Script);
 
+/// The one that belongs to the build's CMake.
+std::string ctestProgram(const Workspace &Paths);
+
 /// Words as the arguments of a CMake command.
 std::string cmakeArguments(const Strings &Words);
 

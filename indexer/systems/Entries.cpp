@@ -1,7 +1,9 @@
 #include "indexer/systems/Entries.h"
 #include "indexer/systems/CTest.h"
+#include "indexer/systems/ExecCommand.h"
 #include "indexer/systems/Meson.h"
 #include "support/Files.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
 
 namespace tia {
@@ -37,6 +39,27 @@ RunnerKind runnerOf(const Workspace &Paths) {
   return RunnerKind::None;
 }
 
+std::string findProgram(const std::string &Name, StringRef Directory) {
+  if (Name.find('/') != std::string::npos)
+    return joinPath(Directory, Name);
+  llvm::ErrorOr<std::string> Found =
+      Name.empty() ? Name : llvm::sys::findProgramByName(Name);
+  return Found ? joinPath(Directory, *Found) : Name;
+}
+
+/// An entry is the same test with `tia exec` in front as without.
+static void dropExec(Entry &Test, EntryCommands Commands) {
+  Strings &Words = Test.Run.Words;
+  ptrdiff_t Length = parseExecCommand(Words).Length;
+  // Meson's entries are known by their words, so those must stay as they are.
+  if (Length == 0 || Test.IsMissing ||
+      (Test.Runner == RunnerKind::Meson && !Words[Length].starts_with('/')))
+    return;
+  Words.erase(Words.begin(), Words.begin() + Length);
+  if (Commands == EntryCommands::Resolved)
+    Words[0] = findProgram(Words[0], Test.Run.Directory);
+}
+
 Expected<std::vector<Entry>> readEntries(const Workspace &Paths,
                                          const EntryFilter &Filter,
                                          EntryCommands Commands) {
@@ -53,8 +76,10 @@ Expected<std::vector<Entry>> readEntries(const Workspace &Paths,
     break;
   }
   if (Entries)
-    for (auto [Position, Test] : llvm::enumerate(*Entries))
+    for (auto [Position, Test] : llvm::enumerate(*Entries)) {
       Test.Position = Position;
+      dropExec(Test, Commands);
+    }
   return Entries;
 }
 

@@ -90,6 +90,9 @@ Expected<std::vector<Entry>>
 readEntries(const Workspace &Paths, const EntryFilter &Filter,
             EntryCommands Commands = EntryCommands::Resolved);
 
+/// As `execvp` would in Directory. Name itself if there is none.
+std::string findProgram(const std::string &Name, StringRef Directory);
+
 /// Applies -R and -E, for a runner that has no such options.
 Error filterByName(std::vector<Entry> &Entries, const EntryFilter &Filter);
 

@@ -53,6 +53,9 @@ enum class Cause : uint8_t {
   EntryChanged,
   /// The last run vouches for it no more, since its result is gone.
   NoResult,
+  /// There is no baseline, and a shared store is the only memory.
+  NoSharedResult,
+  Withdrawn,
   SkippedItself,
   /// Subject is what the test was seen to use, for these four.
   InputChanged,
@@ -189,12 +192,16 @@ enum class NoteKind : uint8_t {
   /// Subject is the program, and Current the cases.
   UnusedCases,
   // Subject is the file.
-
   MissingTraceMap,
   MisnamedSettings,
   /// Object is the database's complaint, for these two.
   UnusableIndex,
-  UnusableResults
+  UnusableResults,
+  // Subject is the shared store, and Object the cause or the damaged key.
+  DamagedStore,
+  UnwritableStore,
+  UnreadableStore,
+  SplitUnknown
 };
 
 /// A remark that is about no test in particular.

@@ -31,6 +31,11 @@ enum class Aspect : uint8_t {
   Last = Variable
 };
 
+/// The input that stands for the processor's model and features. Each result
+/// has it, by Content if the test may ask about those, and else by Existence.
+/// Those of the first release with results lack it, and so are never shared.
+constexpr llvm::StringLiteral ProcessorInput = "/proc/cpuinfo";
+
 struct Input {
   /// No input ever has this state. It changed while the tests ran.
   static constexpr Hash Unstable = 0;
@@ -73,12 +78,15 @@ struct Result {
   /// Never null. The cases of one process share theirs.
   std::shared_ptr<const Inputs> Used;
   uint64_t Microseconds = 0;
-  /// In seconds since 1970.
+  /// When its run began, in seconds since 1970.
   uint64_t Time = 0;
   /// In a build with probes: the encoded sets of the functions that it entered,
   /// and a key that covers no others. Else empty.
   std::string Entered;
   Digest TracedKey;
+  /// For an entry that must print something, a Replay (ExecSession.h). Output
+  /// may hold secrets, so it stays in the local store.
+  std::string Replay;
 };
 
 void fields(auto &Visit, Is<Digest> auto &D) { Visit(D.Low, D.High); }
@@ -91,7 +99,7 @@ void fields(auto &Visit, Is<Inputs> auto &I) {
   Visit(I.Items, I.ReadsVariables);
 }
 
-/// Without Used.
+/// Without Used and Replay.
 void fields(auto &Visit, Is<Result> auto &R) {
   Visit(R.Test.Program, R.Test.Name, R.Key, R.Kind, R.Microseconds, R.Time,
         R.Entered, R.TracedKey);

@@ -58,6 +58,7 @@ private:
   void readTop(yaml::Node *Top) {
     readMap(Top,
             {{"base", [&](yaml::Node *N) { Result.Base = readText(N); }},
+             {"remote", [&](yaml::Node *N) { Result.Remote = readText(N); }},
              {"global", patterns(Result.Global, Glob::forPaths)},
              {"ignore", patterns(Result.Ignore, Glob::forPaths)},
              {"always_run", patterns(Result.AlwaysRun, Glob::forNames)},

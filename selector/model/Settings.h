@@ -41,6 +41,8 @@ struct DeadCodeSettings {
 
 struct Settings {
   std::string Base;
+  /// The address of a shared store.
+  std::string Remote;
   Patterns Global;
   Patterns Ignore;
   Patterns AlwaysRun;

@@ -159,9 +159,15 @@ static Wording wordCause(const Reason &Why, const Workspace &Paths) {
             "They can alter any test, so there is no remedy."};
   case Cause::NoResult:
     return {"no result of it is stored"};
+  case Cause::NoSharedResult:
+    return {"no stored pass holds"};
+  case Cause::Withdrawn:
+    return {"its pass was withdrawn, since it failed elsewhere"};
   case Cause::SkippedItself:
     return {"it skipped itself last time"};
   case Cause::InputChanged:
+    if (Why.Subject == ProcessorInput)
+      return {"it passed on another kind of processor"};
     return {Path() + " changed"};
   case Cause::InputUnstable:
     return {Path() + " changed while the test last ran"};

@@ -66,6 +66,22 @@ static void examineTraces(const Session &Active, Status &Found) {
                              " with a stale trace. Run `tia trace`.");
 }
 
+static void examineStore(const Session &Active, Status &Found) {
+  const Remote &Shared = Active.Opened.Shared;
+  if (!Shared.isSet())
+    return;
+  Selection All = listTestsOf(Active.Current);
+  size_t Passed = llvm::count_if(lookUpIn(Active, All), [](const Lookup &Own) {
+    return Own.SharedCount > 0;
+  });
+  Found.Facts.emplace_back(
+      "store", llvm::formatv("{0}{1}: passes for {2} of {3}", Shared.display(),
+                             Shared.IsReadOnly ? " (read-only)" : "", Passed,
+                             counted(All.Tests.size(), "test")));
+  if (std::optional<Note> Problem = storeNote(Active))
+    llvm::append_range(Found.Problems, describe(*Problem, Active.Opened.Paths));
+}
+
 Status examine(Project &Opened, const BaselineChoice &Choice) {
   Status Found;
   const Workspace &Paths = Opened.Paths;
@@ -103,7 +119,7 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
                   : Pending ? Base.Name + ", with " + counted(Pending, "test") +
                                   " yet to pass"
                             : Base.Name);
-  if (!Base.Problem.empty())
+  if (!Base.Problem.empty() && !(Base.IsAbsent && Opened.Shared.isSet()))
     Found.Problems.push_back(Base.Problem);
   for (const auto &[Test, Past] : Base.Results)
     if (Past.IsFlaky)
@@ -112,6 +128,7 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
           " is flaky: in its last run it both failed and passed. It stays "
           "selected until it passes at the first try.");
   if (Found.IsUsable) {
+    examineStore(*Active, Found);
     examineTraces(*Active, Found);
     examinePrograms(*Active, Found);
     llvm::append_range(Found.Problems, describe(warningsOf(*Active), Paths));

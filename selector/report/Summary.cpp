@@ -142,6 +142,20 @@ static std::string describeNote(const Note &Own, const Workspace &Paths) {
   case NoteKind::UnusableResults:
     return "The results in " + Paths.display(Own.Subject) +
            " cannot be read: " + Own.Object + ". Their tests run again.";
+  case NoteKind::DamagedStore:
+    return "The shared store " + Own.Subject +
+           " has damaged entries, such as " + Own.Object +
+           ". Their tests run again, which replaces them.";
+  case NoteKind::UnwritableStore:
+    return "The shared store " + Own.Subject +
+           " cannot be written: " + Own.Object +
+           ". Other machines do not learn of this run.";
+  case NoteKind::UnreadableStore:
+    return "The shared store " + Own.Subject +
+           " cannot be read: " + Own.Object + ". tia goes on without it.";
+  case NoteKind::SplitUnknown:
+    return "This shard cannot learn from " + Own.Subject +
+           " how the others split the tests, so it takes them all.";
   }
   llvm_unreachable("unknown note");
 }

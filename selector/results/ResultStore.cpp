@@ -37,8 +37,17 @@ static std::string idOfBytes(StringRef Bytes) {
 
 /// Ends with a check of all that decides whether a result spares its test.
 static std::string sealed(const Result &Own, StringRef InputsId) {
-  std::string Bytes = toBytes(Own);
+  std::string Bytes =
+      toBytes(Own) + (Own.Replay.empty() ? "" : toBytes(Own.Replay));
   return Bytes + idOfBytes(Bytes + InputsId.str());
+}
+
+static bool unseal(StringRef Data, StringRef InputsId, Result &Own) {
+  FieldReader In(Data.substr(0, Data.size() - sizeof(Digest)));
+  In(Own);
+  if (!In.succeeded())
+    In(Own.Replay);
+  return sealed(Own, InputsId) == Data;
 }
 
 void ResultStore::Closer::operator()(sqlite3 *Handle) const {
@@ -94,8 +103,9 @@ std::shared_ptr<const Inputs> ResultStore::inputs(const std::string &Id) {
   Query Found(Database.get(), "SELECT data FROM inputs WHERE id = ?", Blob{Id});
   std::string Bytes = Found.hasRow() ? Found.bytes() : "";
   if (Inputs Used; idOfBytes(Bytes) == Id && fromBytes(Bytes, Used))
-    Known->second = std::make_shared<Inputs>(std::move(Used));
-  return Known->second;
+    return Known->second = std::make_shared<Inputs>(std::move(Used));
+  KnownInputs.erase(Known);
+  return nullptr;
 }
 
 std::vector<Result> ResultStore::find(const TestId &Test, Digest Key) {
@@ -117,9 +127,7 @@ std::vector<Result> ResultStore::find(const TestId &Test, Digest Key) {
         continue;
       std::string Id = Rows.bytes(2), Data = Rows.bytes(3);
       Result &Found = Results.emplace_back();
-      IsSound &= Data.size() > sizeof(Digest) &&
-                 fromBytes(StringRef(Data).drop_back(sizeof(Digest)), Found) &&
-                 sealed(Found, Id) == Data && (Found.Used = inputs(Id));
+      IsSound &= unseal(Data, Id, Found) && (Found.Used = inputs(Id));
     }
     return Rows.error();
   }();
@@ -143,7 +151,7 @@ Error ResultStore::write(const ResultUpdate &Update, uint64_t SizeLimit) {
         CREATE TABLE IF NOT EXISTS inputs(id UNIQUE, data);
         CREATE TABLE IF NOT EXISTS totals AS
           SELECT 0 AS spared, 0 AS microseconds, 0 AS ran;
-        PRAGMA user_version = 1)sql",
+        PRAGMA user_version = 2)sql",
                    nullptr, nullptr, nullptr) != SQLITE_OK)
     return failure(sqlite3_errmsg(Handle));
   std::string Failed;
@@ -156,7 +164,8 @@ Error ResultStore::write(const ResultUpdate &Update, uint64_t SizeLimit) {
     return Asked.hasRow() ? Asked.number() : 0;
   };
   // Not a time, since the clock may be set back.
-  uint64_t Turn = Number("SELECT max(used) FROM results");
+  if (Turn == 0)
+    Turn = Number("SELECT max(used) FROM results");
 
   std::map<const Inputs *, std::string> Ids;
   auto IdOf = [&](const Result &Own) -> const std::string & {

@@ -5,6 +5,7 @@
 //   totals(spared, microseconds, ran)                   one row
 //
 // `data` is as in Fields.h, and `PRAGMA user_version` holds the schema version.
+// Version 1 is the same, except that no result has a Replay.
 // Nothing that is wrong with the file can spare a test: a result that cannot be
 // read is none.
 #ifndef TIA_SELECTOR_RESULTS_RESULTSTORE_H
@@ -17,7 +18,7 @@ struct sqlite3;
 
 namespace tia {
 
-constexpr int ResultsSchemaVersion = 1;
+constexpr int ResultsSchemaVersion = 2;
 
 /// In `TIA_CACHE_DIR` if that is set, else in `.tia/` in the build directory.
 std::string resultsPath(StringRef BuildDirectory);
@@ -74,6 +75,8 @@ private:
 
   std::unique_ptr<sqlite3, Closer> Database;
   bool IsDamaged = false;
+  /// The highest value of `used`. 0 until the first write.
+  uint64_t Turn = 0;
   std::map<std::string, std::shared_ptr<const Inputs>> KnownInputs;
 };
 

@@ -7,14 +7,28 @@
 
 namespace tia {
 
-Variables::Variables() {
+Environment ownEnvironment() {
+  Environment Values;
   for (char **Setting = environ; *Setting; ++Setting)
+    Values.try_emplace(StringRef(*Setting).split('=').first.str(),
+                       StringRef(*Setting).split('=').second);
+  return Values;
+}
+
+void Variables::assign(Environment New) {
+  Values = std::move(New);
+  Strings Counted;
+  for (const std::string &Name : llvm::make_first_range(Values))
     // A shell sets the first four anew, and Meson the last one at random.
-    if (StringRef Name = StringRef(*Setting).split('=').first;
-        !llvm::is_contained({"_", "PWD", "OLDPWD", "SHLVL", "MALLOC_PERTURB_"},
-                            Name))
-      Names.push_back(Name.str());
-  llvm::sort(Names);
+    if (!llvm::is_contained({"_", "PWD", "OLDPWD", "SHLVL", "MALLOC_PERTURB_"},
+                            Name) &&
+        !isStoreVariable(Name))
+      Counted.push_back(Name);
+  if (std::exchange(Names, Counted) == Counted)
+    return;
+  ByFile.clear();
+  ByBinary.clear();
+  ByWord.clear();
   for (auto [Position, Own] : llvm::enumerate(Names)) {
     StringRef Name = Own;
     ByWord[Name].push_back(Position);
@@ -75,7 +89,23 @@ llvm::BitVector Variables::namedIn(StringRef Text) const {
   return Found;
 }
 
-llvm::BitVector Variables::namedInFile(StringRef Path) const {
+const llvm::BitVector &Variables::namedInFile(const std::string &Path) {
+  auto [Known, IsNew] =
+      ByFile.try_emplace({Path, statusOf(Path).value_or(FileStatus()).Stamp});
+  if (IsNew)
+    Known->second = scanFile(Path);
+  return Known->second;
+}
+
+const llvm::BitVector &Variables::namedInLiterals(const Binary &Code) {
+  auto [Known, IsNew] = ByBinary.try_emplace(&Code, Names.size());
+  if (IsNew)
+    for (const auto &Unit : Code.Units)
+      Known->second |= namedIn(llvm::join(Unit->Literals, " "));
+  return Known->second;
+}
+
+llvm::BitVector Variables::scanFile(StringRef Path) const {
   llvm::BitVector Found(Names.size());
   std::optional<Buffer> File = isRegularFile(Path)
                                    ? llvm::expectedToOptional(readFile(Path))
@@ -98,10 +128,10 @@ llvm::BitVector Variables::namedInFile(StringRef Path) const {
   return Found;
 }
 
-std::optional<Hash> hashOfVariable(const std::string &Name,
-                                   ArrayRef<const Entry *> Entries,
-                                   const Workspace &Paths) {
-  const char *Inherited = std::getenv(Name.c_str());
+std::optional<Hash> Variables::hashOf(const std::string &Name,
+                                      ArrayRef<const Entry *> Entries,
+                                      const Workspace &Paths) const {
+  const char *Inherited = Values.at(Name).c_str();
   llvm::BLAKE3 Hasher;
   bool IsSet = false;
   for (const Entry *Via : Entries) {

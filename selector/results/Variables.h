@@ -9,16 +9,22 @@
 #ifndef TIA_SELECTOR_RESULTS_VARIABLES_H
 #define TIA_SELECTOR_RESULTS_VARIABLES_H
 
+#include "indexer/platform/Build.h"
 #include "indexer/systems/Entries.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace tia {
 
-/// The variables of tia's own environment. Each set has a bit for each of them.
+using Environment = std::map<std::string, std::string>;
+Environment ownEnvironment();
+
+/// The variables that entries inherit. Each set has a bit for each of them.
 class Variables {
 public:
-  Variables();
+  explicit Variables(Environment Values) { assign(std::move(Values)); }
+  /// What is known about files and programs lasts while the names do.
+  void assign(Environment New);
 
   /// Those of the loader, the allocator, the sanitizers, the frameworks, the
   /// locale and the time zone, which are read where nobody sees.
@@ -29,23 +35,31 @@ public:
 
   llvm::BitVector namedIn(StringRef Text) const;
   /// In the constants of an ELF file, or anywhere in a small file.
-  llvm::BitVector namedInFile(StringRef Path) const;
+  const llvm::BitVector &namedInFile(const std::string &Path);
+  /// An optimiser turns short strings into instructions, so a file may lack
+  /// them.
+  const llvm::BitVector &namedInLiterals(const Binary &Code);
+
+  /// A one-way hash of the variable's value in each of these entries. Nothing
+  /// if it has none in any.
+  std::optional<Hash> hashOf(const std::string &Name,
+                             ArrayRef<const Entry *> Entries,
+                             const Workspace &Paths) const;
 
   /// Sorted.
   Strings Names;
 
 private:
   llvm::BitVector matching(ArrayRef<StringRef> Patterns) const;
+  llvm::BitVector scanFile(StringRef Path) const;
 
+  Environment Values;
+  /// By the path and the stamp.
+  std::map<std::pair<std::string, Hash>, llvm::BitVector> ByFile;
+  std::map<const Binary *, llvm::BitVector> ByBinary;
   /// By each name and each of its parts, positions in Names.
   llvm::StringMap<std::vector<unsigned>> ByWord;
 };
-
-/// A one-way hash of the variable's value in each of these entries. Nothing if
-/// it has none in any.
-std::optional<Hash> hashOfVariable(const std::string &Name,
-                                   ArrayRef<const Entry *> Entries,
-                                   const Workspace &Paths);
 
 } // namespace tia
 

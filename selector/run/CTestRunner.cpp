@@ -35,6 +35,10 @@ CTestScript scriptFor(const RunnerRequest &Request) {
       if (!Value.empty())
         Script.Prologue +=
             "set(tia-" + (Key + Via.Id) + cmakeArguments({Value}) + ")\n";
+    if (Start.Processes > 1)
+      Script.Epilogue += "set_tests_properties(" + cmakeArguments({Via.Name}) +
+                         " PROPERTIES PROCESSORS " +
+                         std::to_string(Start.Processes) + ")\n";
     if (Request.LiftsTimeouts && !Before.empty())
       Script.Epilogue += "set_tests_properties(" + cmakeArguments({Via.Name}) +
                          " PROPERTIES TIMEOUT 10000000)\n";

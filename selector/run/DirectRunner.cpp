@@ -5,6 +5,7 @@
 #include <chrono>
 #include <mutex>
 #include <numeric>
+#include <semaphore>
 #include <thread>
 
 namespace tia {
@@ -55,12 +56,22 @@ Error runDirectly(const RunnerRequest &Request, RunnerListener &Listener) {
 
   // -j may be more than the number of cores, which LLVM's loops never use.
   std::atomic<size_t> Next = 0;
+  std::mutex Queue;
+  std::counting_semaphore<> Free(std::max(Request.Jobs, 1U));
   std::vector<std::jthread> Workers(
       std::clamp<size_t>(Request.Jobs, 1, Order.size()));
   for (std::jthread &Worker : Workers)
     Worker = std::jthread([&] {
-      for (size_t Own = 0; !interruption() && (Own = Next++) < Order.size();)
-        RunOne(Order[Own]);
+      for (size_t Own = 0; !interruption() && (Own = Next++) < Order.size();) {
+        unsigned Wanted = Request.Starts[Order[Own]].Processes;
+        std::unique_lock Turn(Queue);
+        for (unsigned I = 0; I < Wanted; ++I)
+          Free.acquire();
+        Turn.unlock();
+        if (!interruption())
+          RunOne(Order[Own]);
+        Free.release(Wanted);
+      }
     });
   return Error::success();
 }

@@ -22,7 +22,7 @@ public:
   Expected<BuildPlan> run(const BaselineChoice &Choice) && {
     if (Error Failed = findTests())
       return Failed;
-    if (Error Failed = findChanges(revisionOf(Choice, Opened.Config)))
+    if (Error Failed = findChanges(revisionOf(Choice, Opened)))
       return Failed;
     if (Choice.UsesLocalResults)
       addRemembered();

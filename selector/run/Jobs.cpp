@@ -1,6 +1,7 @@
 #include "selector/run/Jobs.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace tia {
 
@@ -8,6 +9,13 @@ bool Job::canBeNarrowed() const {
   return Cases && Via->TakesLauncher &&
          Via->JudgedBy <= Criterion::ForbiddenOutput &&
          Cases->withReport(*Via, Via->Run, "").has_value();
+}
+
+Command Job::commandFor(const Selection &Chosen, ArrayRef<size_t> Some,
+                        const std::string &Prefix) const {
+  return Some.size() == AllTests.size()
+             ? Via->Run
+             : Cases->narrowed(Via->Run, namesOf(Chosen, Some), Prefix);
 }
 
 Strings namesOf(const Selection &Chosen, ArrayRef<size_t> Positions) {
@@ -38,6 +46,8 @@ JobPlanner::JobPlanner(const Selection &Chosen) : Chosen(Chosen) {
     ByName[Whole.Via->Name].push_back(Index);
     for (const std::string &Name : Whole.Via->CleanUps)
       ByCleanUp[Name].push_back(Index);
+    Needed.insert(Whole.Via->Prerequisites.begin(),
+                  Whole.Via->Prerequisites.end());
   }
 }
 

@@ -19,11 +19,16 @@ struct Job {
   /// It only runs because another job needs it.
   bool IsSupport = false;
   bool IsWatched = true;
+  /// Empty, or Tests dealt out to processes that run at once (Split.h).
+  std::vector<std::vector<size_t>> Parts;
 
   bool isNarrowed() const { return Tests.size() < AllTests.size(); }
   /// Whether some of its cases get the verdicts that they get in a whole run,
   /// and tia can see which of them really ran.
   bool canBeNarrowed() const;
+  /// For some of AllTests. Prefix is as in Framework::narrowed.
+  Command commandFor(const Selection &Chosen, ArrayRef<size_t> Some,
+                     const std::string &Prefix) const;
 };
 
 Strings namesOf(const Selection &Chosen, ArrayRef<size_t> Positions);
@@ -34,6 +39,16 @@ public:
 
   /// A whole job for each entry, in the runner's order.
   ArrayRef<Job> entries() const { return Entries; }
+
+  /// Whether it prepares for another entry, or tidies up after one.
+  bool isNeededByOthers(const Entry &Via) const {
+    return Needed.contains(Via.Name) || Via.has("FIXTURES_SETUP") ||
+           Via.has("FIXTURES_CLEANUP");
+  }
+  /// Positions in entries.
+  std::vector<size_t> named(StringRef Name) const {
+    return ByName.lookup(Name);
+  }
 
   /// The jobs for these tests, after their prerequisites and before their
   /// clean-ups. An entry that cannot be narrowed runs whole.
@@ -56,6 +71,7 @@ private:
   /// These hold positions in Entries.
   llvm::DenseMap<const Entry *, size_t> ByEntry;
   llvm::StringMap<std::vector<size_t>> ByName, ByCleanUp;
+  llvm::StringSet<> Needed;
 };
 
 } // namespace tia

@@ -39,8 +39,9 @@ struct FlatObserved {
 
 void endFields(auto &Visit, auto &End, auto &Flat) {
   Visit(End.ExitCode, End.Signal, End.TimedOut, End.Microseconds,
-        End.StartError, End.WatchError, End.Seen.Gap, Flat.Paths, Flat.Listed,
-        Flat.Started, Flat.Restarted, Flat.Units);
+        End.StartError, End.WatchError, End.Seen.Gap,
+        End.Seen.AsksAboutProcessor, Flat.Paths, Flat.Listed, Flat.Started,
+        Flat.Restarted, Flat.Units);
 }
 
 } // namespace

@@ -14,6 +14,10 @@
 //   launch --runner COMMAND...        ends all descendants when it is told to
 //                                     end, or when tia dies
 //
+// And `tia exec` is only another name for this, which Exec.h describes:
+//
+//   launch --exec [OPTIONS] [--] COMMAND...
+//
 // The files last for one run, so their format has no version.
 #ifndef TIA_SELECTOR_RUN_LAUNCH_H
 #define TIA_SELECTOR_RUN_LAUNCH_H
@@ -43,6 +47,8 @@ struct LaunchJob {
   /// For each step. 0 for no limit.
   uint64_t TimeoutMicroseconds = 0;
   bool Watches = false;
+  /// The steps run at once, and each one's output follows when it has ended.
+  bool IsParallel = false;
 };
 
 struct StepEnd {
@@ -60,7 +66,7 @@ void fields(auto &Visit, Is<LaunchStep> auto &S) {
 }
 
 void fields(auto &Visit, Is<LaunchJob> auto &J) {
-  Visit(J.Expected, J.Steps, J.TimeoutMicroseconds, J.Watches);
+  Visit(J.Expected, J.Steps, J.TimeoutMicroseconds, J.Watches, J.IsParallel);
 }
 
 std::string encodeStepEnd(const StepEnd &End);

@@ -16,6 +16,8 @@ namespace {
 struct MesonBatch {
   bool HasWrapper = false;
   Strings Arguments;
+  /// As in EntryStart.
+  unsigned Processes = 1;
   /// Positions in Starts.
   std::vector<size_t> Members;
   /// The launcher knows an entry only by its command and folder.
@@ -31,15 +33,16 @@ std::vector<MesonBatch> mesonBatches(ArrayRef<EntryStart> Starts) {
   for (auto [Index, Start] : llvm::enumerate(Starts)) {
     const Entry &Via = *Start.Via;
     std::string Key = launcherKey(Via);
+    unsigned Processes = Start.Processes;
     auto Fit = llvm::find_if(Batches, [&](const MesonBatch &B) {
       return B.HasWrapper == Via.TakesLauncher &&
-             B.Arguments == Via.Arguments &&
+             B.Arguments == Via.Arguments && B.Processes == Processes &&
              !(B.HasWrapper && B.Keys.contains(Key));
     });
     MesonBatch &Own = Fit != Batches.end()
                           ? *Fit
-                          : Batches.emplace_back(
-                                MesonBatch{Via.TakesLauncher, Via.Arguments});
+                          : Batches.emplace_back(MesonBatch{
+                                Via.TakesLauncher, Via.Arguments, Processes});
     Own.Members.push_back(Index);
     Own.Keys.insert(Key);
   }
@@ -126,7 +129,7 @@ Error runMesonBatch(const RunnerRequest &Request, const MesonBatch &Batch,
   Words.insert(Words.end(),
                {"test", "-C", Request.Paths.BuildDirectory, "--no-rebuild",
                 "--logbase", Folder + "/log", "--num-processes",
-                std::to_string(std::max(Request.Jobs, 1U))});
+                std::to_string(std::max(Request.Jobs / Batch.Processes, 1U))});
   if (Batch.HasWrapper)
     Words.push_back("--wrapper=" +
                     forShlex({launcherPath(), "--jobs", Folder}));

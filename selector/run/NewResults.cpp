@@ -1,47 +1,11 @@
 #include "selector/run/NewResults.h"
 #include "selector/run/UsedInputs.h"
-#include <ctime>
 #include <deque>
+#include <ratio>
 
 namespace tia {
 
 namespace {
-
-/// For each test, whether code other than a framework's or a runtime's can ask
-/// for a variable on its behalf.
-std::vector<bool> variableReaders(const Program &Subject,
-                                  ResultContext &Context) {
-  std::vector<bool> Readers(Subject.Tests.size(), Subject.isScript());
-  if (Subject.isScript())
-    return Readers;
-  ProgramGraph Code =
-      Context.Graphs.graphOf(Subject, Context.Current, finestView(Subject));
-  std::vector<NodeId> Asked, Askers;
-  for (StringRef Name : {"getenv", "secure_getenv", "environ", "__environ",
-                         "_ZN7testing8internal5posix6GetEnvEPKc"})
-    Asked.push_back(Code.find(nodeKey(NodeKind::Symbol, hashOf(Name))));
-  for (NodeId Id = 0; Id < Code.size(); ++Id)
-    if (const Node &N = Code[Id];
-        llvm::any_of(
-            Code.edges(Id),
-            [&](Edge Own) { return llvm::is_contained(Asked, Own.To); }) &&
-        (N.Kind == NodeKind::Foreign
-             ? !isRuntimeLibrary(N.Text) && !isFrameworkFile(N.Text)
-             : !N.Named.has(Trait::InFramework) ||
-                   N.Named.has(Trait::TestBody)))
-      Askers.push_back(Id);
-
-  Walk Reach(Code);
-  for (size_t Done = 0; Done < Readers.size() && !Askers.empty();
-       Done += Walk::Width) {
-    Reach.runFrom(Walk::batch(Code.Tests, Done));
-    Walk::Mask Tests = 0;
-    for (NodeId Id : Askers)
-      Tests |= Reach.at(Id);
-    Walk::forEachBit(Tests, [&](size_t Bit) { Readers[Done + Bit] = true; });
-  }
-  return Readers;
-}
 
 class ResultMaker {
 public:
@@ -60,15 +24,17 @@ public:
         llvm::none_of(Ran.Processes,
                       [](const auto &P) { return P->Seen.Units.empty(); }))
       WithProbes[Owner].push_back({Update.Added.size(), Position, &Ran});
+    uint64_t Time = Surveyed / std::nano::den;
+    if (Context.Shared)
+      Time = std::max(Time, Context.Shared->earliestTime(Test.id(), Key.Value));
     Update.Added.push_back({Test.id(), Key.Value, Kind,
                             inputsOf(*Owner, Position, Ran), Ran.Microseconds,
-                            static_cast<uint64_t>(std::time(nullptr))});
+                            Time, "", Digest(), Ran.Replay});
   }
 
   void addTraces(ResultUpdate &Update) {
     for (const auto &[Owner, Runs] : WithProbes) {
-      TracedKeys Keys(*Owner, Context.keysOf(*Owner), Context.Current,
-                      Context.Graphs, Context.Prints);
+      TracedKeys &Keys = Context.tracedKeysOf(*Owner);
       for (size_t Done = 0; Done < Runs.size(); Done += Walk::Width)
         addTraces(Walk::batch(Runs, Done), Keys, Update);
     }
@@ -129,24 +95,29 @@ private:
 
   std::shared_ptr<const Inputs> inputsOf(const Program &Owner, size_t Position,
                                          const CaseResult &Ran) {
-    auto [Readers, IsNewProgram] = ReadersOf.try_emplace(&Owner);
-    if (IsNewProgram)
-      Readers->second = variableReaders(Owner, Context);
     const TestCase &Test = Owner.Tests[Position];
     EscapeSet Own = Context.keysOf(Owner)[Position].Print.Escapes;
+    MachineQueries Asks = Context.queriesOf(Owner)[Position];
+    if (Own.leadsToBinaries() || !Test.Prerequisites.empty())
+      Asks = {true, true};
+    for (const auto &Process : Ran.Processes) {
+      Asks.Variables |= Process->Earlier != nullptr;
+      Asks.Processor |= Process->Earlier || Process->Seen.AsksAboutProcessor;
+    }
     // `main` may take them as its third argument.
-    bool ReadsVariables =
-        Readers->second[Position] || Test.IsWholeEntry ||
-        Own.leadsToBinaries() || !Test.Prerequisites.empty() ||
-        llvm::any_of(Ran.Processes, [](const auto &P) { return P->Earlier; });
+    Asks.Variables |= Test.IsWholeEntry;
     if (!Test.Prerequisites.empty())
       Own.Bits = UINT8_MAX;
     std::shared_ptr<const Inputs> &Known =
-        Shared[{Ran.Processes, Test.Entries, &Owner, Own.Bits, ReadsVariables}];
+        Shared[{Ran.Processes, Test.Entries, &Owner, Own.Bits, Asks.Variables,
+                Asks.Processor}];
     if (Known)
       return Known;
 
-    Inputs Used{{}, ReadsVariables};
+    Input Processor{Asks.Processor ? Aspect::Content : Aspect::Existence,
+                    ProcessorInput.str()};
+    Processor.State = States.stateOf(Processor);
+    Inputs Used{{Processor}, Asks.Variables};
     for (const auto &Process : Ran.Processes) {
       const auto &[All, Any] = usedBy(*Process);
       for (const auto &[Item, For] : All)
@@ -168,11 +139,10 @@ private:
   ResultContext &Context;
   InputStates States;
   const int64_t Surveyed;
-  std::map<const Program *, std::vector<bool>> ReadersOf;
   std::map<const WatchedProcess *, std::pair<std::vector<UsedInput>, EscapeSet>>
       ByProcess;
   std::map<std::tuple<decltype(CaseResult::Processes), std::vector<uint32_t>,
-                      const Program *, uint8_t, bool>,
+                      const Program *, uint8_t, bool, bool>,
            std::shared_ptr<const Inputs>>
       Shared;
   std::map<const Program *, std::vector<ProbedRun>> WithProbes;
@@ -187,51 +157,41 @@ std::optional<ResultKind> resultKindOf(const CaseResult &Ran) {
   return Ran.Outcome == Verdict::Passed ? ResultKind::Pass : ResultKind::Skip;
 }
 
-ResultUpdate newResults(const Selection &Chosen, const RunReport &Report,
-                        ArrayRef<Lookup> Before, ResultContext &Context,
-                        int64_t Surveyed) {
-  ResultUpdate Update;
-  ResultMaker Maker(Chosen, Context, Surveyed);
-  for (auto [Test, Ran, Known] :
-       llvm::zip(Chosen.Tests, Report.Results, Before)) {
-    if (!Ran) {
-      if (!Known.Matches.empty())
-        Update.Used.push_back(Known.pass() ? *Known.pass() : Known.Matches[0]);
-      if (Test.Spared) {
-        ++Update.Counted.Spared;
-        Update.Counted.Microseconds += Test.Spared->Microseconds;
-      }
-      continue;
-    }
-    ++Update.Counted.Ran;
-    std::optional<ResultKind> Kind = resultKindOf(*Ran);
-    if (!Kind)
-      continue;
-    for (Result Old : Known.Matches)
-      if (*Kind == ResultKind::Failure && Old.Kind == ResultKind::Pass) {
-        // A snapshot may bring the pass again, so it is not just removed.
-        Old.Kind = ResultKind::Failure;
-        Update.Added.push_back(std::move(Old));
-      } else if (Old.Kind != ResultKind::Pass || *Kind == ResultKind::Skip) {
-        if (*Kind != ResultKind::Failure || Old.Kind != ResultKind::Failure)
-          Update.Removed.push_back(std::move(Old));
-      }
-    Maker.add(Test, *Ran, *Kind, Update);
-  }
-  Maker.addTraces(Update);
-  return Update;
+bool canBeShared(const Result &Own) {
+  return Own.Kind == ResultKind::Pass &&
+         llvm::any_of(Own.Used->Items, [](const Input &Item) {
+           return Item.Name == ProcessorInput;
+         });
 }
 
-/// The first release stored no results. This gives one to each test that its
-/// last run vouches for, so that the static rules go on deciding about it.
-void addMigratedResults(const Selection &Chosen, const RunReport &Report,
-                        ArrayRef<Lookup> Before, ResultContext &Context,
-                        ResultUpdate &Update) {
-  ResultMaker Maker(Chosen, Context, 0);
-  for (auto [Test, Ran, Known] :
-       llvm::zip(Chosen.Tests, Report.Results, Before))
-    if (!Ran && !Known.HasResults)
-      Maker.add(Test, {}, ResultKind::UnprovenPass, Update);
+void addSkipped(const Decision &Test, const Lookup &Known,
+                ResultUpdate &Update) {
+  if (Test.Spared) {
+    ++Update.Counted.Spared;
+    Update.Counted.Microseconds += Test.Spared->Microseconds;
+  }
+  if (Known.Matches.empty())
+    return;
+  const Result *Used = Known.pass() ? Known.pass() : Known.Matches.data();
+  // This machine keeps a copy, for when the shared store is out of reach.
+  bool IsShared = size_t(Used - Known.Matches.data()) >=
+                  Known.Matches.size() - Known.SharedCount;
+  (IsShared ? Update.Added : Update.Used).push_back(*Used);
+}
+
+void supersede(const Lookup &Known, ResultKind Kind, SharedResults *Shared,
+               ResultUpdate &Update) {
+  for (Result Old : Known.Matches)
+    if (Kind == ResultKind::Failure && Old.Kind == ResultKind::Pass) {
+      if (Shared)
+        Shared->withdraw(Old);
+      // A snapshot may bring the pass again, so it is not just removed.
+      Old.Kind = ResultKind::Failure;
+      Update.Added.push_back(std::move(Old));
+    } else if (Old.Kind != ResultKind::Pass || Kind == ResultKind::Skip) {
+      if (Kind != ResultKind::Failure || Old.Kind != ResultKind::Failure)
+        Update.Removed.push_back(std::move(Old));
+    }
 }
 
 /// Rather than keep a pass that a run has disproved, the whole store goes.
@@ -245,32 +205,74 @@ Error applyOrDrop(ResultStore &Store, const ResultUpdate &Update,
 
 } // namespace
 
-Error storeResults(const Session &Active, const Selection &Chosen,
-                   const RunReport &Report, Keeping What) {
+Error storeOutcomes(const Session &Active, const Selection &Chosen,
+                    ArrayRef<TestOutcome> Outcomes, Keeping What) {
   Expected<uint64_t> Limit = resultsSizeLimit();
   if (!Limit)
     return Limit.takeError();
-  if (What == Keeping::OnlyFailures || wasRebuilt(Active.Current)) {
-    ResultUpdate Update;
-    for (auto [Test, Ran] : llvm::zip(Chosen.Tests, Report.Results))
-      if (Ran && resultKindOf(*Ran) == ResultKind::Failure)
-        Update.Forgotten.push_back(Test.id());
-    if (Update.Forgotten.empty())
-      return Error::success();
-    ResultStore Store(resultsPath(Active.Opened.Paths.BuildDirectory));
-    return applyOrDrop(Store, Update, *Limit, true);
-  }
   ResultContext &Context = Active.results();
-  ResultUpdate Update =
-      newResults(Chosen, Report, Context.Found, Context, Active.Current.Began);
-  if (needsMigration(Active))
-    addMigratedResults(Chosen, Report, Context.Found, Context, Update);
-  Active.Opened.Memos.flush();
+  SharedResults *Shared = Context.Shared ? &*Context.Shared : nullptr;
+  ResultMaker Maker(Chosen, Context, Active.Current.Began);
+  ResultUpdate Update;
   bool Withdraws = false;
-  for (auto [Ran, Known] : llvm::zip(Report.Results, Context.Found))
-    Withdraws |=
-        Ran && Known.pass() && resultKindOf(*Ran) == ResultKind::Failure;
+  for (auto [Test, Ran, Known] : Outcomes) {
+    std::optional<ResultKind> Kind = Ran ? resultKindOf(*Ran) : std::nullopt;
+    if (What == Keeping::OnlyFailures && Kind != ResultKind::Failure)
+      continue;
+    Update.Counted.Ran += Ran != nullptr;
+    if (Kind) {
+      Withdraws |= Known->pass() && Kind == ResultKind::Failure;
+      supersede(*Known, *Kind, Shared, Update);
+      Maker.add(*Test, *Ran, *Kind, Update);
+    } else if (!Ran) {
+      addSkipped(*Test, *Known, Update);
+      // The first release stored no results. Each test that its last run
+      // vouches for gets one, so that the static rules go on deciding about it.
+      if (!Known->HasResults && Known->Matches.empty() &&
+          needsMigration(Active))
+        Maker.add(*Test, {}, ResultKind::UnprovenPass, Update);
+    }
+  }
+  Maker.addTraces(Update);
+  if (What == Keeping::OnlyFailures && Update.Added.empty())
+    return Error::success();
+  if (Shared)
+    for (const Result &Own : llvm::concat<Result>(Update.Used, Update.Added))
+      if (canBeShared(Own))
+        Shared->offer(Own);
   return applyOrDrop(Context.Store, Update, *Limit, Withdraws);
+}
+
+/// For a run whose keys are unknown.
+static Error forgetFailedTests(const Project &Opened, const Selection &Chosen,
+                               const RunReport &Report) {
+  ResultUpdate Update;
+  for (auto [Test, Ran] : llvm::zip(Chosen.Tests, Report.Results))
+    if (Ran && resultKindOf(*Ran) == ResultKind::Failure)
+      Update.Forgotten.push_back(Test.id());
+  Expected<uint64_t> Limit = resultsSizeLimit();
+  if (!Limit || Update.Forgotten.empty())
+    return Limit.takeError();
+  ResultStore Store(resultsPath(Opened.Paths.BuildDirectory));
+  return applyOrDrop(Store, Update, *Limit, true);
+}
+
+Error storeResults(const Session &Active, const Selection &Chosen,
+                   const RunReport &Report, Keeping What) {
+  if (!Active.MadeResults || Active.MadeResults->Found.empty() ||
+      wasRebuilt(Active.Current))
+    return forgetFailedTests(Active.Opened, Chosen, Report);
+  ResultContext &Context = Active.results();
+  std::vector<TestOutcome> Outcomes;
+  Outcomes.reserve(Chosen.Tests.size());
+  for (auto [Test, Ran, Known] :
+       llvm::zip(Chosen.Tests, Report.Results, Context.Found))
+    Outcomes.push_back({&Test, Ran ? &*Ran : nullptr, &Known});
+  Error Failed = storeOutcomes(Active, Chosen, Outcomes, What);
+  Active.Opened.Memos.flush();
+  if (Context.Shared)
+    Context.Shared->publish();
+  return Failed;
 }
 
 } // namespace tia

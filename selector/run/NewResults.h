@@ -13,7 +13,21 @@ enum class Keeping : uint8_t {
   OnlyFailures
 };
 
-/// With Keeping::All, lookUpIn must have been called before the run.
+struct TestOutcome {
+  const Decision *Test = nullptr;
+  /// Null if it was left out.
+  const CaseResult *Ran = nullptr;
+  /// From before the run.
+  const Lookup *Known = nullptr;
+};
+
+/// For some tests of Chosen. What is for the shared store waits there until it
+/// is published.
+Error storeOutcomes(const Session &Active, const Selection &Chosen,
+                    ArrayRef<TestOutcome> Outcomes, Keeping What);
+
+/// For all of them, and it publishes. Unless lookUpIn was called before the
+/// run, it can only forget the results of the tests that failed.
 Error storeResults(const Session &Active, const Selection &Chosen,
                    const RunReport &Report, Keeping What);
 

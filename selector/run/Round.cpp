@@ -5,7 +5,7 @@
 
 namespace tia {
 
-double RunSettings::timeoutOf(const Entry &Via) const {
+double timeoutOf(const Entry &Via, double TimeoutSeconds) {
   if (TimeoutSeconds == 0 || Via.TimeoutSeconds == 0)
     return TimeoutSeconds + Via.TimeoutSeconds;
   if (Via.Runner == RunnerKind::CTest)
@@ -60,16 +60,18 @@ public:
         !(Own.Cases || Launch.Watches || Launch.TimeoutMicroseconds))
       return Error::success();
 
-    if (Kind == RoundKind::Solo && !Own.IsSupport && Own.AllTests.size() > 1)
+    if (Kind == RoundKind::Solo && !Own.IsSupport && Own.AllTests.size() > 1) {
       for (size_t Position : Own.Tests)
         addSoloStep(New, Position, Launch);
-    else
-      addStep(New, *Own.Via,
-              Own.isNarrowed()
-                  ? Own.Cases->narrowed(Own.Via->Run,
-                                        namesOf(Chosen, Own.Tests), prefix())
-                  : Own.Via->Run,
+    } else if (!Own.Parts.empty()) {
+      for (const std::vector<size_t> &Part : Own.Parts)
+        addStep(New, *Own.Via, Own.commandFor(Chosen, Part, prefix()), Launch);
+      Launch.IsParallel = true;
+      Start.Processes = Own.Parts.size();
+    } else {
+      addStep(New, *Own.Via, Own.commandFor(Chosen, Own.Tests, prefix()),
               Launch);
+    }
     Start.JobFile = prefix() + ".job";
     return appendToFile(Start.JobFile, toBytes(Launch));
   }
@@ -97,20 +99,8 @@ public:
     showProgress(Own, Own.Of->Tests.size(), Own.Of->Via->Name);
     EntryRun Run{std::move(End), std::exchange(Own.Output, {}).text(),
                  std::exchange(Own.Running, "")};
-    for (const Step &Each : Own.Steps) {
-      ProcessRun &Process = Run.Processes.emplace_back();
-      Process.End = decodeStepEnd(readText(Each.Prefix + ".end"));
-      std::remove((Each.Prefix + ".end").c_str());
-      if (Process.End)
-        std::erase_if(Process.End->Seen.Paths, [&](const auto &Use) {
-          return pathBelow(RealFolder, Use.first).has_value();
-        });
-      fromBytes(readText(Each.Prefix + ".interference"), Process.Disturbed);
-      if (Each.HasReport && (Process.End || Run.End.TimedOut))
-        Process.Report = Own.Of->Cases->readReport(Each.Prefix);
-      std::remove((Each.Prefix + ".xml").c_str());
-      Process.IsReportPartial = Each.IsReportPartial;
-    }
+    for (const StepFiles &Each : Own.Steps)
+      Run.Processes.push_back(readStep(Each, Run.End.TimedOut));
     if (Run.Processes.empty())
       Run.Processes.emplace_back();
     Listener.OnEnd(*Own.Of, std::move(Run));
@@ -119,15 +109,9 @@ public:
   RunnerRequest Request;
 
 private:
-  struct Step {
-    /// How the paths of its files start.
-    std::string Prefix;
-    bool HasReport = false, IsReportPartial = false;
-  };
-
   struct Started {
     const Job *Of;
-    std::vector<Step> Steps;
+    std::vector<StepFiles> Steps;
     Transcript Output;
     LineSplitter Lines;
     std::string Running;
@@ -141,13 +125,8 @@ private:
 
   void addStep(Started &Own, const Entry &Via, const Command &Run,
                LaunchJob &Launch) {
-    std::optional<ReportingCommand> Reporting =
-        Own.Of->Cases ? Own.Of->Cases->withReport(Via, Run, prefix())
-                      : std::nullopt;
-    ReportingCommand Used = Reporting.value_or(ReportingCommand{Run.Words});
-    Own.Steps.push_back({prefix(), Reporting.has_value(), Used.IsPartial});
-    Launch.Steps.push_back({Used.Words, prefix(), Used.CopyFrom, Used.CopyTo,
-                            Used.KeepsOlderCopies});
+    Own.Steps.push_back(
+        tia::addStep(Launch, Own.Of->Cases, Via, Run, prefix()));
     ++StepCount;
   }
 
@@ -170,7 +149,6 @@ private:
       Listener.OnProgress(Count - Known, Name);
   }
 
-  const std::string RealFolder = realPath(Request.Folder);
   const Selection &Chosen;
   RoundKind Kind;
   const RunSettings &Settings;

@@ -4,10 +4,13 @@
 #define TIA_SELECTOR_RUN_ROUND_H
 
 #include "selector/run/Jobs.h"
-#include "selector/run/Launch.h"
 #include "selector/run/Runners.h"
+#include "selector/run/Steps.h"
 
 namespace tia {
+
+/// The limit that applies to an entry, or 0. TimeoutSeconds is as below.
+double timeoutOf(const Entry &Via, double TimeoutSeconds);
 
 struct RunSettings {
   const Workspace &Paths;
@@ -19,19 +22,9 @@ struct RunSettings {
   /// Under CTest, for the entries that have no limit of their own. 0 for none.
   double TimeoutSeconds = 0;
 
-  /// The limit that applies to an entry, or 0.
-  double timeoutOf(const Entry &Via) const;
-};
-
-/// One process of an entry.
-struct ProcessRun {
-  /// Nothing without a launcher, or if the runner has killed it.
-  std::optional<StepEnd> End;
-  /// Nothing if none was asked for.
-  std::optional<CaseReport> Report;
-  /// As in ReportingCommand.
-  bool IsReportPartial = false;
-  Interference Disturbed = Interference::None;
+  double timeoutOf(const Entry &Via) const {
+    return tia::timeoutOf(Via, TimeoutSeconds);
+  }
 };
 
 struct EntryRun {
@@ -39,7 +32,8 @@ struct EntryRun {
   std::string Output;
   /// The case that the output shows to have begun and not ended.
   std::string Running;
-  /// One, or in a solo round, one for each of Tests if it has several cases.
+  /// One, or one for each of the job's Parts. In a solo round, one for each of
+  /// Tests if it has several cases.
   std::vector<ProcessRun> Processes;
 };
 

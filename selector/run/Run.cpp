@@ -1,4 +1,5 @@
 #include "selector/run/Run.h"
+#include "selector/run/Split.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
 #include <chrono>
@@ -44,6 +45,8 @@ public:
       for (Job &Own : Jobs)
         Own.IsWatched = States[Own.Via].IsWatched;
       std::vector<Job> Next = runOnce(Jobs);
+      for (Job &Own : Next)
+        Own.Parts.clear();
       Jobs = interruption() ? std::vector<Job>() : Planner.complete(Next);
     }
     RunReport Report = gather();
@@ -67,6 +70,8 @@ private:
     Planner.widenInexact(Jobs, Settings.Jobs
                                    ? Settings.Jobs
                                    : std::thread::hardware_concurrency());
+    if (Policy.Splits)
+      splitJobs(Jobs, Chosen, Planner, Settings);
     return Jobs;
   }
 
@@ -81,7 +86,8 @@ private:
     for (const Job &Own : Jobs)
       Total += Own.Tests.size();
     std::map<const Job *, Judgement> Ended;
-    // The entries whose runs do not count, since watching may have spoilt them.
+    // The entries whose runs do not count, since watching or splitting may have
+    // spoilt them.
     llvm::StringSet<> Spoilt;
     auto IsSpoilt = [&](const Job &Own) {
       if (llvm::any_of(Own.Via->Prerequisites,
@@ -100,19 +106,22 @@ private:
              States[Own.Via].IsWatched = false;
              Spoilt.insert(Own.Via->Name);
            }
+           std::optional<EntryRun> Joined;
+           if (!Own.Parts.empty() && !(Joined = joinParts(Chosen, Own, Run)))
+             Spoilt.insert(Own.Via->Name);
            if (IsSpoilt(Own))
              return;
-           Judgement &Found = Ended[&Own] = judge(Chosen, Own, Run, [&] {
-             auto [Known, IsNew] = CanHide.try_emplace(Own.Owner);
-             return Known->second = IsNew ? Policy.CanHideFailure(*Own.Owner)
-                                          : Known->second;
-           });
-           auto Process = Log.add(Own, Own.Tests, Run.Processes.front());
-           for (auto [Position, Result] : llvm::zip(Own.Tests, Found.Results)) {
-             Result.Processes = {Process};
+           Judgement &Found = Ended[&Own] =
+               judge(Chosen, Own, Joined ? *Joined : Run, [&] {
+                 auto [Known, IsNew] = CanHide.try_emplace(Own.Owner);
+                 return Known->second = IsNew
+                                            ? Policy.CanHideFailure(*Own.Owner)
+                                            : Known->second;
+               });
+           addWatched(Own, Run, Found);
+           for (auto [Position, Result] : llvm::zip(Own.Tests, Found.Results))
              if (Result.Outcome == Verdict::Failed && !Found.NeedsWholeRun)
                Observer.onFailure(Chosen.Tests[Position], Result);
-           }
          }}));
 
     std::vector<Job> Next;
@@ -148,6 +157,19 @@ private:
             Doubt::None,    true};
     }
     return Next;
+  }
+
+  void addWatched(const Job &Own, EntryRun &Run, Judgement &Found) {
+    for (auto [Part, Ran] : llvm::zip(
+             Own.Parts.empty() ? std::vector<std::vector<size_t>>{Own.Tests}
+                               : Own.Parts,
+             Run.Processes)) {
+      auto Process = Log.add(Own, Part, Ran);
+      for (size_t Position : Part)
+        Found
+            .Results[llvm::lower_bound(Own.Tests, Position) - Own.Tests.begin()]
+            .Processes = {Process};
+    }
   }
 
   void absorb(const Job &Own, Judgement Found, std::vector<Job> &Next) {

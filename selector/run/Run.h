@@ -2,8 +2,8 @@
 //
 // Most runs have one round. An entry goes into another when a narrowed run did
 // not settle its verdict, when one of its cases ended the process before the
-// others had their turn, when watching may have changed its verdict, or when it
-// failed and is to be tried again.
+// others had their turn, when watching may have changed its verdict, when its
+// parts did not end cleanly, or when it failed and is to be tried again.
 #ifndef TIA_SELECTOR_RUN_RUN_H
 #define TIA_SELECTOR_RUN_RUN_H
 
@@ -41,6 +41,8 @@ struct RunPolicy {
   unsigned Retries = 0;
   /// See HiddenFailures.h.
   llvm::function_ref<bool(const Program &)> CanHideFailure;
+  /// See Split.h.
+  bool Splits = false;
 };
 
 /// After SIGINT or SIGTERM it ends all tests and returns, and `interruption`

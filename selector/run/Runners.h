@@ -14,6 +14,8 @@ struct EntryStart {
   /// From the last run. 0 if unknown.
   double Seconds = 0;
   bool HasFailed = false;
+  /// How many of the jobs it takes up.
+  unsigned Processes = 1;
 };
 
 /// The runner's verdict on an entry.

@@ -44,41 +44,79 @@ static llvm::IntEqClasses inseparable(const Selection &Chosen) {
   return Groups;
 }
 
-void keepShard(Selection &Chosen, Shard Own, const History &Durations) {
-  auto Known = [&](const Decision &Test) -> uint64_t {
-    auto Found = Durations.find(Test.id());
-    return Found == Durations.end() ? 0 : Found->second.Microseconds;
-  };
+std::vector<uint64_t> weightsOf(const Selection &Chosen,
+                                const History &Durations) {
+  std::vector<uint64_t> Weights;
   uint64_t Sum = 0, Timed = 0;
   for (const Decision &Test : Chosen.Tests) {
-    Sum += Known(Test);
-    Timed += Known(Test) > 0;
+    auto Found = Durations.find(Test.id());
+    Sum += Weights.emplace_back(
+        Found == Durations.end() ? 0 : Found->second.Microseconds);
+    Timed += Weights.back() > 0;
   }
+  std::ranges::replace(Weights, 0, Timed ? Sum / Timed : 1);
+  return Weights;
+}
 
+std::vector<size_t> dealOut(ArrayRef<uint64_t> Weights, size_t Count) {
+  // The heaviest first, each to the part that has the least so far.
+  auto Order = llvm::to_vector(llvm::seq<size_t>(0, Weights.size()));
+  std::ranges::sort(Order, {},
+                    [&](size_t I) { return std::pair(~Weights[I], I); });
+  std::vector<uint64_t> Loads(Count);
+  std::vector<size_t> Parts(Weights.size());
+  for (size_t Item : Order) {
+    auto Least = std::ranges::min_element(Loads);
+    *Least += Weights[Item];
+    Parts[Item] = Least - Loads.begin();
+  }
+  return Parts;
+}
+
+void keepShard(Selection &Chosen, Shard Own, ArrayRef<uint64_t> OfTests) {
   llvm::IntEqClasses Groups = inseparable(Chosen);
   std::vector<uint64_t> Weights(Groups.getNumClasses());
   for (auto [Position, Test] : llvm::enumerate(Chosen.Tests))
     if (Test.IsSelected)
-      Weights[Groups[Position]] += Known(Test) ? Known(Test)
-                                   : Timed     ? Sum / Timed
-                                               : 1;
+      Weights[Groups[Position]] += OfTests[Position];
 
-  // The longest first, each to the shard that has the least so far.
-  auto Order = llvm::to_vector(llvm::seq<size_t>(0, Weights.size()));
-  std::ranges::sort(Order, {},
-                    [&](size_t I) { return std::pair(~Weights[I], I); });
-  std::vector<uint64_t> Loads(Own.Count);
-  std::vector<bool> IsOwn(Weights.size());
-  for (size_t Group : Order) {
-    auto Least = std::ranges::min_element(Loads);
-    *Least += Weights[Group];
-    IsOwn[Group] = Least - Loads.begin() == Own.Index - 1;
-  }
+  std::vector<size_t> Shards = dealOut(Weights, Own.Count);
   for (auto [Position, Test] : llvm::enumerate(Chosen.Tests))
-    Test.IsSelected &= IsOwn[Groups[Position]];
+    Test.IsSelected &= Shards[Groups[Position]] == Own.Index - 1;
   Chosen.RunAll &= Own.Count == 1;
   Chosen.ShardIndex = Own.Index;
   Chosen.ShardCount = Own.Count;
+}
+
+/// The same for all shards of a job, even if their builds differ in a date.
+static std::string splitKey(const Selection &Chosen, Shard Own,
+                            const Workspace &Paths, bool Recalls) {
+  std::vector<Hash> Words = {
+      Own.Count, Recalls,
+      hashOf(outputOf({{"git", "rev-parse", "HEAD^{tree}"}, Paths.Root})
+                 .value_or(""))};
+  for (const Decision &Test : Chosen.Tests)
+    Words.insert(Words.end(),
+                 {hashOf(Test.Owner->Path), hashOf(Test.Test->Name)});
+  return storeKey("split", Digest::of(Words));
+}
+
+void keepSharedShard(Selection &Chosen, Shard Own, Session &Active,
+                     bool Recalls) {
+  SharedStore &Store = Active.results().Shared->Store;
+  if (Store.Address.IsReadOnly || !Store.isLive() || Own.Count == 1)
+    return keepShard(Chosen, Own, weightsOf(Chosen, Active.Base.Results));
+  borrowDurations(Active);
+  std::vector<uint64_t> Weights = weightsOf(Chosen, Active.Base.Results);
+  for (auto [Weight, Known] : llvm::zip(Weights, lookUpIn(Active, Chosen)))
+    Weight = Recalls && Known.pass() ? 1 : Weight;
+
+  std::optional<std::string> Agreed = Store.agree(
+      splitKey(Chosen, Own, Active.Opened.Paths, Recalls), toBytes(Weights));
+  if (Agreed && fromBytes(*Agreed, Weights) &&
+      Weights.size() == Chosen.Tests.size())
+    return keepShard(Chosen, Own, Weights);
+  Chosen.Notes.push_back({NoteKind::SplitUnknown, Store.Address.display()});
 }
 
 } // namespace tia

@@ -33,6 +33,8 @@ struct CaseResult {
   bool IsFlaky = false;
   /// One for each entry that ran it.
   std::vector<std::shared_ptr<const WatchedProcess>> Processes;
+  /// As in Result.
+  std::string Replay;
 
   /// Empty if tia has seen all that it used.
   StringRef whyUnwatched() const {

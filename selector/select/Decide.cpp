@@ -1,6 +1,7 @@
 #include "selector/select/Decide.h"
 #include "selector/select/Incomparable.h"
 #include "selector/select/PossibleUses.h"
+#include "selector/select/ResultKeys.h"
 
 namespace tia {
 
@@ -37,8 +38,13 @@ static void compareFingerprints(Changes &Delta, const ProgramPair &Pair,
                                 ArrayRef<MatchedTest> Tests) {
   std::vector<Fingerprint> Base =
       Delta.InBase.ofTests(Pair.Base, &*Pair.BaseCode);
-  std::vector<Fingerprint> Current =
-      Delta.InCurrent.ofTests(Pair.Current, &*Pair.Code);
+  std::vector<Fingerprint> Current;
+  if (const auto *Keys = Delta.Options.Keys)
+    llvm::transform((*Keys)[&Pair.Current - Delta.Current.Programs.data()],
+                    std::back_inserter(Current),
+                    std::mem_fn(&ResultKey::Print));
+  else
+    Current = Delta.InCurrent.ofTests(Pair.Current, &*Pair.Code);
   for (const MatchedTest &Test : Tests)
     Test.Own->IsSelected = Current[Test.Current].differsFrom(Base[Test.Base]);
 }

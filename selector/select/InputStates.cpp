@@ -2,6 +2,7 @@
 #include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include <filesystem>
+#include <fstream>
 
 namespace tia {
 
@@ -30,8 +31,23 @@ Hash InputStates::listingState(const Input &Folder,
   return State;
 }
 
+/// Of the first processor, without its number and its speed.
+static Hash processorState() {
+  std::ifstream File(ProcessorInput.str());
+  Hash State = InputStates::Absent;
+  for (std::string Line; std::getline(File, Line) && !Line.empty();)
+    if (startsWithAny(Line, {"vendor_id", "cpu family", "model", "flags",
+                             "Features", "CPU implementer", "CPU part", "isa"}))
+      State = combine(State, hashOf(Line));
+  return State;
+}
+
 Hash InputStates::fileState(const Input &Own) {
   namespace fs = llvm::sys::fs;
+  if (Own.Name == ProcessorInput) {
+    static const Hash Processor = processorState();
+    return Own.Kind == Aspect::Content ? Processor : combine(Absent, 0);
+  }
   std::string Path = Paths.absolute(Own.Name);
   fs::file_status Status;
   if (fs::status(Path, Status, /*follow=*/false))
@@ -45,7 +61,10 @@ Hash InputStates::fileState(const Input &Own) {
     return State;
   // The other bits vary with each machine's umask.
   State = combine(State, Status.permissions() & fs::owner_all);
-  if (!fs::is_regular_file(Status))
+  // No run has such an input, but an entry of a shared store can name anything,
+  // and to read there may block or have an effect.
+  if (!fs::is_regular_file(Status) ||
+      startsWithAny(realPath(Path), {"/proc/", "/sys/"}))
     return State;
   return combine(State, Own.Kind == Aspect::Status
                             ? Status.getSize()
@@ -76,7 +95,8 @@ Hash InputStates::stateOf(const Input &Own) {
 const llvm::BitVector &InputStates::namedBy(StringRef Path) {
   auto [Known, IsNew] = ByFile.try_emplace(Path, Environment.Names.size());
   // What the runtimes ask for is among those that always count.
-  if (IsNew && !isRuntimeLibrary(Path) && !isFrameworkFile(Path))
+  if (IsNew && !isRuntimeLibrary(Path) && !isFrameworkFile(Path) &&
+      Path != ProcessorInput)
     Known->second = Environment.namedInFile(Paths.absolute(Path));
   if (IsNew && Path.starts_with("/"))
     Known->second.reset(Environment.ofSession());
@@ -86,12 +106,8 @@ const llvm::BitVector &InputStates::namedBy(StringRef Path) {
 const llvm::BitVector &InputStates::namedBy(const Program &Code) {
   auto [Known, IsNew] = ByProgram.try_emplace(&Code, Environment.Names.size());
   if (IsNew)
-    for (const auto &B : Code.Binaries) {
-      Known->second |= namedBy(B->Path);
-      // An optimiser turns short strings into instructions.
-      for (const auto &Unit : B->Units)
-        Known->second |= Environment.namedIn(llvm::join(Unit->Literals, " "));
-    }
+    for (const auto &B : Code.Binaries)
+      (Known->second |= namedBy(B->Path)) |= Environment.namedInLiterals(*B);
   return Known->second;
 }
 
@@ -120,7 +136,7 @@ std::vector<Input> InputStates::variablesOf(const Inputs &Used,
   std::vector<Input> Found;
   for (unsigned Position : Counted.set_bits())
     if (const std::string &Name = Environment.Names[Position];
-        std::optional<Hash> State = hashOfVariable(Name, Entries, Paths))
+        std::optional<Hash> State = Environment.hashOf(Name, Entries, Paths))
       Found.push_back({Aspect::Variable, Name, {}, *State});
   return Found;
 }

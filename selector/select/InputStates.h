@@ -12,9 +12,10 @@ namespace tia {
 class InputStates {
 public:
   InputStates(const Snapshot &Current, GraphCache &Graphs,
-              Fingerprinter &Prints, const Workspace &Paths, Cache &Memos)
+              Fingerprinter &Prints, const Workspace &Paths, Cache &Memos,
+              Variables &Environment)
       : Current(Current), Graphs(Graphs), Prints(Prints), Paths(Paths),
-        Memos(Memos) {}
+        Memos(Memos), Environment(Environment) {}
 
   /// The state of a path that does not exist.
   static constexpr Hash Absent = 1;
@@ -45,7 +46,7 @@ private:
   Fingerprinter &Prints;
   const Workspace &Paths;
   Cache &Memos;
-  const Variables Environment;
+  Variables &Environment;
   std::map<Input, Hash> States;
   llvm::StringMap<llvm::BitVector> ByFile;
   std::map<const Program *, llvm::BitVector> ByProgram;

@@ -11,6 +11,8 @@
 
 namespace tia {
 
+struct ResultKey;
+
 /// Several threads may call its functions at once.
 struct SelectOptions {
   Layout Places;
@@ -26,6 +28,8 @@ struct SelectOptions {
   Strategy Way = Strategy::Symbol;
   /// Null if there is no map.
   const TraceMap *Traces = nullptr;
+  /// If set, it has the current fingerprints, as from resultKeys.
+  const std::vector<std::vector<ResultKey>> *Keys = nullptr;
 };
 
 /// Every test of Current, with no decision yet.

@@ -7,6 +7,8 @@ namespace tia {
 
 Expected<Session> readProject(Project &Opened) {
   Session Active{Opened};
+  if (!Opened.SharedProblem.empty())
+    return failure(Opened.SharedProblem);
   if (Opened.Options.UsesTraces)
     if (Error Failed =
             loadTraceMap(Opened.TraceMapPath).moveInto(Active.Traces))
@@ -68,10 +70,35 @@ SelectOptions optionsOf(const Session &Active) {
 }
 
 ResultContext &Session::results() const {
-  if (!MadeResults)
-    MadeResults = std::make_unique<ResultContext>(
-        Current, Opened.Config, Opened.Places, Opened.Paths, Opened.Memos);
+  if (MadeResults)
+    return *MadeResults;
+  MadeResults = std::make_unique<ResultContext>(
+      Current, Opened.Config, Opened.Places, Opened.Paths, Opened.Memos);
+  if (Opened.Shared.isSet())
+    MadeResults->connect(
+        {Opened.Shared, helperPath("transfer", Opened.Options.Extraction)});
   return *MadeResults;
+}
+
+void borrowDurations(Session &Active) {
+  if (!Active.Opened.Shared.isSet() || !Active.IsSurveyed)
+    return;
+  for (const Decision &Test : listTestsOf(Active.Current).Tests)
+    if (uint64_t Known = Active.results().Shared->microsecondsOf(Test.id()))
+      if (uint64_t &Own = Active.Base.Results[Test.id()].Microseconds; !Own)
+        Own = Known;
+}
+
+std::optional<Note> storeNote(const Session &Active) {
+  if (!Active.MadeResults || !Active.MadeResults->Shared)
+    return std::nullopt;
+  const auto &[What, Cause] = Active.MadeResults->Shared->Store.Problem;
+  if (What == StoreProblem::None)
+    return std::nullopt;
+  return Note{What == StoreProblem::Damaged      ? NoteKind::DamagedStore
+              : What == StoreProblem::Unwritable ? NoteKind::UnwritableStore
+                                                 : NoteKind::UnreadableStore,
+              Active.Opened.Shared.display(), Cause};
 }
 
 static ArrayRef<Result> carriedBy(const Baseline &Base) {
@@ -84,8 +111,8 @@ const std::vector<Lookup> &lookUpIn(const Session &Active,
                                     const Selection &Chosen) {
   ResultContext &Context = Active.results();
   if (Context.Found.empty())
-    Context.Found =
-        lookUpResults(Chosen, &Context.Store, carriedBy(Active.Base), Context);
+    Context.Found = lookUpResults(Chosen.Tests, Recall::Stores,
+                                  carriedBy(Active.Base), Context);
   return Context.Found;
 }
 
@@ -95,25 +122,49 @@ bool needsMigration(const Session &Active) {
                       std::mem_fn(&Snapshot::PredatesResults));
 }
 
+static Memory memoryOf(const Session &Active) {
+  return Active.Base.IsLastRun && !needsMigration(Active) ? Memory::LastRun
+                                                          : Memory::Baseline;
+}
+
+/// Looking costs the fingerprints of all tests.
+static bool isWorthLooking(const Session &Active, Recall From) {
+  const Project &Opened = Active.Opened;
+  return Opened.Options.Way == Strategy::Symbol &&
+         (memoryOf(Active) == Memory::LastRun ||
+          !carriedBy(Active.Base).empty() ||
+          (From == Recall::Stores &&
+           (Opened.Shared.isSet() ||
+            statusOf(resultsPath(Opened.Paths.BuildDirectory)))));
+}
+
+/// A team with a shared store needs no baseline, so its lack is no fall-back.
+static void excuseAbsentBaseline(const Session &Active, Selection &Chosen) {
+  Reason Absent{Cause::Problem, Active.Base.Problem};
+  if (!Active.Base.IsAbsent || !Active.Opened.Shared.isSet())
+    return;
+  for (Decision &Test : Chosen.Tests)
+    if (Test.Why == Absent)
+      Test.Why = {Cause::NoSharedResult};
+  if (Chosen.Summary == Absent) {
+    Chosen.Summary = {Cause::NoSharedResult};
+    Chosen.RunAll &=
+        Active.results().Shared->Store.Problem.What == StoreProblem::Unreadable;
+  }
+}
+
 void recallResults(const Session &Active, Selection &Chosen, Recall From) {
   const Project &Opened = Active.Opened;
   if (!Opened.Options.UsesPasses && Active.Base.IsLastRun)
     return Chosen.selectAll();
-  Memory Kind = Active.Base.IsLastRun && !needsMigration(Active)
-                    ? Memory::LastRun
-                    : Memory::Baseline;
-  // Looking costs the fingerprints of all tests.
-  bool AreThereAny = !carriedBy(Active.Base).empty() ||
-                     (From == Recall::Local &&
-                      statusOf(resultsPath(Opened.Paths.BuildDirectory)));
-  if (Opened.Options.Way != Strategy::Symbol ||
-      (!AreThereAny && Kind == Memory::Baseline))
+  excuseAbsentBaseline(Active, Chosen);
+  if (!isWorthLooking(Active, From))
     return;
   ResultContext &Context = Active.results();
   std::vector<Lookup> Found =
-      From == Recall::Local
+      From == Recall::Stores
           ? lookUpIn(Active, Chosen)
-          : lookUpResults(Chosen, nullptr, carriedBy(Active.Base), Context);
+          : lookUpResults(Chosen.Tests, From, carriedBy(Active.Base), Context);
   for (auto [Test, Own] : llvm::zip(Chosen.Tests, Found)) {
     auto [Owner, Position] = Context.find(Test);
     Digest Key = Context.keysOf(*Owner)[Position].Value;
@@ -123,7 +174,10 @@ void recallResults(const Session &Active, Selection &Chosen, Recall From) {
               (!Opened.Options.UsesTraces && Stored.Key != Key));
     });
   }
-  applyResults(Chosen, Found, Kind, Opened.Config);
+  applyResults(Chosen, Found, memoryOf(Active), Opened.Config);
+  if (From == Recall::Stores)
+    if (std::optional<Note> Problem = storeNote(Active))
+      Chosen.Notes.push_back(*Problem);
   if (!Context.Store.Problem.empty())
     Chosen.Notes.push_back({NoteKind::UnusableResults,
                             Opened.Paths.portable(Context.Store.Path),
@@ -132,8 +186,13 @@ void recallResults(const Session &Active, Selection &Chosen, Recall From) {
 
 Selection selectIn(const Session &Active, const SelectOptions &How,
                    Recall From) {
+  SelectOptions Own = How;
+  // The results need the same fingerprints, unless those have other leaves.
+  if (isWorthLooking(Active, From) && !Active.Base.IsFromRevision &&
+      How.Places.Workflow.empty() && How.Way == Strategy::Symbol)
+    Own.Keys = &Active.results().Keys;
   Selection Result =
-      selectTests(Active.Current, Active.Base, Active.Opened.Config, How);
+      selectTests(Active.Current, Active.Base, Active.Opened.Config, Own);
   recallResults(Active, Result, From);
   llvm::append_range(Result.Notes, warningsOf(Active));
   return Result;

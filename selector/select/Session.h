@@ -14,6 +14,8 @@ struct Session {
   /// Empty if there is no map, or it is not to be used.
   TraceMap Traces;
   Baseline Base;
+  /// False if Current has only the programs and their tests.
+  bool IsSurveyed = true;
 
   /// Made on first use, after which the session must not move.
   ResultContext &results() const;
@@ -30,16 +32,18 @@ std::vector<Note> warningsOf(const Session &Active);
 
 /// They refer to Active.
 SelectOptions optionsOf(const Session &Active);
-/// Whose results count, besides those that a snapshot carries.
-enum class Recall : uint8_t { Local, OnlyShared };
 /// selectTests, the stored results and the warnings.
 Selection selectIn(const Session &Active, const SelectOptions &How,
-                   Recall From = Recall::Local);
+                   Recall From = Recall::Stores);
 /// The second of those steps.
 void recallResults(const Session &Active, Selection &Chosen, Recall From);
-/// What the results of this machine and of the snapshot say now.
+/// What the results of the stores and of the snapshot say now.
 const std::vector<Lookup> &lookUpIn(const Session &Active,
                                     const Selection &Chosen);
+/// Gives the shared store's durations to the tests that have none here.
+void borrowDurations(Session &Active);
+/// What is wrong with the shared store so far, if anything.
+std::optional<Note> storeNote(const Session &Active);
 /// Whether the last run is the baseline, and the first release saved it.
 bool needsMigration(const Session &Active);
 /// Every test, with no decision yet; the warnings, and each program's Problem.

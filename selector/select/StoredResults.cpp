@@ -3,7 +3,10 @@
 
 namespace tia {
 
+/// A result has seen what a CI job's script does to the test. So the jobs of
+/// all workflows, and people's own machines, can share it.
 static Layout ofAnyBaseline(Layout Places) {
+  Places.Workflow.clear();
   Places.IsFromRevision = false;
   return Places;
 }
@@ -18,6 +21,42 @@ ResultContext::ResultContext(const Snapshot &Current, const Settings &Config,
 std::pair<const Program *, size_t>
 ResultContext::find(const Decision &Test) const {
   return {Current.find(Test.Owner->Path), Test.Test - Test.Owner->Tests.data()};
+}
+
+ArrayRef<MachineQueries> ResultContext::queriesOf(const Program &Subject) {
+  auto [Known, IsNew] = Queries.try_emplace(&Subject);
+  if (IsNew)
+    Known->second = machineQueries(Subject, Current, Graphs);
+  return Known->second;
+}
+
+TracedKeys &ResultContext::tracedKeysOf(const Program &Subject) {
+  if (std::exchange(TracedProgram, &Subject) != &Subject)
+    Traced.emplace(Subject, keysOf(Subject), Current, Graphs, Prints);
+  return *Traced;
+}
+
+static Hash configurationOf(const Program &Subject) {
+  if (Subject.isScript() || Subject.Binaries.front()->Units.empty())
+    return 0;
+  const Record &Unit = *Subject.Binaries.front()->Units.front();
+  return combine(hashOf(Unit.Compiler), hashOf(Unit.Options));
+}
+
+void ResultContext::connect(SharedStore Opened) {
+  Hash OfBuild = 0;
+  for (const Program &P : Current.Programs)
+    OfBuild = OfBuild ? OfBuild : configurationOf(P);
+  std::vector<SharedProgram> Programs;
+  for (const Program &P : Current.Programs) {
+    if (P.Tests.empty())
+      continue;
+    Programs.push_back({P.Path, P.isScript() ? OfBuild : configurationOf(P),
+                        Digest(), P.Tests.size()});
+    for (const ResultKey &Key : keysOf(P))
+      Programs.back().State += Key.Value;
+  }
+  Shared.emplace(std::move(Opened), Programs);
 }
 
 bool Lookup::has(ResultKind Kind) const {
@@ -37,12 +76,17 @@ struct TracedCandidate {
   Lookup *For;
   size_t Position;
   Result Stored;
+  bool IsShared;
 };
 
-void matchTraces(const Program &Subject, ArrayRef<TracedCandidate> Candidates,
-                 ResultContext &Context) {
-  TracedKeys Keys(Subject, Context.keysOf(Subject), Context.Current,
-                  Context.Graphs, Context.Prints);
+void addMatch(Lookup &Own, Result Stored, bool IsShared) {
+  Own.Matches.insert(Own.Matches.end() - (IsShared ? 0 : Own.SharedCount),
+                     std::move(Stored));
+  Own.SharedCount += IsShared;
+  Own.Changed.reset();
+}
+
+void matchTraces(TracedKeys &Keys, ArrayRef<TracedCandidate> Candidates) {
   for (; !Candidates.empty(); Candidates = Candidates.drop_front(
                                   std::min(Walk::Width, Candidates.size()))) {
     std::vector<size_t> Tests;
@@ -52,63 +96,91 @@ void matchTraces(const Program &Subject, ArrayRef<TracedCandidate> Candidates,
       Entered.emplace_back(Own.Stored.Entered);
     }
     for (auto [Key, Own] : llvm::zip(Keys.of(Tests, Entered), Candidates))
-      if (Key == Own.Stored.TracedKey) {
-        Own.For->Matches.push_back(Own.Stored);
-        Own.For->Changed.reset();
-      }
+      if (Key == Own.Stored.TracedKey)
+        addMatch(*Own.For, Own.Stored, Own.IsShared);
   }
+}
+
+/// A withdrawal also voids the copy of a pass that this machine has.
+void applyWithdrawals(Lookup &Own, const TestId &Test, Digest Key,
+                      const SharedResults &Shared) {
+  bool HasNewer = false;
+  Own.IsWithdrawn = Shared.withdrawnAt(Test, Key) > 0;
+  for (Result &Stored : Own.Matches)
+    if (uint64_t Time = Shared.withdrawnAt(Test, Stored.Key);
+        Time == 0 || Stored.Time > Time) {
+      HasNewer = true;
+    } else if (Stored.Kind == ResultKind::Pass) {
+      Stored.Kind = ResultKind::UnprovenPass;
+      Own.IsWithdrawn = true;
+    }
+  Own.IsWithdrawn &= !HasNewer;
 }
 
 } // namespace
 
-std::vector<Lookup> lookUpResults(const Selection &Chosen, ResultStore *Store,
+std::vector<Lookup> lookUpResults(ArrayRef<Decision> Tests, Recall From,
                                   ArrayRef<Result> Carried,
                                   ResultContext &Context) {
   std::multimap<TestId, const Result *> CarriedByTest;
   for (const Result &Own : Carried)
     CarriedByTest.emplace(Own.Test, &Own);
+  const SharedResults *Shared =
+      From == Recall::Stores && Context.Shared ? &*Context.Shared : nullptr;
   InputStates States = Context.inputStates();
-  std::vector<Lookup> Found(Chosen.Tests.size());
+  std::vector<Lookup> Found(Tests.size());
   std::map<const Program *, std::vector<TracedCandidate>> Traced;
 
-  for (auto [Test, Own] : llvm::zip(Chosen.Tests, Found)) {
+  for (auto [Test, Own] : llvm::zip(Tests, Found)) {
     auto [Owner, Position] = Context.find(Test);
     const ResultKey &Key = Context.keysOf(*Owner)[Position];
-    std::vector<Result> Known =
-        Store ? Store->find(Test.id(), Key.Value) : std::vector<Result>();
-    for (const auto &[Id, Stored] :
-         llvm::make_range(CarriedByTest.equal_range(Test.id())))
-      Known.push_back(*Stored);
-    Own.HasResults = !Known.empty();
+    TestId Id = Test.id();
+    std::vector<Result> Known = From == Recall::Stores
+                                    ? Context.Store.find(Id, Key.Value)
+                                    : std::vector<Result>();
+    for (const auto &Pass : llvm::make_range(CarriedByTest.equal_range(Id)))
+      Known.push_back(*Pass.second);
+    size_t Local = Known.size();
+    Own.HasResults = Local > 0;
+    if (Shared && Key.Print.isTrusted())
+      std::ranges::move(Shared->find(Id, Key.Value), std::back_inserter(Known));
 
     bool HasSameKey = false;
-    for (Result &Stored : Known) {
-      bool IsSame = Stored.Key == Key.Value, IsFirst = &Stored == Known.data();
+    for (auto [Index, Stored] : llvm::enumerate(Known)) {
+      bool IsSame = Stored.Key == Key.Value, IsShared = Index >= Local;
       if (!Key.Print.isTrusted() && Stored.Kind == ResultKind::Pass)
         Stored.Kind = ResultKind::UnprovenPass;
       const std::vector<Input> &Changes =
           States.changesIn(Stored.Used, *Owner, Owner->Tests[Position]);
-      if (IsSame ? !std::exchange(HasSameKey, true) : IsFirst)
+      // Another machine's inputs explain something only where there are none
+      // of this one.
+      if (Own.Matches.empty() && !(IsShared && Own.HasResults) &&
+          (IsSame ? !std::exchange(HasSameKey, true) : Index == 0))
         Own.Changed =
             Changes.empty() ? std::nullopt : std::optional(Changes.front());
       if (!Changes.empty())
         continue;
-      Own.IsNewest |= IsSame && IsFirst;
+      Own.IsNewest |= IsSame && Index == 0 && !IsShared;
       if (IsSame)
-        Own.Matches.push_back(Stored);
+        addMatch(Own, std::move(Stored), IsShared);
       else if (!Stored.Entered.empty() && !Owner->isScript())
-        Traced[Owner].push_back({&Own, Position, Stored});
+        Traced[Owner].push_back({&Own, Position, std::move(Stored), IsShared});
     }
-    if (!Own.Matches.empty())
-      Own.Changed.reset();
   }
   for (auto &[Owner, Candidates] : Traced) {
+    // A failure must find each shared pass that it disproves.
     llvm::erase_if(Candidates, [](const TracedCandidate &Own) {
-      return Own.For->IsNewest;
+      return Own.For->IsNewest && !Own.IsShared;
     });
     if (!Candidates.empty())
-      matchTraces(*Owner, Candidates, Context);
+      matchTraces(Context.tracedKeysOf(*Owner), Candidates);
   }
+  if (Shared)
+    for (auto [Test, Own] : llvm::zip(Tests, Found)) {
+      auto [Owner, Position] = Context.find(Test);
+      applyWithdrawals(Own, Test.id(), Context.keysOf(*Owner)[Position].Value,
+                       *Shared);
+    }
   return Found;
 }
 
@@ -142,8 +214,13 @@ static void applyResult(Decision &Test, const Lookup &Own, Memory Kind) {
       Test.Basis = Evidence::Static;
     }
   } else if (Test.IsSelected) {
-    if (Own.Changed && isGuess(Test.Why))
+    bool IsVague = isGuess(Test.Why) || Test.Why.Kind == Cause::NoSharedResult;
+    if (IsVague && Own.IsWithdrawn)
+      Test.select({Cause::Withdrawn});
+    else if (IsVague && Own.Changed)
       Test.select(reasonFor(*Own.Changed));
+  } else if (Own.IsWithdrawn) {
+    Test.select({Cause::Withdrawn});
   } else if (Own.has(ResultKind::Failure)) {
     Test.select({Cause::DidNotPass});
   } else if (Own.Changed) {
@@ -165,7 +242,9 @@ void applyResults(Selection &Chosen, ArrayRef<Lookup> Found, Memory Kind,
   for (auto [Test, Own] : llvm::zip(Chosen.Tests, Found))
     if (!Test.IsSelected && Test.Why.selects())
       Others.emplace_back(&Test, Test);
-    else if (!(Test.IsSelected && Test.IsBeyondFingerprint) &&
+    else if (!(Test.IsSelected &&
+               (Test.IsBeyondFingerprint ||
+                Test.Why.Detail == FileDetail::RunningWorkflow)) &&
              !anyMatches(Config.AlwaysRun, Test.Test->Name))
       applyResult(Test, Own, Kind);
   followPrerequisites(Chosen.Tests, {});

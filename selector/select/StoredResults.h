@@ -8,16 +8,22 @@
 
 #include "selector/model/Selection.h"
 #include "selector/results/ResultStore.h"
+#include "selector/results/SharedResults.h"
 #include "selector/select/InputStates.h"
+#include "selector/select/MachineQueries.h"
 #include "selector/select/ResultKeys.h"
 
 namespace tia {
 
 /// About one test.
 struct Lookup {
-  /// Those that hold.
+  /// Those that hold. The ones from the shared store come last.
   std::vector<Result> Matches;
-  /// Whether it has any result, and whether its newest one holds.
+  size_t SharedCount = 0;
+  /// The shared store knows of a failure that no match is newer than.
+  bool IsWithdrawn = false;
+  /// Whether it has any result, and whether its newest one holds. Neither
+  /// counts the shared store.
   bool HasResults = false, IsNewest = false;
   /// If none holds, an input that has changed since the closest one.
   std::optional<Input> Changed;
@@ -38,7 +44,15 @@ struct ResultContext {
   ArrayRef<ResultKey> keysOf(const Program &Subject) const {
     return Keys[&Subject - Current.Programs.data()];
   }
-  InputStates inputStates() { return {Current, Graphs, Prints, Paths, Memos}; }
+  InputStates inputStates() {
+    return {Current, Graphs, Prints, Paths, Memos, Inherited};
+  }
+  /// By the position in Program::Tests.
+  ArrayRef<MachineQueries> queriesOf(const Program &Subject);
+  /// It lasts until the next call.
+  TracedKeys &tracedKeysOf(const Program &Subject);
+  /// Reads the entries of all programs that have tests.
+  void connect(SharedStore Opened);
 
   const Snapshot &Current;
   const Workspace &Paths;
@@ -47,13 +61,23 @@ struct ResultContext {
   GraphCache Graphs;
   Fingerprinter Prints;
   const std::vector<std::vector<ResultKey>> Keys;
+  Variables Inherited{ownEnvironment()};
   ResultStore Store;
+  std::optional<SharedResults> Shared;
   /// What lookUpIn has found. Empty until then.
   std::vector<Lookup> Found;
+
+private:
+  std::map<const Program *, std::vector<MachineQueries>> Queries;
+  const Program *TracedProgram = nullptr;
+  std::optional<TracedKeys> Traced;
 };
 
-/// By position in Chosen. Store may be null, and Carried are a snapshot's.
-std::vector<Lookup> lookUpResults(const Selection &Chosen, ResultStore *Store,
+/// Whose results count, besides those that a snapshot carries.
+enum class Recall : uint8_t { Stores, OnlyCarried };
+
+/// One for each of Tests. Carried are a snapshot's.
+std::vector<Lookup> lookUpResults(ArrayRef<Decision> Tests, Recall From,
                                   ArrayRef<Result> Carried,
                                   ResultContext &Context);
 

@@ -44,9 +44,10 @@ Baseline lastRunBaseline(StringRef BuildDirectory, const SnapshotReading &How) {
       break;
     Result.States.push_back(std::move(*State));
   }
+  Result.IsAbsent = Result.States.empty() && Unusable.empty();
   if (Result.States.empty())
     Result.Problem =
-        Unusable.empty()
+        Result.IsAbsent
             ? "there is no baseline yet. `tia run` leaves one; in CI, pass "
               "--snapshot."
             : "the last run cannot be used: " + Unusable +

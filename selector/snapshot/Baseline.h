@@ -20,6 +20,8 @@ struct Baseline {
   /// It was made from version control, and never built.
   bool IsFromRevision = false;
   bool IsLastRun = false;
+  /// Its only Problem is that there has been none so far.
+  bool IsAbsent = false;
 };
 
 /// From the files that saveRun left in the build directory.

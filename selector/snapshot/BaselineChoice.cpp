@@ -4,13 +4,15 @@
 
 namespace tia {
 
-BaseRequest revisionOf(const BaselineChoice &Choice, const Settings &Config) {
+BaseRequest revisionOf(const BaselineChoice &Choice, const Project &Opened) {
   if (Choice.IsLastRun || Choice.OnlyResults || !Choice.SnapshotFile.empty())
     return {};
-  BaseRequest Request =
-      Choice.Revision.empty() ? baseFromCi() : BaseRequest{Choice.Revision};
+  BaseRequest Request{Choice.Revision};
+  if (Request.Revision.empty() &&
+      !(Opened.Shared.isSet() && Opened.Options.UsesPasses))
+    Request = baseFromCi();
   if (Request.Revision.empty())
-    Request.Revision = Config.Base;
+    Request.Revision = Opened.Config.Base;
   return Request;
 }
 
@@ -21,7 +23,8 @@ static Baseline storedBaseline(const BaselineChoice &Choice,
     return Choice.UsesLocalResults
                ? lastRunBaseline(Paths.BuildDirectory, How)
                : Baseline{.Problem = "shards need a baseline that they share. "
-                                     "Pass --snapshot, --base or --plan."};
+                                     "Pass --snapshot, --base or --plan.",
+                          .IsAbsent = true};
   Baseline Base = snapshotBaseline(Choice.SnapshotFile, How);
   if (Choice.UsesLocalResults)
     addLastRunResults(Base, Paths.BuildDirectory);
@@ -30,7 +33,7 @@ static Baseline storedBaseline(const BaselineChoice &Choice,
 
 Expected<Baseline> loadBaseline(Project &Opened, const Snapshot &Current,
                                 const BaselineChoice &Choice) {
-  BaseRequest Request = revisionOf(Choice, Opened.Config);
+  BaseRequest Request = revisionOf(Choice, Opened);
   if (Request.Revision.empty())
     return storedBaseline(Choice, Opened.Paths);
   const ProjectOptions &Options = Opened.Options;

@@ -10,8 +10,8 @@
 
 namespace tia {
 
-/// With neither of the first two: the base of a CI pull request, else `base:`,
-/// else the last run.
+/// With neither of the first two: the base of a CI pull request unless there is
+/// a shared store, else `base:`, else the last run.
 struct BaselineChoice {
   std::string SnapshotFile;
   std::string Revision;
@@ -24,7 +24,7 @@ struct BaselineChoice {
 };
 
 /// The revision that Choice comes down to. It is empty for any other baseline.
-BaseRequest revisionOf(const BaselineChoice &Choice, const Settings &Config);
+BaseRequest revisionOf(const BaselineChoice &Choice, const Project &Opened);
 
 /// Fails for a mistyped revision.
 Expected<Baseline> loadBaseline(Project &Opened, const Snapshot &Current,

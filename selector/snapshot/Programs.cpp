@@ -199,7 +199,9 @@ Expected<Survey> findPrograms(Project &Opened) {
   // CTest answers while the binaries are read, and the libraries that nearly
   // all of them load.
   auto Registered = std::async(std::launch::async, [Own = Paths, &Opened] {
-    return readEntries(Own, Opened.Options.Filter);
+    return Opened.Options.Entries
+               ? Expected<std::vector<Entry>>(*Opened.Options.Entries)
+               : readEntries(Own, Opened.Options.Filter);
   });
   Reader.readAll(Contents.Binaries);
   for (const auto &[File, Kind] : Contents.Binaries)

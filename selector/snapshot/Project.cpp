@@ -25,7 +25,11 @@ Project::Project(ProjectOptions Chosen, Workspace Found, Settings Config)
                                                 : Options.TraceMapPath),
       Places(layoutOf(Paths, TraceMapPath)), Memos(Paths.BuildDirectory),
       Rules(readBuildRules(Paths, Options.Filter.Config, &Memos)),
-      Reader(Paths, *Rules, Memos, Options.Extraction) {}
+      Reader(Paths, *Rules, Memos, Options.Extraction) {
+  if (Options.Way == Strategy::Symbol)
+    SharedProblem = toString(
+        chooseRemote(this->Config.Remote, Paths.Root).moveInto(Shared));
+}
 
 Expected<std::unique_ptr<Project>> openProject(ProjectOptions Options) {
   if (Error Failed =

@@ -5,6 +5,7 @@
 #include "indexer/scan/BinaryReader.h"
 #include "indexer/scan/Extraction.h"
 #include "selector/model/Layout.h"
+#include "selector/model/Remote.h"
 #include "selector/model/Settings.h"
 #include "selector/model/Strategy.h"
 
@@ -28,11 +29,13 @@ struct ProjectOptions {
   /// If empty, TraceMapFile in the root.
   std::string TraceMapPath;
   bool UsesTraces = true;
-  /// Whether what has passed on this machine may stand in for a run.
+  /// Whether an earlier pass may stand in for a run.
   bool UsesPasses = true;
+  /// If set, they stand in for those of the runner.
+  std::optional<std::vector<Entry>> Entries;
 
   bool coversAllTests() const {
-    return Programs.empty() && !OnlyBuilt && !Filter.leavesOutAny();
+    return Programs.empty() && !OnlyBuilt && !Entries && !Filter.leavesOutAny();
   }
 };
 
@@ -43,6 +46,10 @@ struct Project {
   const ProjectOptions Options;
   Workspace Paths;
   const Settings Config;
+  /// Never set for a strategy that reads no results. An address that makes no
+  /// sense is a problem only for the commands that would use it.
+  Remote Shared;
+  std::string SharedProblem;
   /// As the user would spell it.
   const std::string TraceMapPath;
   const Layout Places;

@@ -19,6 +19,7 @@ void Observed::add(Observed More) {
   Restarted.merge(More.Restarted);
   for (const auto &[Unit, Probes] : More.Units)
     addProbes(Unit, Probes);
+  AsksAboutProcessor |= More.AsksAboutProcessor;
   if (Gap.empty())
     Gap = std::move(More.Gap);
 }

@@ -57,6 +57,8 @@ struct Observed {
   /// Those of Started that were started more than once.
   std::set<std::string> Restarted;
   ProbesByUnit Units;
+  /// It has read what the kernel says about that.
+  bool AsksAboutProcessor = false;
   /// Whether it is Output, or lies in a folder that is.
   bool isOutput(StringRef Path) const;
 

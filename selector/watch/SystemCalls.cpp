@@ -238,8 +238,12 @@ const std::string &CallReader::touch(uint32_t Process, const std::string &Path,
   if (IsNew || Path.starts_with("/proc/") || Path.starts_with("/dev/"))
     Spelling->second = resolve(Process, Path);
   const std::string &Real = Spelling->second;
-  if (isVirtual(Real))
+  if (isVirtual(Real)) {
+    // The C library counts the processors by the other files in that folder.
+    Seen.AsksAboutProcessor |= Real == "/proc/cpuinfo" ||
+                               Real.starts_with("/sys/devices/system/cpu/cpu");
     return Real;
+  }
 
   auto [Known, IsFirst] = Seen.Paths.try_emplace(Real);
   PathUse &Use = Known->second;

@@ -18,6 +18,7 @@ using Clock = std::chrono::steady_clock;
 
 /// Those that it waits for, and those that were blocked when it started.
 sigset_t Held, Inherited;
+bool AreHeld = false;
 
 std::vector<char *> argumentsOf(const Strings &Words) {
   std::vector<char *> Pointers;
@@ -93,6 +94,8 @@ int start(const Strings &Words, pid_t &Child) {
 } // namespace
 
 void holdSignals() {
+  if (std::exchange(AreHeld, true))
+    return;
   sigemptyset(&Held);
   for (int Signal :
        {SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD}) {
@@ -153,6 +156,31 @@ bool runChild(const Strings &Words, uint64_t TimeoutMicroseconds,
   return IsTold;
 }
 
+StepEnd inCopies(size_t Count, llvm::function_ref<StepEnd(size_t)> Work) {
+  std::vector<pid_t> Copies;
+  while (Copies.size() < Count)
+    if (Copies.emplace_back(fork()) == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGTERM);
+      endLike(Work(Copies.size() - 1));
+    }
+  StepEnd Verdict;
+  for (pid_t &Copy : Copies) {
+    int Status = SIGABRT;
+    while (Copy > 0 && waitpid(Copy, &Status, WNOHANG) == 0)
+      if (int Signal = nextSignal(Clock::now() + std::chrono::seconds(1));
+          Signal != 0 && Signal != SIGCHLD)
+        for (pid_t Other : Copies)
+          if (Other > 0)
+            kill(Other, Signal);
+    Copy = 0;
+    if (!Verdict.ExitCode && !Verdict.Signal) {
+      Verdict.Signal = WIFSIGNALED(Status) ? WTERMSIG(Status) : 0;
+      Verdict.ExitCode = WIFEXITED(Status) ? WEXITSTATUS(Status) : 0;
+    }
+  }
+  return Verdict;
+}
+
 void endLike(const StepEnd &End) {
   if (auto Signal = static_cast<int>(End.Signal)) {
     // The core dump that matters is the child's.
@@ -168,7 +196,8 @@ void endLike(const StepEnd &End) {
 }
 
 void become(const Strings &Words) {
-  sigprocmask(SIG_SETMASK, &Inherited, nullptr);
+  if (AreHeld)
+    sigprocmask(SIG_SETMASK, &Inherited, nullptr);
   execvp(Words[0].c_str(), argumentsOf(Words).data());
   perror(Words[0].c_str());
   // Not an exit status, which an entry that is meant to fail would accept.

@@ -4,10 +4,12 @@
 #define TIA_SELECTOR_RUN_LAUNCHER_CHILD_H
 
 #include "selector/run/Launch.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace tia {
 
-/// Call it first. From then on, signals wait for runChild.
+/// Call it before any child is started. From then on, signals wait for
+/// runChild.
 void holdSignals();
 
 enum class OnTermination : uint8_t {
@@ -21,6 +23,10 @@ enum class OnTermination : uint8_t {
 /// end meanwhile.
 bool runChild(const Strings &Words, uint64_t TimeoutMicroseconds,
               OnTermination Policy, StepEnd &End);
+
+/// Runs Work in so many copies of this process at once, and passes signals on
+/// to them. Gives the end of the first that fails.
+StepEnd inCopies(size_t Count, llvm::function_ref<StepEnd(size_t)> Work);
 
 [[noreturn]] void endLike(const StepEnd &End);
 

@@ -1,59 +1,22 @@
 // The launcher. ../Launch.h says what it does.
+#include "indexer/systems/ExecCommand.h"
 #include "selector/run/launcher/Child.h"
-#include "selector/watch/Watch.h"
+#include "selector/run/launcher/Client.h"
+#include "selector/run/launcher/Job.h"
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 
 using namespace tia;
-namespace files = std::filesystem;
-
-static void copyReport(const LaunchStep &Step) {
-  std::error_code Code;
-  files::path Wanted = Step.CopyTo, Target = Wanted;
-  files::create_directories(Wanted.parent_path(), Code);
-  for (int Number = 1; Step.KeepsOlderCopies && files::exists(Target, Code);
-       ++Number)
-    Target.replace_filename(Wanted.stem().string() + "_" +
-                            std::to_string(Number) +
-                            Wanted.extension().string());
-  if (std::ifstream Report{Step.CopyFrom})
-    std::ofstream(Target) << Report.rdbuf();
-}
-
-/// Ends like the first step that fails.
-[[noreturn]] static void carryOut(const LaunchJob &Job) {
-  StepEnd Verdict;
-  for (const LaunchStep &Step : Job.Steps) {
-    StepEnd End;
-    bool IsTold = false;
-    auto Run = [&] {
-      IsTold = runChild(Step.Words, Job.TimeoutMicroseconds,
-                        OnTermination::PassOn, End);
-    };
-    if (Job.Watches)
-      End.WatchError = toString(watch(Run, End.Seen, [&](Interference Level) {
-        std::ofstream(Step.Prefix + ".interference") << toBytes(Level);
-      }));
-    if (!Job.Watches || !End.WatchError.empty())
-      Run();
-    if (!Step.CopyTo.empty())
-      copyReport(Step);
-    std::ofstream(Step.Prefix + ".end") << encodeStepEnd(End);
-    if (!Verdict.ExitCode && !Verdict.Signal)
-      Verdict = {End.ExitCode, End.Signal};
-    if (IsTold)
-      break;
-  }
-  endLike(Verdict);
-}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a lack of memory throws.
 int main(int Count, char **Arguments) {
+  StringRef Mode = Count > 1 ? Arguments[1] : "";
+  if (Mode == "--exec")
+    return execAsAsked({Arguments, Arguments + Count});
   holdSignals();
-  StringRef Mode = Count > 2 ? Arguments[1] : "";
-  if (Mode == "--runner") {
+  if (Mode == "--runner" && Count > 2) {
     StepEnd End;
     runChild({Arguments + 2, Arguments + Count}, 0, OnTermination::EndAll, End);
     if (!End.StartError.empty())
@@ -66,9 +29,10 @@ int main(int Count, char **Arguments) {
   }
 
   Strings Words(Arguments + 3, Arguments + Count);
-  files::path File = Arguments[2];
+  Words.erase(Words.begin(), Words.begin() + parseExecCommand(Words).Length);
+  std::filesystem::path File = Arguments[2];
   if (std::error_code Ignored; Mode == "--jobs")
-    File /= jobKey(files::current_path(Ignored).native(), Words);
+    File /= jobKey(std::filesystem::current_path(Ignored).native(), Words);
   std::ostringstream Bytes;
   Bytes << std::ifstream(File).rdbuf();
   LaunchJob Job;

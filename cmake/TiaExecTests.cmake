@@ -1,0 +1,35 @@
+# CTest reads this before the tests of a build that uses TiaExec.cmake.
+get_filename_component(tia_launcher "${CMAKE_CURRENT_LIST_DIR}/../../../libexec/tia/launch" ABSOLUTE)
+# Under `tia run`, add_test is redefined already.
+if(COMMAND _add_test OR CMAKE_VERSION VERSION_LESS 3.18 OR NOT EXISTS "${tia_launcher}")
+  return()
+endif()
+# A memory checker would check the launcher, and not the test. A script may start one.
+file(STRINGS /proc/self/cmdline tia_words)
+if(";${tia_words};" MATCHES "[Mm]em(ory)?[Cc]heck|;-S|;--script")
+  return()
+endif()
+set_property(GLOBAL PROPERTY tia_exec "${tia_launcher}" --exec -p "${tia_build}" --)
+
+function(add_test)
+  # CTest has rules of its own for finding any other program.
+  set(program "${ARGV1}")
+  if(program MATCHES "^(sh|bash|env|perl|python3?)$")
+    find_program(tia_${program} ${program} NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH)
+    set(program "${tia_${program}}")
+  endif()
+  if(IS_ABSOLUTE "${program}" AND EXISTS "${program}" AND NOT program MATCHES "/tia$")
+    get_property(launcher GLOBAL PROPERTY tia_exec)
+  else()
+    set(launcher "")
+    set(program "${ARGV1}")
+  endif()
+  # Only EVAL passes on empty arguments, and those with semicolons.
+  set(rest "")
+  set(i 2)
+  while(i LESS ARGC)
+    string(APPEND rest " \"\${ARGV${i}}\"")
+    math(EXPR i "${i} + 1")
+  endwhile()
+  cmake_language(EVAL CODE "_add_test(\"\${ARGV0}\" \${launcher} \"\${program}\" ${rest})")
+endfunction()

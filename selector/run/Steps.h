@@ -1,0 +1,38 @@
+// Tells the launcher about one process of an entry, and reads what it leaves.
+#ifndef TIA_SELECTOR_RUN_STEPS_H
+#define TIA_SELECTOR_RUN_STEPS_H
+
+#include "selector/frameworks/Framework.h"
+#include "selector/run/Launch.h"
+
+namespace tia {
+
+/// One process of an entry.
+struct ProcessRun {
+  /// Nothing without a launcher, or if the runner has killed it.
+  std::optional<StepEnd> End;
+  /// Nothing if none was asked for.
+  std::optional<CaseReport> Report;
+  /// As in ReportingCommand.
+  bool IsReportPartial = false;
+  Interference Disturbed = Interference::None;
+};
+
+struct StepFiles {
+  /// How their paths start. Their folder is a real path.
+  std::string Prefix;
+  /// Null if there is no report.
+  const Framework *Reporter = nullptr;
+  bool IsReportPartial = false;
+};
+
+/// Cases is null if the entry is one test.
+StepFiles addStep(LaunchJob &Launch, const Framework *Cases, const Entry &Via,
+                  const Command &Run, const std::string &Prefix);
+
+/// It removes the files. TimedOut is what the runner says.
+ProcessRun readStep(const StepFiles &Files, bool TimedOut);
+
+} // namespace tia
+
+#endif
