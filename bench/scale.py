@@ -2,7 +2,8 @@
 """Measures tia on generated projects of several sizes (bench/scale/Synthetic.h).
 
 The objects are made up, but the linker, Ninja, the loader and tia are real. A test
-program only prints its list. That is timed by itself, and taken off `affected`.
+program only gives its list, which also serves as its report. The listing
+is timed by itself, and taken off `affected`.
 """
 
 import argparse
@@ -63,7 +64,8 @@ def middle(costs: list[Cost]) -> Cost:
 
 def listing_of(units: list[tuple[int, dict[str, Any]]]) -> str:
     suites = (f'<testsuite name="Suite{number}">'
-              + "".join(f'<testcase name="Case{case}"/>' for case in range(plan["tests"])) + "</testsuite>"
+              + "".join(f'<testcase name="Case{case}" status="run"/>' for case in range(plan["tests"]))
+              + "</testsuite>"
               for number, plan in units)
     return f"<testsuites>{''.join(suites)}</testsuites>"
 

@@ -23,7 +23,8 @@ THROUGH_CCACHE = re.compile(r"test_(catalogue|property|self)\.py|::test_(finding
 
 # tia behaves differently inside a CI job, and these tests may be run in one.
 for name in list(os.environ):
-    if name.startswith(("GITHUB_", "GITLAB_", "CI_", "SYSTEM_PULLREQUEST", "GTEST_", "TIA_DB", "TIA_CACHE")) \
+    if name.startswith(("GITHUB_", "GITLAB_", "CI_", "SYSTEM_PULLREQUEST", "GTEST_", "TIA_DB", "TIA_CACHE",
+                        "TIA_REMOTE", "TIA_NO_CACHE", "CIRCLE_", "CHANGE_FORK")) \
             or name in ("TF_BUILD", "CIRCLECI", "BUILDKITE", "JENKINS_URL", "TRAVIS", "APPVEYOR"):
         del os.environ[name]
 

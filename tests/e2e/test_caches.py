@@ -2,16 +2,14 @@
 
 import json
 import shutil
-import socket
 import sqlite3
 import struct
-import subprocess
-import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 
 from harness import CXX, PLUGIN, PREFIX, Checkout, names, run
+from servers import free_port, server
 
 # Paths are relative, as a cache that is shared between folders needs them to be.
 PROJECT = """
@@ -51,27 +49,6 @@ class CachedCheckout(Checkout):
 
     def answer(self):
         return self.affected(*PROGRAMS)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@contextmanager
-def server(words, port, env=None):
-    process = subprocess.Popen(words, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    try:
-        for _ in range(600):
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.05)
-        yield
-    finally:
-        process.terminate()
-        process.wait()
 
 
 class CCache:

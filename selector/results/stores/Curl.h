@@ -13,7 +13,7 @@ using CurlHandle = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
 inline CurlHandle curlFor(const std::string &Url) {
   CurlHandle Handle(curl_easy_init(), curl_easy_cleanup);
   curl_easy_setopt(Handle.get(), CURLOPT_URL, Url.c_str());
-  for (const char *Name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"})
+  for (const char *Name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"})
     if (const char *File = std::getenv(Name); File && *File)
       curl_easy_setopt(Handle.get(), CURLOPT_CAINFO, File);
   return Handle;
