@@ -46,6 +46,7 @@ public:
                 Request.Words[0] + ", so it runs as it is.");
       return;
     }
+    auto Start = Channel::Clock::now();
     double Limit = timeoutOf(*Via, Entries->TimeoutSeconds);
     Client.send(
         ExecOrder{ExecAction::Wait, static_cast<uint64_t>(Limit * 1e6)});
@@ -64,9 +65,18 @@ public:
       addProblem(Decider->store(Attempt));
     send(Client, Order, *Via);
     for (ExecReport Report; Order.Action == ExecAction::Run;) {
-      if (!Client.receive(Report))
+      bool IsThere = Client.receive(Report);
+      // The runner's clock began a moment before this one.
+      if ((!IsThere || Report.WasTold) && Limit > 0 &&
+          Channel::Clock::now() - Start >
+              std::chrono::duration<double>(0.8 * Limit)) {
+        ExecSession::judgeTimedOut(Attempt);
+        Client.send(Order = {ExecAction::End});
+      } else if (IsThere) {
+        Client.send(Order = Decider->judge(Attempt, Report));
+      } else {
         return;
-      Client.send(Order = Decider->judge(Attempt, Report));
+      }
     }
     if (HasRun) {
       addProblem(Decider->store(Attempt));

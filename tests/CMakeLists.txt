@@ -27,6 +27,7 @@ if(TIA_BUILD_FUZZER AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     ../indexer/record/Traits.cpp
     ../selector/model/Snapshot.cpp
     ../selector/snapshot/SnapshotCodec.cpp
+    ../selector/results/SharedEntries.cpp
     ../selector/results/TraceMap.cpp)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
   target_compile_options(fuzzer PRIVATE ${sanitizers} -O1 -UNDEBUG)

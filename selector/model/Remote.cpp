@@ -113,6 +113,9 @@ static bool isForFork() {
 
 Expected<Remote> chooseRemote(StringRef Setting, StringRef Root) {
   StringRef Named = variable("TIA_REMOTE");
+  // Azure leaves it so where a fork gets no secret.
+  if (Named.starts_with("$("))
+    Named = "";
   if (Named == "none" || (Named.empty() && Setting.empty()))
     return Remote();
   Expected<Remote> Found = parseAddress(Named.empty() ? Setting : Named, Root);

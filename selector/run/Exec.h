@@ -78,6 +78,8 @@ struct ExecReport {
   std::string Output;
   /// False if Output was too long, or the command was interrupted or had input.
   bool IsReliable = true;
+  /// The launcher was told to end.
+  bool WasTold = false;
 };
 
 void fields(auto &Visit, Is<ExecRequest> auto &R) {
@@ -91,7 +93,7 @@ void fields(auto &Visit, Is<ExecOrder> auto &O) {
 }
 
 void fields(auto &Visit, Is<ExecReport> auto &R) {
-  Visit(R.Output, R.IsReliable);
+  Visit(R.Output, R.IsReliable, R.WasTold);
 }
 
 /// The helper gets its listening socket as this descriptor.

@@ -43,6 +43,10 @@ public:
                   ExecAttempt &Attempt);
   /// After an order to run: another one, or the end.
   ExecOrder judge(ExecAttempt &Attempt, const ExecReport &Report);
+  /// In place of that, if the runner has ended the launcher for being too slow.
+  static void judgeTimedOut(ExecAttempt &Attempt) {
+    Attempt.Results.assign(Attempt.Own.Tests.size(), {Verdict::Failed});
+  }
   /// For each attempt that has ended. The shared store hears of a program once
   /// all its entries have.
   Error store(ExecAttempt &Attempt);

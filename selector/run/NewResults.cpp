@@ -18,7 +18,7 @@ public:
     auto [Owner, Position] = Context.find(Test);
     const ResultKey &Key = Context.keysOf(*Owner)[Position];
     if (Kind == ResultKind::Pass &&
-        (!Key.Print.isTrusted() || !Ran.whyUnwatched().empty()))
+        (!Key.IsTrusted || !Ran.whyUnwatched().empty()))
       Kind = ResultKind::UnprovenPass;
     if (Kind == ResultKind::Pass && !Owner->isScript() &&
         llvm::none_of(Ran.Processes,

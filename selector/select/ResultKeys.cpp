@@ -39,6 +39,23 @@ withAllNeeded(const llvm::StringMap<Digest> &Own,
   return Sums;
 }
 
+/// Of the binaries whose links are unknown. Nothing if there are none, or if
+/// something else is unknown too.
+static std::optional<Digest> bytesOfUnknownLinks(const Program &Subject) {
+  std::vector<Hash> Contents;
+  for (const auto &B : Subject.Binaries) {
+    bool IsUnknown =
+        !B->Units.empty() && B->Linked.Source != LinkSource::Command;
+    if (!B->Problem.empty() || (IsUnknown && !B->Content))
+      return std::nullopt;
+    if (IsUnknown)
+      Contents.push_back(B->Content);
+  }
+  if (Contents.empty() || !Subject.Problem.empty())
+    return std::nullopt;
+  return Digest::of(Contents);
+}
+
 std::vector<std::vector<ResultKey>> resultKeys(const Snapshot &Current,
                                                Fingerprinter &Prints) {
   llvm::StringMap<Digest> Commands;
@@ -61,6 +78,7 @@ std::vector<std::vector<ResultKey>> resultKeys(const Snapshot &Current,
     if (P.Tests.empty())
       return;
     std::vector<Fingerprint> Own = Prints.ofTests(P);
+    std::optional<Digest> Bytes = bytesOfUnknownLinks(P);
     llvm::StringMap<Digest> Cases;
     llvm::StringMap<Strings> CaseNeeds;
     for (auto [Test, Print] : llvm::zip(P.Tests, Own)) {
@@ -77,6 +95,8 @@ std::vector<std::vector<ResultKey>> resultKeys(const Snapshot &Current,
         for (const std::string &Name : P.Entries[Index].Prerequisites)
           Key.OfPrerequisites += OfEntries.lookup(Name);
       Key.Value += Key.OfPrerequisites;
+      Key.Value += Bytes.value_or(Digest());
+      Key.IsTrusted = Print.isTrusted() || (Bytes && Print.IsHashable);
     }
   });
   return Keys;

@@ -9,11 +9,14 @@ namespace tia {
 
 struct ResultKey {
   /// The test's fingerprint, and the commands of its prerequisites. What those
-  /// run and read is among the test's inputs.
+  /// run and read is among the test's inputs. Where tia cannot see how a binary
+  /// is linked, as under plain Make, it also covers that binary's bytes.
   Digest Value;
   /// The part of Value that is not the test's own fingerprint.
   Digest OfPrerequisites;
   Fingerprint Print;
+  /// Whether an equal Value proves that the test's code is as it was.
+  bool IsTrusted = false;
 };
 
 /// For each program, by the position in Program::Tests.

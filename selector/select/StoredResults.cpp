@@ -142,13 +142,13 @@ std::vector<Lookup> lookUpResults(ArrayRef<Decision> Tests, Recall From,
       Known.push_back(*Pass.second);
     size_t Local = Known.size();
     Own.HasResults = Local > 0;
-    if (Shared && Key.Print.isTrusted())
+    if (Shared && Key.IsTrusted)
       std::ranges::move(Shared->find(Id, Key.Value), std::back_inserter(Known));
 
     bool HasSameKey = false;
     for (auto [Index, Stored] : llvm::enumerate(Known)) {
       bool IsSame = Stored.Key == Key.Value, IsShared = Index >= Local;
-      if (!Key.Print.isTrusted() && Stored.Kind == ResultKind::Pass)
+      if (!Key.IsTrusted && Stored.Kind == ResultKind::Pass)
         Stored.Kind = ResultKind::UnprovenPass;
       const std::vector<Input> &Changes =
           States.changesIn(Stored.Used, *Owner, Owner->Tests[Position]);

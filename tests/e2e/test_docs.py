@@ -40,5 +40,9 @@ def test_recipes_are_yaml():
 def test_github_recipes_pass_actionlint(conda):
     workflows = [text for text in recipes() if "runs-on:" in text]
     assert len(workflows) >= 3
-    for text in workflows:
+    for text in [*workflows, *(file.read_text() for file in REPOSITORY.glob(".github/workflows/*"))]:
         run(conda / "bin/actionlint", "-", input=text)
+
+
+def test_own_workflow_is_the_manuals():
+    assert (REPOSITORY / ".github/workflows/tests.yml").read_text() in recipes()

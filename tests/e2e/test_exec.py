@@ -185,6 +185,15 @@ def test_a_slow_store_does_not_time_a_test_out(project):
         assert ran(project, "ctest", env={"TIA_REMOTE": f"http://127.0.0.1:{silent.getsockname()[1]}"}) == "A B"
 
 
+def test_a_time_out_withdraws_a_pass(project):
+    register(project.write(NO_CODE).make(),
+             f"add_test(slow sh -c [[test $(nice) = {os.nice(0)} || sleep 60]])\nadd_test(quick /bin/true)")
+    assert verdicts(project) == {"slow": "Passed", "quick": "Passed"}
+    assert verdicts(project, "--timeout", "5", env={"TIA_NO_CACHE": "1"}, preexec_fn=lambda: os.nice(1)) == {
+        "slow": "Timeout", "quick": "Passed"}
+    assert names(project.ask("affected")) == {"slow"}
+
+
 def test_by_hand(project):
     project.write(TWO + "--- data\n1\n").make()
     assert ran(project, TIA, "exec", "./unit_test", stdin=subprocess.DEVNULL) == "A B"

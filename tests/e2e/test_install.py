@@ -24,6 +24,10 @@ def configure(source, *options):
 
 def do_main_job(project, tia):
     run("cmake", "--build", project.build, "-j2")
+    shared = {"TIA_REMOTE": "file:build/.tia/shared"}
+    run(tia, "run", cwd=project.root, env=shared)
+    run(tia, "cache", "clear", cwd=project.root)
+    assert "[ RUN " not in run("ctest", "-V", "--no-tests=error", cwd=project.build, env=shared).stdout
     run(tia, "run", cwd=project.root)
     run(tia, "snapshot", "-o", "build/base.tia", cwd=project.root)
     project.put("src/money.cpp", (project.root / "src/money.cpp").read_text().replace("+ 50", "+ 49"))

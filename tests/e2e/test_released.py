@@ -1,5 +1,6 @@
-"""What tia 0.1 wrote still opens, and means what it meant. tests/data/0.1/README.md says how it was made."""
+"""What each release wrote still opens, and means what it meant. The READMEs in tests/data say how it was made."""
 
+import os
 import platform
 import shutil
 import sqlite3
@@ -106,3 +107,26 @@ def test_index_remembers_that_it_stands_in_for_gcc(tmp_path):
     sample.take("index.db", "build/.tia/index.db")
     sample.tia("snapshot", "-o", "build/base.tia")
     assert sample.edit().selected() == {"rounds", "taxes"}
+
+
+@pytest.fixture
+def plain_environment(monkeypatch):
+    """As it was when the results were stored."""
+    for name in os.environ.keys() - {"PATH"}:
+        monkeypatch.delenv(name)
+
+
+def test_snapshot_of_format_3(sample, plain_environment):
+    sample.take("../dd433fa/snapshot.tia", "build/base.tia")
+    assert sample.selected() == {"fails"}
+    assert sample.edit().selected() == {"fails", "rounds", "taxes"}
+
+
+def test_results(sample, plain_environment, tmp_path):
+    sample.take("../dd433fa/results.db", "build/.tia/results.db")
+    shared = {"TIA_REMOTE": f"file://{tmp_path}/store"}
+    assert names(sample.ask("run", status=1, env=shared)) == names(sample.ask("run", status=1)) == {"fails"}
+    # They do not say whether their tests ask about the processor.
+    assert not (tmp_path / "store").exists()
+    sample.take("../dd433fa/last-run.tia", "build/.tia/runs/ffffffffffffff00.tia")
+    assert names(sample.edit().ask("affected")) == {"fails", "rounds", "taxes"}

@@ -1,4 +1,4 @@
-// Fuzzes the decoders of records, snapshots and trace maps.
+// Fuzzes the decoders of records, snapshots, trace maps and shared entries.
 //
 // A checksum guards each frame, so random bytes would never get past it. The
 // input is therefore decoded twice: as it is, and cut at each "||" into the
@@ -6,6 +6,7 @@
 #include "indexer/record/Declarations.h"
 #include "indexer/record/RecordCodec.h"
 #include "indexer/record/Words.h"
+#include "selector/results/SharedEntries.h"
 #include "selector/results/TraceMap.h"
 #include "selector/snapshot/SnapshotCodec.h"
 #include "tests/unit/Must.h"
@@ -46,6 +47,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char *Data, size_t Size) {
 
   if (auto Map = llvm::expectedToOptional(decodeTraceMap(Input)))
     must(decodeTraceMap(encodeTraceMap(*Map)));
+
+  if (InputsPool Pool; auto Passes = decodePassList(Input, Pool))
+    std::ignore = decodePassList(encodePassList(*Passes), Pool).value();
+  if (auto Withdrawn = decodeWithdrawals(Input))
+    std::ignore = decodeWithdrawals(encodeWithdrawals(*Withdrawn)).value();
 
   std::string Heads, Parts;
   size_t Count = 0;

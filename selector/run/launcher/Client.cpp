@@ -166,7 +166,8 @@ void followHelper(Channel &Helper, const ExecRequest &Request) {
       return;
     Helper.send(ExecReport{Output ? Output->Text : "",
                            !IsTold && Input() == Before &&
-                               (!Output || Output->IsComplete)});
+                               (!Output || Output->IsComplete),
+                           IsTold});
     bool IsNarrowed = Order.Job.Expected.empty();
     if (IsTold || !Helper.receive(Order, Until(90)))
       // Only the helper can tell that a part of the cases settles the verdict.
