@@ -16,7 +16,7 @@ struct Arguments {
   Format Form = Format::Human;
   /// Empty for standard output.
   std::string OutputFile;
-  /// What `why` or `fingerprint` is asked about.
+  /// What a question such as `why` is about.
   std::string Subject;
   std::string PlanFile;
   std::string Shard;
@@ -40,12 +40,15 @@ Expected<Exit> affected(const Arguments &Args);
 Expected<Exit> audit(const Arguments &Args);
 Expected<Exit> cacheClear(const Arguments &Args);
 Expected<Exit> cacheStats(const Arguments &Args);
+Expected<Exit> callees(const Arguments &Args);
+Expected<Exit> callers(const Arguments &Args);
 Expected<Exit> changes(const Arguments &Args);
 Expected<Exit> fingerprint(const Arguments &Args);
 Expected<Exit> index(const Arguments &Args);
 Expected<Exit> run(const Arguments &Given);
 Expected<Exit> snapshot(const Arguments &Args);
 Expected<Exit> status(const Arguments &Args);
+Expected<Exit> tests(const Arguments &Args);
 Expected<Exit> trace(const Arguments &Args);
 Expected<Exit> why(const Arguments &Args);
 

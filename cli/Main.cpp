@@ -102,6 +102,10 @@ public:
             "Write the result to this file");
     addPrograms(Leaves);
 
+    addQuestion("tests", "List the tests that can reach some code", tests);
+    addQuestion("callers", "List what calls or uses some code", callers);
+    addQuestion("callees", "List what some code calls or uses", callees);
+
     CLI::App &Status = addReporting(
         "status", "Check the index, the baseline and the set-up", status);
     Status.add_flag(
@@ -313,6 +317,19 @@ private:
   CLI::Option *addMap(CLI::App &Command) {
     return addText(Command, "--map", Args.Project.TraceMapPath, "FILE",
                    "The trace map; by default, .tia-trace.json in the root");
+  }
+
+  void addQuestion(const char *Name, const char *Purpose,
+                   const Handler &Function) {
+    CLI::App &Command = add(Name, Purpose, Function);
+    Command
+        .add_option("subject", Args.Subject,
+                    "A function or a variable, a FILE, or a FILE:LINE")
+        ->required();
+    addFormat(Command, {"human", "json", "dot"});
+    addText(Command, "-o,--output", Args.OutputFile, "FILE",
+            "Write the result to this file");
+    addPrograms(Command);
   }
 
   void addTrace() {
