@@ -26,6 +26,17 @@ struct ProgramReach {
   std::vector<EscapeSet> Escapes;
 };
 
+/// Used is sorted.
+std::vector<NodeId> usersOf(ArrayRef<NodeId> Used, const ProgramGraph &Code) {
+  std::vector<NodeId> Users;
+  for (NodeId Id = 0; Id < Code.size(); ++Id)
+    if (Code[Id].IsDefined && llvm::any_of(Code.edges(Id), [&](Edge Own) {
+          return llvm::binary_search(Used, NodeId{Own.To});
+        }))
+      Users.push_back(Id);
+  return Users;
+}
+
 ProgramReach reachIn(const Program &Subject, const CodeSubject &Asked,
                      const Snapshot &State, GraphCache &Graphs) {
   size_t Count = Subject.Tests.size();
@@ -39,6 +50,9 @@ ProgramReach reachIn(const Program &Subject, const CodeSubject &Asked,
     return Found;
   ProgramGraph Code = Graphs.graphOf(Subject, State, finestView(Subject));
   std::vector<NodeId> Goals = Asked.nodesIn(Code);
+  // A library without records leads to all that it defines.
+  if (!Asked.Undefined.empty())
+    Goals = usersOf(Goals, Code);
   Walk Forward(Code);
   auto AtGoals = [&] {
     Walk::Mask Tests = 0;
