@@ -98,13 +98,14 @@ Hash hashLoadedParts(const ELFObjectFileBase &File) {
   return hashOf(Out.Bytes);
 }
 
-Error readElfMember(MemoryBufferRef Bytes, DebugInformation Mode, Member &Out) {
+Error readElfMember(MemoryBufferRef Bytes, DebugInformation Mode,
+                    SymbolsOf Which, Member &Out) {
   auto Object = ObjectFile::createELFObjectFile(Bytes);
   if (!Object)
     return Object.takeError();
   const auto &File = cast<ELFObjectFileBase>(**Object);
   Out.Records = sectionContent(File, SectionName);
-  if (!Out.Records.empty())
+  if (!Out.Records.empty() && Which == SymbolsOf::ForeignCode)
     return Error::success();
   addSymbols(File.symbols(), Out.Code, Out.StrongDefines);
   bool IsGccLto = false;
@@ -121,7 +122,7 @@ Error readElfMember(MemoryBufferRef Bytes, DebugInformation Mode, Member &Out) {
   return Error::success();
 }
 
-Error readBitcodeMember(MemoryBufferRef Bytes, Member &Out) {
+Error readBitcodeMember(MemoryBufferRef Bytes, SymbolsOf Which, Member &Out) {
   LLVMContext Context;
   Expected<std::vector<BitcodeModule>> Parts = getBitcodeModuleList(Bytes);
   if (!Parts)
@@ -133,9 +134,11 @@ Error readBitcodeMember(MemoryBufferRef Bytes, Member &Out) {
       return Unit.takeError();
     auto Section = std::make_shared<std::string>(
         sectionFromAssembly((*Unit)->getModuleInlineAsm()));
-    Out.Records = *Section;
-    Out.Owner = Section;
-    if (!Out.Records.empty())
+    if (Out.Records.empty()) {
+      Out.Records = *Section;
+      Out.Owner = Section;
+    }
+    if (!Out.Records.empty() && Which == SymbolsOf::ForeignCode)
       return Error::success();
     Out.Code.HasInitializers |= !(*Unit)->getModuleInlineAsm().empty();
     for (const GlobalValue &Global : (*Unit)->global_values()) {
@@ -162,11 +165,12 @@ bool isObject(file_magic Magic) {
   return Magic == file_magic::bitcode || Magic == file_magic::elf_relocatable;
 }
 
-Error addMember(MemoryBufferRef Bytes, DebugInformation Mode, InputFile &Out) {
+Error addMember(MemoryBufferRef Bytes, DebugInformation Mode, SymbolsOf Which,
+                InputFile &Out) {
   Member &Added = Out.Members.emplace_back();
   if (Error Failed = identify_magic(Bytes.getBuffer()) == file_magic::bitcode
-                         ? readBitcodeMember(Bytes, Added)
-                         : readElfMember(Bytes, Mode, Added))
+                         ? readBitcodeMember(Bytes, Which, Added)
+                         : readElfMember(Bytes, Mode, Which, Added))
     return Failed;
   Added.HasRecords = !Added.Records.empty();
   for (const Frame &Packed : orEmpty(splitFrames(Added.Records)))
@@ -174,7 +178,8 @@ Error addMember(MemoryBufferRef Bytes, DebugInformation Mode, InputFile &Out) {
   return Error::success();
 }
 
-Error addArchive(MemoryBufferRef Bytes, DebugInformation Mode, InputFile &Out) {
+Error addArchive(MemoryBufferRef Bytes, DebugInformation Mode, SymbolsOf Which,
+                 InputFile &Out) {
   auto Library = Archive::create(Bytes);
   if (!Library)
     return Library.takeError();
@@ -183,8 +188,8 @@ Error addArchive(MemoryBufferRef Bytes, DebugInformation Mode, InputFile &Out) {
     Expected<MemoryBufferRef> Content = Child.getMemoryBufferRef();
     if (Content && !isObject(identify_magic(Content->getBuffer())))
       continue;
-    if (Error Failed =
-            Content ? addMember(*Content, Mode, Out) : Content.takeError())
+    if (Error Failed = Content ? addMember(*Content, Mode, Which, Out)
+                               : Content.takeError())
       return joinErrors(std::move(Failed), std::move(Broken));
     Member &Added = Out.Members.back();
     Added.Name = orEmpty(Child.getName());
@@ -280,7 +285,8 @@ bool hasOwnInitializers(const ELFObjectFileBase &File, const Strings &Imports) {
 
 } // namespace
 
-Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode) {
+Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode,
+                                  SymbolsOf Which) {
   Expected<Buffer> Bytes = readFile(Path);
   if (!Bytes)
     return Bytes.takeError();
@@ -288,11 +294,11 @@ Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode) {
   file_magic Magic = identify_magic((*Bytes)->getBuffer());
   if (Magic == file_magic::archive) {
     Result.Kind = InputKind::Archive;
-    if (Error Failed = addArchive(**Bytes, Mode, Result))
+    if (Error Failed = addArchive(**Bytes, Mode, Which, Result))
       return Failed;
   } else if (isObject(Magic)) {
     Result.Kind = InputKind::Object;
-    if (Error Failed = addMember(**Bytes, Mode, Result))
+    if (Error Failed = addMember(**Bytes, Mode, Which, Result))
       return Failed;
   } else if ((*Bytes)->getBuffer().starts_with(ELF::ElfMagic)) {
     Result.Kind = InputKind::Linked;

@@ -23,7 +23,7 @@ struct Member {
   StringRef Records;
   BufferOwner Owner;
   std::vector<Hash> Keys;
-  /// Filled in only when there are no records. It has no name yet.
+  /// Usually filled in only when there are no records. It has no name yet.
   ForeignObject Code;
   /// Those of Code.Defines that are not weak.
   Strings StrongDefines;
@@ -46,7 +46,11 @@ enum class DebugInformation : uint8_t {
   Skip
 };
 
-Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode);
+/// The members whose Code is filled in.
+enum class SymbolsOf : uint8_t { ForeignCode, All };
+
+Expected<InputFile> readInputFile(StringRef Path, DebugInformation Mode,
+                                  SymbolsOf Which = SymbolsOf::ForeignCode);
 
 /// Reads each input of the build's links once. Several threads may use it.
 class InputFiles {
