@@ -34,20 +34,21 @@ void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
     Own.Status = statusOf(Own.Built.Path);
     if (Own.Result.Kind != BinaryKind::Archive)
       Own.Problem = toString(readLinkedFile(Own.Built.Path).moveInto(Own.File));
+    if (Own.File)
+      findRecords(Own);
   });
   std::vector<RecordSection> Sections;
   for (const Draft &Own : Drafts)
     if (Own.File)
-      Sections.push_back({Own.File->Records, Own.File->Owner});
+      Sections.push_back(Own.Section);
   // A problem comes up again below, for each file that has it.
   llvm::consumeError(Records.add(Sections, Indexing::Offer));
   for (Draft &Own : Drafts)
     if (Own.Result.Kind == BinaryKind::Archive)
       Own.Problem = toString(readArchive(Own));
     else if (Own.File)
-      Own.Problem = toString(
-          Records.unitsIn({Own.File->Records, Own.File->Owner}, Indexing::Offer)
-              .moveInto(Own.Result.Units));
+      Own.Problem = toString(Records.unitsIn(Own.Section, Indexing::Offer)
+                                 .moveInto(Own.Result.Units));
 
   // The records of stand-ins are made on demand, by one thread.
   inParallel(Drafts.size(), Parsed.all().empty() ? Drafts.size() : 1,
@@ -56,6 +57,52 @@ void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
                  addLinkedCode(Drafts[I]);
                publish(Drafts[I]);
              });
+}
+
+void BinaryReader::findRecords(Draft &Own) {
+  BuiltBinary &Built = Own.Built;
+  Own.Section = {Own.File->Records, Own.File->Owner};
+  bool IsOutput = Rules.Outputs.contains(Built.Path);
+  if (!Own.Section.Frames.empty() ||
+      (!IsOutput && Own.Result.Path.starts_with('/')) ||
+      !mayBeStripped(*Own.File))
+    return;
+  Recovery Found = recoverRecords(
+      *Own.File, findLinkInputs(Built.Path, Rules.Steps, Paths, Memos));
+  // Prebuilt libraries are often stripped too.
+  if (Found.State == Stripping::Suspected && !IsOutput &&
+      (!Rules.Tool.empty() || !pathBelow(Paths.BuildDirectory, Built.Path)))
+    return;
+  Built.Stripped = Found.State;
+  Built.ForeignInputs = std::move(Found.Inputs);
+  auto Frames = std::make_shared<std::string>(std::move(Found.Frames));
+  Own.Section = {*Frames, Frames};
+}
+
+std::string BinaryReader::noteOnStripping(const Binary &Linked) const {
+  auto Known = Binaries.find(Paths.absolute(Linked.Path));
+  if (Known == Binaries.end() || !Linked.Units.empty())
+    return "";
+  std::string Name = Paths.display(Linked.Path);
+  if (Known->second.Stripped == Stripping::Lost)
+    return Name + " was stripped of its records, and tia cannot tell which "
+                  "objects it holds. Strip it with --keep-section=.tia.";
+  if (Known->second.Stripped == Stripping::Suspected)
+    return Name + " is stripped and has no records, and tia cannot see how it "
+                  "was linked. If it is compiled with the plugin, strip it "
+                  "with --keep-section=.tia.";
+  return "";
+}
+
+Strings BinaryReader::notes() const {
+  Strings Notes;
+  for (const auto &Built : Binaries)
+    if (std::string Note = noteOnStripping(*Built.second.Content);
+        !Note.empty())
+      Notes.push_back(std::move(Note));
+  llvm::sort(Notes);
+  llvm::append_range(Notes, Parsed.notes());
+  return Notes;
 }
 
 void BinaryReader::publish(Draft &Own) {
@@ -76,6 +123,7 @@ void BinaryReader::publish(Draft &Own) {
       Origin = Built.Path;
   Built.Content = std::make_shared<Binary>(std::move(Result));
   Own.File.reset();
+  Own.Section = {};
 }
 
 void BinaryReader::addLinkedCode(Draft &Own) {
@@ -121,7 +169,7 @@ void BinaryReader::addLinkInputs(Draft &Own) {
   Built.UnitOrigins = std::move(Match.UnitOrigins);
   Built.UnlinkedObject = std::move(Match.UnlinkedObject);
 
-  Built.ForeignInputs = Link.Scripts;
+  llvm::append_range(Built.ForeignInputs, Link.Scripts);
   Strings Recordless = Link.Scripts, Made;
   for (const ForeignPart &Part : Match.Foreign) {
     Built.ForeignInputs.push_back(Part.Container);

@@ -1,12 +1,14 @@
 // Reads the binaries of a build, each once. A binary's section gives its
-// records (RecordPool.h), its link gives the foreign code (LinkInputs.h,
-// LinkMatch.h), and stand-ins replace what they can of that (StandInLinks.h).
+// records (RecordPool.h), or else its inputs do (Stripped.h). Its link gives
+// the foreign code (LinkInputs.h, LinkMatch.h), and stand-ins replace what they
+// can of that (StandInLinks.h).
 #ifndef TIA_INDEXER_SCAN_BINARYREADER_H
 #define TIA_INDEXER_SCAN_BINARYREADER_H
 
 #include "indexer/platform/LinkMatch.h"
 #include "indexer/platform/Loader.h"
 #include "indexer/scan/StandInLinks.h"
+#include "indexer/scan/Stripped.h"
 
 namespace tia {
 
@@ -17,7 +19,8 @@ struct BuiltBinary {
   std::shared_ptr<const Binary> Content;
   /// For each unit, the object or archive that it came from, or else Path.
   Strings UnitOrigins;
-  /// The files that its foreign code and its link options came from.
+  /// The files that its foreign code, its link options and any recovered
+  /// records came from.
   Strings ForeignInputs;
   /// An object on the link line whose record is not the one in the binary.
   std::string UnlinkedObject;
@@ -28,6 +31,7 @@ struct BuiltBinary {
   Hash Needs = 0;
   /// The objects and archives on its link line, as far as they are known.
   std::vector<LinkInput> Offered;
+  Stripping Stripped = Stripping::None;
 };
 
 /// An object file that the linker could have taken.
@@ -63,6 +67,12 @@ public:
   /// Each of Built's units is among them.
   std::vector<LinkPart> partsOf(const BuiltBinary &Built);
 
+  /// With the remedy. Empty unless Linked was read here, and is or seems to be
+  /// stripped of records that cannot be recovered.
+  std::string noteOnStripping(const Binary &Linked) const;
+  /// What is not exact about all that was read, with the remedy.
+  Strings notes() const;
+
   /// Refresh them before the first read.
   StandIns Parsed;
   RecordPool Records;
@@ -79,9 +89,11 @@ private:
     std::optional<LinkedFile> File;
     /// Why its records cannot be used.
     std::string Problem;
+    RecordSection Section;
   };
 
   void readTogether(llvm::MutableArrayRef<Draft> Drafts);
+  void findRecords(Draft &Own);
   Error readArchive(Draft &Own);
   void addLinkedCode(Draft &Own);
   void addLinkInputs(Draft &Own);

@@ -1,6 +1,7 @@
 #include "indexer/scan/StandIns.h"
 #include "indexer/record/RecordCodec.h"
 #include "indexer/scan/HeaderScan.h"
+#include "indexer/scan/Remedies.h"
 #include "support/Files.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/Parallel.h"
@@ -67,11 +68,9 @@ Expected<IndexReport> StandIns::update(Wanted Which) {
   if (!Steps)
     return Steps.takeError();
   if (Steps->empty())
-    return failure(
-        "found no compile commands for " +
-        Paths.display(Paths.portable(Paths.BuildDirectory)) +
-        ". Write compile_commands.json with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "
-        "or `bear -- make`.");
+    return failure("found no compile commands for " +
+                   Paths.display(Paths.portable(Paths.BuildDirectory)) + ". " +
+                   howToGetCompileCommands(Paths) + ".");
   OwnBuild = hashOfInstall(Options, Memos);
   IndexReport Report;
   readObjects(std::move(*Steps), Which, Report);

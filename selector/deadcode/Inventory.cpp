@@ -100,7 +100,8 @@ private:
                      ". Build or install what it lacks.");
     llvm::copy_if(*Libraries, std::back_inserter(Linked),
                   [](const BuiltBinary *Library) {
-                    return !Library->Content->Units.empty();
+                    return !Library->Content->Units.empty() ||
+                           Library->Stripped != Stripping::None;
                   });
     for (const BuiltBinary *Built : Linked) {
       Binaries.insert(Built);
@@ -118,8 +119,17 @@ private:
     for (const BuiltBinary *Built : Binaries) {
       if (!Built->Content->Problem.empty())
         return failure(Built->Content->Problem);
+      std::string Note = Reader.noteOnStripping(*Built->Content);
+      // What only this binary uses would be reported as dead.
+      if (Built->Stripped == Stripping::Lost && !Note.empty())
+        return failure(Note);
+      if (!Note.empty())
+        Result.Notes.push_back(
+            Note + " Code that only it uses may be reported as dead.");
       HasRecords |= !Built->Content->Units.empty();
     }
+    if (!HasRecords && !Result.Notes.empty())
+      return failure(Result.Notes.front());
     if (!HasRecords)
       return failure(
           "found no records in " + Paths.display(Paths.BuildDirectory) +

@@ -47,6 +47,8 @@ struct Inventory {
   Strings Sources;
   /// False if the user has named the programs.
   bool IsWholeBuild = true;
+  /// About binaries that may have lost their records.
+  Strings Notes;
 
   bool isPublicHeader(StringRef Path) const;
 };

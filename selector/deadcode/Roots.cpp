@@ -12,6 +12,7 @@ public:
       : G(G), Builds(Builds), Filter(Filter) {}
 
   Roots run() {
+    Result.Notes = Builds.Notes;
     for (const Artifact &Built : Builds.Artifacts)
       addArtifact(Built);
     addPublicHeaders();

@@ -1,4 +1,5 @@
 #include "selector/graph/Initializers.h"
+#include "selector/graph/Registries.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/IntEqClasses.h"
 
@@ -20,7 +21,8 @@ struct StartUpStep {
 /// Follows calls from one initialiser.
 class EffectSearch {
 public:
-  explicit EffectSearch(const ProgramGraph &Code) : Code(Code) {}
+  EffectSearch(const ProgramGraph &Code, ArrayRef<Registry> Registries)
+      : Code(Code), Registries(Registries) {}
 
   /// Whether Variables are all that it affects.
   bool run(NodeId Initializer) {
@@ -49,6 +51,9 @@ private:
     // A foreign object is judged by the name that leads to it.
     if (N.Kind == NodeKind::Slot || N.Kind == NodeKind::Foreign)
       return;
+    for (const Registry &Own : Registries)
+      if (Own.Functions.contains(Id))
+        return use(Own);
     bool IsKnown = N.IsDefined && (!N.ForeignDefines || !N.Copies.empty());
     IsConfined &= IsKnown || N.Kind == NodeKind::VtableEntry ||
                   N.Named.has(Trait::Harmless);
@@ -62,26 +67,50 @@ private:
         N.Does != SideEffects::Opaque && !N.Unhashable &&
         (N.IsDefined || !N.ForeignDefines || N.Named.has(Trait::Harmless));
     CallsPointer |= N.Does == SideEffects::CallsPointer;
-    for (Edge Own : Code.edges(Id))
-      (Own.IsAddress ? Addresses : Work).push_back(Own.To);
+    bool IsData =
+        N.defines(SymbolKind::Variable) || N.defines(SymbolKind::Constant);
+    for (Edge Own : Code.edges(Id)) {
+      // A descriptor table points to those of protobuf's own types.
+      const auto *Owner = llvm::find_if(Registries, [&](const Registry &Each) {
+        return IsData && !Own.IsAddress && Each.defines(Code, Own.To);
+      });
+      if (Owner != Registries.end())
+        use(*Owner);
+      else
+        (Own.IsAddress ? Addresses : Work).push_back(Own.To);
+    }
+  }
+
+  void use(const Registry &Own) {
+    if (!llvm::is_contained(Variables, Own.Id))
+      Variables.push_back(Own.Id);
   }
 
   const ProgramGraph &Code;
+  ArrayRef<Registry> Registries;
   llvm::DenseSet<NodeId> Seen;
   /// Functions whose address is only taken wait until a pointer is called.
   llvm::SmallVector<NodeId> Work, Addresses;
   bool IsConfined = true;
 };
 
+/// Whether this part of start-up may look into the registry. The initialisers
+/// of the system's libraries do not ask for the project's data.
+bool usesRegistry(const ProgramGraph &Code, NodeId Id, const Registry &Own) {
+  return Own.IsUser[Id] && !(Code[Id].Kind == NodeKind::Foreign &&
+                             Code[Id].Text.starts_with("/"));
+}
+
 /// Steps are in the order in which they run.
 void confineInitializers(const ProgramGraph &Code,
+                         ArrayRef<Registry> Registries,
                          llvm::MutableArrayRef<StartUpStep> Steps) {
   // Steps that share a variable, however indirectly, stand or fall together.
   llvm::IntEqClasses Groups(Steps.size());
   llvm::DenseMap<NodeId, unsigned> FirstSteps;
   std::vector<unsigned> PointerCallers;
   for (auto [Index, Step] : llvm::enumerate(Steps)) {
-    EffectSearch Effects(Code);
+    EffectSearch Effects(Code, Registries);
     if (!(Step.IsConfined = Step.IsConfined && Effects.run(Step.Id)))
       continue;
     if (Effects.CallsPointer)
@@ -117,6 +146,9 @@ void confineInitializers(const ProgramGraph &Code,
   while (!Common.empty()) {
     NodeId Next = Common.back();
     Common.pop_back();
+    for (const Registry &Own : Registries)
+      if (Next != Own.Id && usesRegistry(Code, Next, Own) && !Seen[Own.Id])
+        Common.push_back(Own.Id);
     for (NodeId Id : Code.mark(Next, Seen))
       if (auto First = FirstSteps.find(Id); First != FirstSteps.end())
         Release(First->second);
@@ -140,7 +172,8 @@ std::shared_ptr<const Subgraph> initializersOf(const ProgramGraph &Code,
           !Item.IsShared || Shared.insert(Id).second)
         Steps.push_back({Id, Item.Detail,
                          Item.CanBeConfined && View == StartUpView::Confined});
-  confineInitializers(Code, Steps);
+  std::vector<Registry> Registries = registriesOf(Code);
+  confineInitializers(Code, Registries, Steps);
 
   SubgraphBuilder Out;
   auto Adopt = [&](NodeId Id) {
@@ -152,6 +185,17 @@ std::shared_ptr<const Subgraph> initializersOf(const ProgramGraph &Code,
     Out.addMember(Step.IsConfined ? Whole : Start, Id, Step.Detail);
     for (NodeId Variable : Step.Variables)
       Out.addMember(Adopt(Variable), Id, Step.Order);
+  }
+  for (const Registry &Own : Registries) {
+    bool IsForAll =
+        View == StartUpView::Whole || Own.IsUser[Code.StartUp] ||
+        llvm::any_of(Steps, [&](const StartUpStep &Step) {
+          return !Step.IsConfined && usesRegistry(Code, Step.Id, Own);
+        });
+    Out.addEdge(IsForAll ? Start : Whole, Adopt(Own.Id));
+    for (NodeId Test : Code.Tests)
+      if (Own.IsUser[Test] && !IsForAll)
+        Out.addEdge(Adopt(Test), Adopt(Own.Id));
   }
   return std::move(Out).finish();
 }

@@ -6,6 +6,9 @@
 // All that such a one calls is recorded or harmless, so it leaves nothing
 // behind but in the variables that this code mentions. It can still crash, hang
 // or leak. The program's listing runs it too, and would show that.
+//
+// A library's registry (Registries.h) counts as one more variable, which the
+// library's users read.
 #ifndef TIA_SELECTOR_GRAPH_INITIALIZERS_H
 #define TIA_SELECTOR_GRAPH_INITIALIZERS_H
 

@@ -31,7 +31,9 @@ enum class NodeKind : uint8_t {
   Slot,
   /// An entry of a vtable. It leads to its method only for the tests that also
   /// reach its slot.
-  VtableEntry
+  VtableEntry,
+  /// A library in use, and the data that is registered with it.
+  Registry
 };
 
 /// Each comment says which fields of Reason hold the particulars.
@@ -97,7 +99,11 @@ enum class Cause : uint8_t {
   NodeNoLongerReached,
   AssertionMoved,
   /// The compile options that inline functions may get are not the same.
-  InlineOptions
+  InlineOptions,
+  /// Subject is a library or a foreign object, for these three.
+  LibraryAdded,
+  LibraryRemoved,
+  LibraryMoved
 };
 
 /// How a changed file or binary concerns the test.
@@ -131,7 +137,9 @@ enum class Route : uint8_t {
   WholeProgram,
   /// Via is the object.
   Foreign,
-  RunTimeLookup
+  RunTimeLookup,
+  /// Via is the library.
+  Registry
 };
 
 /// Why the test is skipped although it leads to the change.
@@ -163,6 +171,10 @@ struct Reason {
   /// Whether it speaks for running the test.
   bool selects() const {
     return Kind >= Cause::AllRequested && Unless == Exemption::None;
+  }
+  bool isAboutLinking() const {
+    return Kind == Cause::LibraryAdded || Kind == Cause::LibraryRemoved ||
+           Kind == Cause::LibraryMoved;
   }
   Reason usedAs(Use How, StringRef By = "") const {
     Reason Result = *this;

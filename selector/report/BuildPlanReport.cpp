@@ -1,4 +1,5 @@
 #include "selector/report/BuildPlanReport.h"
+#include "indexer/scan/Remedies.h"
 #include "selector/report/Text.h"
 
 namespace tia {
@@ -10,8 +11,8 @@ static std::string wordFullBuild(const FullBuildReason &Why,
   case NoRevision:
     return "only --base can tell what changed before the build";
   case UnknownHeaders:
-    return "the headers of each unit are unknown. Configure with "
-           "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON";
+    return "the headers of each unit are unknown. " +
+           howToGetCompileCommands(Paths);
   case ScriptIsSelected:
     return "a script is selected, and may use anything";
   case PrerequisiteIsScript:

@@ -1,7 +1,7 @@
 #include "selector/report/Reasons.h"
+#include "indexer/scan/Remedies.h"
 #include "selector/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 
 namespace tia {
 
@@ -81,6 +81,8 @@ std::string describeNode(NodeKind Kind, StringRef Name,
     return Paths.display(Name);
   if (Kind == NodeKind::Link)
     return "the link of " + Paths.display(Name);
+  if (Kind == NodeKind::Registry)
+    return Name.str() + " and the data that is registered with it";
   return (Kind == NodeKind::Dependency ? "the declared dependency on " : "") +
          Name.str();
 }
@@ -154,7 +156,7 @@ static Wording wordCause(const Reason &Why, const Workspace &Paths) {
   case Cause::NewTest:
     return {"it is new"};
   case Cause::EntryChanged:
-    return {"the command, environment or properties in CTest changed, or the "
+    return {"its command, environment or properties changed, or the "
             "arguments after `--`",
             "They can alter any test, so there is no remedy."};
   case Cause::NoResult:
@@ -195,14 +197,11 @@ static Wording wordCause(const Reason &Why, const Workspace &Paths) {
 
   case Cause::UnexplainedCode:
   case Cause::UnexplainedCodeOfUnknownLink:
-    return {
-        Path() + " changed, and holds code of unknown origin (" + Why.Object +
-            ")",
-        Why.Kind == Cause::UnexplainedCode
-            ? "Give the linker each object by itself."
-            : "Build with Ninja or CMake, or link with -Wl,--dependency-file=" +
-                  llvm::sys::path::filename(Why.Subject).str() +
-                  ".link.d beside it."};
+    return {Path() + " changed, and holds code of unknown origin (" +
+                Why.Object + ")",
+            Why.Kind == Cause::UnexplainedCode
+                ? "Give the linker each object by itself."
+                : howToShowLinkInputs(Why.Subject) + "."};
   case Cause::File:
     if (Why.More)
       return {Path() + " and " + counted(Why.More, "more file") + " changed"};
@@ -216,6 +215,8 @@ static Wording wordCause(const Reason &Why, const Workspace &Paths) {
     return {"the commands or the libraries for " + Path() + " changed",
             "--strategy symbol can judge that."};
   case Cause::NodeChanged:
+    if (Why.Node == NodeKind::Registry)
+      return {"the data that is registered with " + Why.Subject + " changed"};
     return wordChangedNode(Why.Node, Name());
   case Cause::NodeAdded:
     return {Name() + " is new"};
@@ -234,6 +235,12 @@ static Wording wordCause(const Reason &Why, const Workspace &Paths) {
   case Cause::InlineOptions:
     return {"the inline functions that it reaches may be compiled with other "
             "options"};
+  case Cause::LibraryAdded:
+    return {"the program now links " + Path()};
+  case Cause::LibraryRemoved:
+    return {"the program no longer links " + Path()};
+  case Cause::LibraryMoved:
+    return {"the program links " + Path() + " in another order"};
   }
   llvm_unreachable("unknown cause");
 }
@@ -250,6 +257,10 @@ static Wording wordUse(const Reason &Why, const Workspace &Paths) {
             "Declare its readers with TIA_DEPENDS_ON_FILE or `depends:`, list "
             "it under `ignore:`, or use `tia trace`."};
   case Use::MayBeStarted:
+    if (Why.Subject.ends_with(".a"))
+      return {", and a test that runs a tool such as a linker may have it read",
+              "List it under `ignore:`, or name the tool with "
+              "TIA_DEPENDS_ON_FILE beside the call."};
     return {", and any test that starts programs may use it",
             "Name the program with TIA_DEPENDS_ON_FILE beside the call, or "
             "under `depends:`."};
@@ -282,7 +293,8 @@ static Wording wordUse(const Reason &Why, const Workspace &Paths) {
             "No test file is named after it, so the program runs whole."};
   case Use::MayAffectLink:
     return {", and tia cannot see how " + Object() + " is linked",
-            "Build with Ninja or CMake, which show the link command."};
+            "This build tool does not show its link commands, so there is no "
+            "remedy."};
   case Use::HasNamesake:
     return {", and " + Object() + " is named after it"};
   }
@@ -306,6 +318,8 @@ static Wording wordRoute(const Reason &Why, const Workspace &Paths) {
   case Route::RunTimeLookup:
     return {", and can be found at run time",
             "For dlsym, name the symbol with TIA_DEPENDS_ON beside the call."};
+  case Route::Registry:
+    return {", and the test may reach it through " + Why.Via};
   }
   llvm_unreachable("unknown route");
 }

@@ -1,4 +1,5 @@
 #include "selector/report/Status.h"
+#include "selector/report/Advice.h"
 #include "selector/run/Tracer.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,18 +17,9 @@ static void examinePrograms(const Session &Active, Status &Found) {
     size_t Units = 0;
     for (const auto &B : P.Binaries) {
       Units += B->Units.size();
-      std::string Path = Paths.display(B->Path);
-      if (!B->Unexplained.empty())
-        Problems.insert(Path + " holds code of unknown origin (" +
-                        B->Unexplained +
-                        "), so any change to it runs all its tests. Build with "
-                        "Ninja or CMake, or link with -Wl,--dependency-file=" +
-                        Path + ".link.d.");
-      for (const ForeignObject &Object : B->Foreign)
-        if (Object.Name.starts_with(BuildPrefix.str()) && P.Problem.empty())
-          Problems.insert(Paths.display(Object.Name) +
-                          " has no record, so it counts as one function. If it "
-                          "is C or C++, compile it with the plugin.");
+      if (P.Problem.empty())
+        for (std::string &Problem : problemsOf(*B, Active.Opened))
+          Problems.insert(std::move(Problem));
     }
     if (!P.Problem.empty())
       Problems.insert(P.Problem);
@@ -131,7 +123,10 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
     examineStore(*Active, Found);
     examineTraces(*Active, Found);
     examinePrograms(*Active, Found);
-    llvm::append_range(Found.Problems, describe(warningsOf(*Active), Paths));
+    for (std::string &Warning : describe(warningsOf(*Active), Paths))
+      if (!llvm::is_contained(Found.Problems, Warning))
+        Found.Problems.push_back(std::move(Warning));
+    Found.Facts.emplace_back("advice", bestAdvice(*Active, Base.Results));
   }
   return Found;
 }

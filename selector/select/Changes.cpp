@@ -38,9 +38,15 @@ Changes::changedFile(std::initializer_list<FileClass> Classes) const {
 std::optional<Reason>
 Changes::changedBinary(llvm::function_ref<bool(const Program &)> Matters) {
   bool AnyMatters = false;
-  for (bool IsUnderTest : {true, false})
+  // A changed program explains more than the archive that went into it.
+  auto RankOf = [](const Program &P) {
+    return P.IsUnderTest                                     ? 0
+           : P.Binaries.front()->Kind != BinaryKind::Archive ? 1
+                                                             : 2;
+  };
+  for (int Rank : {0, 1, 2})
     for (const Program &P : Current.Programs)
-      if (P.IsUnderTest == IsUnderTest && !P.isScript() && Matters(P)) {
+      if (!P.isScript() && RankOf(P) == Rank && Matters(P)) {
         AnyMatters = true;
         if (Changed.get(&P, [&] { return hasChanged(P); }))
           return Reason{Cause::BinaryChanged, P.Path};

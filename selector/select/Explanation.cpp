@@ -31,7 +31,8 @@ void listChanges(const ProgramPair &Pair, const GraphDiff &Diff,
       Result.Notes.push_back({NoteKind::IgnoredSymbol, subjectOf(N)});
     else if (What == Difference::Added || What == Difference::AddedCopy)
       List(N, Edit::Added);
-    else if (What != Difference::Recompiled || !N.file().empty())
+    else if ((N.Kind == NodeKind::Link || !Diff.Relinked.contains(Id)) &&
+             (What != Difference::Recompiled || !N.file().empty()))
       List(N, Edit::Changed);
   for (NodeId Id : Diff.Removed)
     List((*Pair.BaseCode)[Id], Edit::Removed);
@@ -45,7 +46,8 @@ ChangedNodes allChangedNodes(const ProgramGraph &Code, const GraphDiff &Diff,
                              ChangedNodes Suspects) {
   for (auto [Id, What] : Diff.Nodes)
     if (What != Difference::AddedCopy && !Code[Id].IsIgnored)
-      Suspects[Id] = reasonFor(Code[Id], What);
+      Suspects[Id] = Diff.Relinked.contains(Id) ? Diff.Relinked.at(Id)
+                                                : reasonFor(Code[Id], What);
   return Suspects;
 }
 
@@ -141,6 +143,8 @@ public:
         Delta.InBase.leavesOf(Pair.Base, &*Pair.BaseCode, InBase);
     std::vector<Leaf> Is =
         Delta.InCurrent.leavesOf(Pair.Current, &Code, InCurrent);
+    putLibraryNamesLast(Was, *Pair.BaseCode);
+    putLibraryNamesLast(Is, Code);
     Forward.runFrom(Roots);
     Walk::Mask Open = Walk::allIf(true) >> (Walk::Width - Tests.size());
     auto Blame = [&](const std::vector<Leaf> &Own,
@@ -176,6 +180,18 @@ public:
   }
 
 private:
+  /// A library that comes or goes brings many names, and explains them all.
+  static void putLibraryNamesLast(std::vector<Leaf> &Leaves,
+                                  const ProgramGraph &In) {
+    auto IsLibraryName = [&](const Leaf &Own) {
+      return Own.Kind == LeafKind::Code && In[Own.Id].ForeignDefines;
+    };
+    std::vector<Leaf> Last;
+    llvm::copy_if(Leaves, std::back_inserter(Last), IsLibraryName);
+    llvm::erase_if(Leaves, IsLibraryName);
+    llvm::append_range(Leaves, Last);
+  }
+
   static Reason reasonForLeaf(const Leaf &Own, const ProgramGraph &In,
                               Cause Kind) {
     if (Own.Kind == LeafKind::Code)
@@ -207,7 +223,7 @@ private:
   void accept(Decision &Test, ArrayRef<NodeId> Chain, const Reason &Why) const {
     Test.Why = Why;
     keepChain(Test, Chain);
-    if (Test.Test->IsWholeEntry)
+    if (Test.Test->IsWholeEntry || Why.isAboutLinking())
       return;
     for (NodeId Id : Chain.drop_back()) {
       NodeKind Kind = Code[Id].Kind;
@@ -215,8 +231,9 @@ private:
                          : Kind == NodeKind::WholeProgram ? Route::WholeProgram
                          : Kind == NodeKind::Foreign      ? Route::Foreign
                          : Kind == NodeKind::Escape       ? Route::RunTimeLookup
+                         : Kind == NodeKind::Registry     ? Route::Registry
                                                           : Route::Direct;
-      if (Kind == NodeKind::Foreign)
+      if (Kind == NodeKind::Foreign || Kind == NodeKind::Registry)
         Test.Why.Via = subjectOf(Code[Id]);
       if (Test.Why.Through != Route::Direct)
         return;

@@ -62,6 +62,43 @@ static void addNewLocals(const ProgramGraph &Base, const ProgramGraph &Current,
   }
 }
 
+/// The keys of the foreign objects that the node leads to, with their names.
+static llvm::MapVector<Hash, StringRef>
+librariesBehind(const ProgramGraph &Code, NodeId Id) {
+  llvm::MapVector<Hash, StringRef> Found;
+  for (Edge Own : Code.edges(Id))
+    if (const Node &N = Code[Own.To]; N.Kind == NodeKind::Foreign)
+      Found.insert({N.Key, N.name()});
+  return Found;
+}
+
+/// Many libraries define `_fini` or `GLIBC_2.2.5`, so such a name changes when
+/// the program links one more. That library is the news.
+static std::optional<Reason>
+whyRelinked(const ProgramGraph &Base, const ProgramGraph &Current, NodeId Id) {
+  const Node &N = Current[Id];
+  NodeId BaseId = Base.find(N.Key);
+  if (BaseId == NoIndex || N.IsDefinedOutOfLine ||
+      Base[BaseId].IsDefinedOutOfLine ||
+      (N.IsDefined && Base[BaseId].IsDefined &&
+       N.Copies != Base[BaseId].Copies))
+    return std::nullopt;
+  // `-lm` also brings a linker script, `libm.so`.
+  bool IsLink = N.Kind == NodeKind::Link;
+  auto Was = librariesBehind(Base, IsLink ? Base.StartUp : BaseId),
+       Is = librariesBehind(Current, IsLink ? Current.StartUp : Id);
+  for (const auto &[Key, Name] : Is)
+    if (Base.find(Key) == NoIndex)
+      return Reason{Cause::LibraryAdded, Name.str()};
+  for (const auto &[Key, Name] : Was)
+    if (Current.find(Key) == NoIndex)
+      return Reason{Cause::LibraryRemoved, Name.str()};
+  for (auto [Old, New] : llvm::zip(Was, Is))
+    if (Old != New && Was.contains(New.first) && Is.contains(Old.first))
+      return Reason{Cause::LibraryMoved, New.second.str()};
+  return std::nullopt;
+}
+
 GraphDiff diffGraphs(const ProgramGraph &Base, const ProgramGraph &Current) {
   GraphDiff Diff;
   addRecompiled(Base, Current, Diff);
@@ -97,6 +134,11 @@ GraphDiff diffGraphs(const ProgramGraph &Base, const ProgramGraph &Current) {
         Diff.Removed.push_back(BaseId);
     }
   addNewLocals(Base, Current, NewLocals, Diff);
+  for (auto [Id, What] : Diff.Nodes)
+    if (std::optional<Reason> Why = What == Difference::Changed
+                                        ? whyRelinked(Base, Current, Id)
+                                        : std::nullopt)
+      Diff.Relinked[Id] = *Why;
   return Diff;
 }
 

@@ -21,6 +21,8 @@ enum class Difference : uint8_t {
 struct GraphDiff {
   /// In the current graph.
   std::map<NodeId, Difference> Nodes;
+  /// Those of Nodes that differ because a library came, went or moved.
+  std::map<NodeId, Reason> Relinked;
   /// In the base's graph. Whatever mentioned them has changed.
   std::vector<NodeId> Removed;
   /// Each unit whose options differ, as it was and as it is.

@@ -1,5 +1,6 @@
 #include "selector/snapshot/BaseFiles.h"
 #include "selector/snapshot/FileKinds.h"
+#include "selector/snapshot/Regenerate.h"
 #include "selector/snapshot/SideProducts.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Parallel.h"
@@ -220,6 +221,7 @@ Expected<BaseFiles> findBaseFiles(RevisionDiff Diff, const CurrentBuild &Build,
                            .moveInto(Found.Configured))
       return Failed;
   Found.Products = followGenerators(Found.Overlay, Found.Configured, Build);
+  regenerateSources(Found, Build, Scratch);
   return Found;
 }
 

@@ -1,4 +1,5 @@
 #include "selector/snapshot/BaseUnits.h"
+#include "indexer/scan/Remedies.h"
 #include "llvm/Support/Path.h"
 
 namespace tia {
@@ -138,8 +139,8 @@ void UnitPlanner::planPart(PartChange Change, BinaryPlan &Plan) {
     if (auto Made = Products.Changed.find(Paths.absolute(File.Path));
         Made != Products.Changed.end() && !Overlay.contains(Made->first))
       Plan.Problem = Made->second + " changed, and " + show(Made->first) +
-                     " is generated from it, so that file's text at the base "
-                     "is unknown. Use --snapshot.";
+                     " is generated from it by a step that tia cannot repeat "
+                     "for the base. Use --snapshot.";
   if (auto Old = Overlay.find(Source); Old != Overlay.end() && !Old->second) {
     Kept.Base = nullptr;
     return;
@@ -151,8 +152,8 @@ void UnitPlanner::planPart(PartChange Change, BinaryPlan &Plan) {
     if (IsAffected || (Configured && Steps.contains(Source)) ||
         (Configured && Steps.empty()))
       Plan.Problem = "tia does not know how " + show(Source) +
-                     " is compiled. Configure with "
-                     "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or use --snapshot.";
+                     " is compiled. " + howToGetCompileCommands(Paths) +
+                     ", or use --snapshot.";
     return;
   }
   // These are read from the disk, and so is a sanitizer's list.
