@@ -1,6 +1,7 @@
 #include "selector/graph/BinaryGraph.h"
 #include "indexer/record/Fields.h"
 #include "selector/graph/Escapes.h"
+#include "selector/graph/Registries.h"
 #include "selector/graph/SymbolNames.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
@@ -300,14 +301,18 @@ private:
       addEdge(Id, Defined);
     }
     bool CanEscape = canEscape(Object);
+    NodeId Caller = Id;
+    if (StringRef Name = registryKeptBy(Object); !Name.empty())
+      if (NodeId InUse = node(NodeKind::Registry, Name); leadsToImports(Name))
+        Caller = InUse;
     if (CanEscape)
-      addEdge(Id, slot(AnySlot));
+      addEdge(Caller, slot(AnySlot));
     for (const std::string &Name : Object.Imports) {
       NodeId Imported = symbol(Name);
-      addMention(Id, Imported, PlainEdge);
+      addMention(Caller, Imported, PlainEdge);
       if (auto Kind = CanEscape ? at(Imported).Named.escape() : std::nullopt) {
-        addEdge(Id, escape(*Kind));
-        addSideEffects(Id, *Kind);
+        addEdge(Caller, escape(*Kind));
+        addSideEffects(Caller, *Kind);
       }
       CallEffect Effect =
           CanEscape ? effectOfCall(hashOf(Name)) : CallEffect::None;

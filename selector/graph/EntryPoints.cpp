@@ -77,8 +77,9 @@ private:
           Sections[Name].push_back(In.Ids[Entry]);
     for (const auto &[Name, Entries] : Sections)
       // Coverage data and notes say nothing about what the program does.
+      // protoc names a section only to keep cold data together.
       if (!startsWithAny(Name, {"__llvm_", "llvm.", ".debug", ".note"}) &&
-          Name != ".comment")
+          Name != ".comment" && Name != "protodesc_cold")
         addSection(Name, Entries);
   }
 

@@ -27,7 +27,7 @@ static bool assertsOrExits(StringRef Name) {
 
 /// What a framework or a runtime does by itself shows in the report.
 static bool isProjectCode(const Node &N) {
-  if (N.Kind == NodeKind::Foreign)
+  if (N.Kind == NodeKind::Foreign || N.Kind == NodeKind::Registry)
     return !isRuntimeLibrary(N.Text) && !isFrameworkFile(N.Text);
   return N.IsDefined && !N.file().empty() && !isFrameworkFile(N.file());
 }

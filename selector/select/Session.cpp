@@ -33,7 +33,7 @@ std::vector<Note> warningsOf(const Session &Active) {
   std::vector<Note> Found = unmatchedPatterns(
       Opened.Config, Active.Current, Opened.Places,
       Options.coversAllTests() ? Coverage::AllTests : Coverage::SomeTests);
-  for (const std::string &Text : Opened.Reader.Parsed.notes())
+  for (const std::string &Text : Opened.Reader.notes())
     Found.push_back({NoteKind::Quoted, Text});
   for (const Program &P : Active.Current.Programs)
     if (!P.UnusedCases.empty() && Options.coversAllTests())

@@ -143,8 +143,11 @@ def test_stripped_program(project):
     run("strip", program)
     assert project.selected() == BROKEN
     run("strip", "-R", ".tia", program)
-    answer = project.affected("build/unit_test")
-    assert_runs_all(answer, "has no records")
+    assert project.selected() == BROKEN
+    for unit in project.build.glob("*.o"):
+        unit.unlink()
+    (project.build / "build.ninja").unlink()
+    assert_runs_all(project.affected("build/unit_test"), "has no records")
 
 
 def test_damaged_record_and_program(project):
