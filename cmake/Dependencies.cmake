@@ -1,9 +1,19 @@
 set(default_version 19)
+set(default_extra_versions)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 18)
   string(REGEX MATCH "^[0-9]+" default_version ${CMAKE_CXX_COMPILER_VERSION})
 endif()
+# LLVM 18 is enough for the plugin, but not for the command.
+if(default_version EQUAL 18)
+  set(default_version 19)
+  set(default_extra_versions 18)
+endif()
 set(TIA_LLVM_VERSION ${default_version} CACHE STRING "The major version of Clang and LLVM to build for")
-set(TIA_EXTRA_LLVM_VERSIONS "" CACHE STRING "More major versions of Clang to serve, such as 20;22")
+set(TIA_EXTRA_LLVM_VERSIONS "${default_extra_versions}" CACHE STRING "More major versions of Clang to serve, such as 18;22")
+if(TIA_LLVM_VERSION LESS 19)
+  message(FATAL_ERROR "tia itself needs LLVM 19 or later. To serve Clang 18, set TIA_LLVM_VERSION to 19 and "
+    "TIA_EXTRA_LLVM_VERSIONS to 18.")
+endif()
 
 find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-${TIA_LLVM_VERSION})
 if(NOT LLVM_VERSION_MAJOR EQUAL TIA_LLVM_VERSION)
