@@ -12,7 +12,7 @@ std::string howToGetCompileCommands(const Workspace &Paths) {
 std::string howToShowLinkInputs(StringRef Binary) {
   return "Link it with -Wl,--dependency-file=" +
          llvm::sys::path::filename(Binary).str() +
-         ".link.d, so that this file lies beside it";
+         ".link.d, and keep that file beside it";
 }
 
 } // namespace tia

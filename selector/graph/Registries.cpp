@@ -30,6 +30,10 @@ bool leadsIntoLibrary(const Node &N) {
   if (N.IsDefined)
     return false;
   StringRef Name = N.name();
+  // Many a `main` calls these two, and neither looks anything up.
+  if (startsWithAny(Name, {"_ZN6google8protobuf8internal13VerifyVersionE",
+                           "_ZN6google8protobuf23ShutdownProtobufLibraryE"}))
+    return false;
   if (N.Named.has(Trait::Mangled))
     return !isOfStandardLibrary(Name) &&
            !startsWithAny(Name, {"_ZTS", "_ZTI", "_ZnwmPv", "_ZdlPvS_"});

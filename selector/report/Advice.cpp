@@ -10,7 +10,7 @@ namespace {
 /// the sizes matter.
 constexpr double OnEveryRun = 1, OnEditsOfProgram = 0.5, OnEditsOfPart = 0.1;
 
-struct Saving {
+struct RemedyGain {
   size_t Tests = 0;
   double Time = 0;
   double Expected = 0;
@@ -69,7 +69,7 @@ Strings problemsOf(const Binary &Linked, const Project &Opened) {
 std::string bestAdvice(const Session &Active, const History &Past) {
   bool IsTimed = llvm::any_of(
       Past, [](const auto &Known) { return Known.second.Microseconds > 0; });
-  std::map<std::string, Saving> Savings;
+  std::map<std::string, RemedyGain> Gains;
   double Total = 0;
   for (const Program &P : Active.Current.Programs) {
     Remedies Common =
@@ -84,16 +84,16 @@ std::string bestAdvice(const Session &Active, const History &Past) {
       Remedies Own = remediesForTest(P, Test, Active.Opened);
       Own.insert(Common.begin(), Common.end());
       for (const auto &[Remedy, Frequency] : Own) {
-        Saving &Sum = Savings[Remedy];
+        RemedyGain &Sum = Gains[Remedy];
         Sum = {Sum.Tests + 1, Sum.Time + Time, Sum.Expected + Time * Frequency};
       }
     }
   }
-  if (Savings.empty() || Total == 0)
+  if (Gains.empty() || Total == 0)
     return "Nothing in the set-up widens the selection. `tia status --hubs` "
            "shows the code that selects most.";
   const auto &[Remedy, Best] = *std::ranges::max_element(
-      Savings, {}, [](const auto &Item) { return Item.second.Expected; });
+      Gains, {}, [](const auto &Item) { return Item.second.Expected; });
   return llvm::formatv("This would save most, as it concerns {0} ({1:P0} of "
                        "{2}): {3}",
                        counted(Best.Tests, "test"), Best.Time / Total,

@@ -37,6 +37,11 @@ TEST(T, LooksUp) {
   EXPECT_TRUE(google::protobuf::DescriptorPool::generated_pool()->FindFieldByName("Item.count"));
 }
 TEST(T, Adds) { EXPECT_EQ(std::vector<int>(2).size() + std::string("a").size(), 3); }
+int main(int count, char **words) {
+  GOOGLE_PROTOBUF_VERIFY_VERSION;
+  testing::InitGoogleTest(&count, words);
+  return RUN_ALL_TESTS();
+}
 --- CMakeLists.txt
 find_package(Protobuf REQUIRED)
 protobuf_generate_cpp(sources headers item.proto)
@@ -66,8 +71,14 @@ TEST(T, Adds) { EXPECT_EQ(1 + 1, 2); }
 --- CMakeLists.txt
 find_package(Qt6 REQUIRED COMPONENTS Core)
 set(CMAKE_AUTORCC ON)
-gtest(unit_test test.cpp read.cpp resources.qrc)
-target_link_libraries(unit_test PRIVATE Qt6::Core)
+add_library(reader read.cpp)
+set_target_properties(reader PROPERTIES RULE_LAUNCH_COMPILE "sh ../bare.sh")
+target_link_libraries(reader Qt6::Core)
+gtest(unit_test test.cpp resources.qrc)
+target_link_libraries(unit_test PRIVATE reader)
+--- bare.sh
+# The test gets at Qt only through code without a record.
+exec $(echo "$@" | sed 's/-fplugin=[^ ]*//')
 """
 
 
