@@ -77,9 +77,11 @@ private:
           Sections[Name].push_back(In.Ids[Entry]);
     for (const auto &[Name, Entries] : Sections)
       // Coverage data and notes say nothing about what the program does.
-      // protoc names a section only to keep cold data together.
+      // protoc names a section only to keep cold data together, and Qt to
+      // make the loader check its version.
       if (!startsWithAny(Name, {"__llvm_", "llvm.", ".debug", ".note"}) &&
-          Name != ".comment" && Name != "protodesc_cold")
+          !llvm::is_contained({".comment", "protodesc_cold", ".qtversion"},
+                              Name))
         addSection(Name, Entries);
   }
 
