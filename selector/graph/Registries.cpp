@@ -1,4 +1,5 @@
 #include "selector/graph/Registries.h"
+#include "selector/graph/Escapes.h"
 #include "selector/graph/ShortestChains.h"
 
 namespace tia {
@@ -44,6 +45,15 @@ bool leadsIntoLibrary(const Node &N) {
          !Name.starts_with("DW.ref.");
 }
 
+/// Whether this edge to a foreign object may stand for a call.
+bool mayCall(const Node &From, const Node &Object) {
+  // Start-up only loads a shared library of the system.
+  if (From.Kind == NodeKind::StartUp)
+    return !Object.Text.starts_with("/") || Object.Text.ends_with(")") ||
+           isRuntimeLibrary(Object.Text);
+  return From.Kind != NodeKind::Symbol || leadsIntoLibrary(From);
+}
+
 /// "/lib/libprotobuf.a(message.o)" gives "/lib/libprotobuf.a".
 StringRef fileOfForeign(const Node &N) {
   return N.Text.ends_with(")") ? N.Text.rsplit('(').first : N.Text;
@@ -79,8 +89,7 @@ void describeLibrary(const ProgramGraph &Code, const AdjacencyLists &Reversed,
     Own.IsUser[Id] = true;
     for (Edge From : Reversed[Id])
       if (Code.summary(Id).Kind != NodeKind::Foreign ||
-          Code.summary(From.To).Kind != NodeKind::Symbol ||
-          leadsIntoLibrary(Code[From.To]))
+          mayCall(Code[From.To], Code[Id]))
         Work.push_back(From.To);
   }
 }
