@@ -66,7 +66,7 @@ static std::vector<char *> pointersTo(Strings &Words) {
 /// and a test that outlives a cancelled job may hold ports and files.
 static int spawn(pid_t &Child, const Command &Run, const RunOptions &Options,
                  int Pipe) {
-  Strings Words = Run.Words, Variables = environmentFor(Run);
+  Strings Words = Run.line(), Variables = environmentFor(Run);
   std::vector<char *> Arguments = pointersTo(Words),
                       Environment = pointersTo(Variables);
   const char *Directory = Run.Directory.empty() ? "." : Run.Directory.c_str();
@@ -101,7 +101,7 @@ Expected<Outcome> runProcess(const Command &Run, const RunOptions &Options) {
       close(Pipe[0]);
   }
   if (Status != 0)
-    return failure("cannot start " + Run.Words[0] + ": " + strerror(Status));
+    return failure("cannot start " + Run.line()[0] + ": " + strerror(Status));
 
   Outcome Result;
   // The end of the process counts, not the end of its output: a daemon that it

@@ -17,6 +17,20 @@ struct Command {
   std::string Directory;
   /// Changes to tia's own environment. No value means unset.
   std::map<std::string, std::optional<std::string>> Environment;
+  /// What starts the program, such as `valgrind -q`. It is apart from Words, so
+  /// that nobody takes its options for the program's.
+  Strings Launcher;
+
+  /// Launcher, then Words.
+  Strings line() const {
+    Strings All = Launcher;
+    All.insert(All.end(), Words.begin(), Words.end());
+    return All;
+  }
+  /// Other words, which are started in the same way.
+  Command with(Strings Others) const {
+    return {std::move(Others), Directory, Environment, Launcher};
+  }
 };
 
 struct Outcome {

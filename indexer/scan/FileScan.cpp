@@ -45,8 +45,9 @@ bool isReport(const std::string &Path) {
 bool isBuildToolFile(StringRef Path) {
   StringRef Name = path::filename(Path);
   return isCompilerOutput(Name) ||
-         is_contained({".gcda", ".profraw", ".rsp", ".ninja"},
-                      path::extension(Name)) ||
+         is_contained(
+             {".gcda", ".profraw", ".rsp", ".ninja", ".Po", ".Plo", ".lo"},
+             path::extension(Name)) ||
          is_contained({"CMakeCache.txt", "CTestTestfile.cmake",
                        "cmake_install.cmake", "cmake_uninstall.cmake",
                        "compile_commands.json", "DartConfiguration.tcl",

@@ -169,7 +169,7 @@ public:
     if (auto Set = Run.Environment.find("BOOST_TEST_RUN_FILTERS");
         Set != Run.Environment.end() && Set->second)
       return std::nullopt;
-    Command Result{{Run.Words.front()}, Run.Directory, Run.Environment};
+    Command Result = Run.with({Run.Words.front()});
     for (size_t I = 1; I < Run.Words.size(); ++I) {
       StringRef Word = Run.Words[I];
       if (Word == "-t")
@@ -229,7 +229,7 @@ public:
 
   Command narrowed(const Command &Run, const Strings &Names,
                    const std::string &) const override {
-    Command Result{{Run.Words.front()}, Run.Directory, Run.Environment};
+    Command Result = Run.with({Run.Words.front()});
     for (size_t I = 1; I < Run.Words.size(); ++I)
       if (!isBoostFilter(Run.Words, I))
         Result.Words.push_back(Run.Words[I]);

@@ -97,13 +97,13 @@ public:
     CatchWords Words = sortCatchWords(Run.Words);
     if (!Words.IsUnderstood)
       return std::nullopt;
-    return Command{Words.Kept, Run.Directory, Run.Environment};
+    return Run.with(Words.Kept);
   }
 
   Expected<Listing> list(const Command &Run) const override {
     CatchWords Words = sortCatchWords(Run.Words);
     llvm::append_range(Words.Kept, Words.Filters);
-    Command List{Words.Kept, Run.Directory, Run.Environment};
+    Command List = Run.with(Words.Kept);
     // The list for people comes first, and ends any line that `main` began.
     if (Version == 2)
       return listWith(List,

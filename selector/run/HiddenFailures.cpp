@@ -69,6 +69,8 @@ static std::vector<NodeId> possibleExitHandlers(const ProgramGraph &Code) {
 
 bool canHideFailure(const Program &Subject, const ProgramGraph &Code) {
   if (!Subject.Problem.empty() ||
+      llvm::any_of(Subject.Entries,
+                   [](const Entry &E) { return !E.Run.Launcher.empty(); }) ||
       llvm::any_of(Subject.Binaries,
                    [](const auto &B) { return hasSanitizer(*B); }))
     return true;

@@ -101,7 +101,7 @@ private:
     if (Own.leadsToBinaries() || !Test.Prerequisites.empty())
       Asks = {true, true};
     for (const auto &Process : Ran.Processes) {
-      Asks.Variables |= Process->Earlier != nullptr;
+      Asks.Variables |= Process->Earlier || !Process->Via->Run.Launcher.empty();
       Asks.Processor |= Process->Earlier || Process->Seen.AsksAboutProcessor;
     }
     // `main` may take them as its third argument.

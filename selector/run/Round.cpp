@@ -50,7 +50,7 @@ public:
       return Known != Settings.Past.end() && Known->second.IsPending;
     });
 
-    LaunchJob Launch{Own.Via->Run.Words};
+    LaunchJob Launch{Own.Via->Run.line()};
     Launch.Watches = Own.IsWatched;
     if (Kind == RoundKind::Solo ||
         (Settings.TimeoutSeconds > 0 && Own.Via->Runner != RunnerKind::CTest))
@@ -134,7 +134,7 @@ private:
   void addSoloStep(Started &Own, size_t Position, LaunchJob &Launch) {
     const Framework &Cases = *Own.Of->Cases;
     const Command &Run = Own.Of->Via->Run;
-    addStep(Own, Entry(),
+    addStep(Own, Entry{.Run = {.Launcher = Run.Launcher}},
             Cases.narrowed(Cases.unfiltered(Run).value_or(Run),
                            namesOf(Chosen, Position), prefix()),
             Launch);

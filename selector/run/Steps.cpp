@@ -9,8 +9,8 @@ StepFiles addStep(LaunchJob &Launch, const Framework *Cases, const Entry &Via,
   std::optional<ReportingCommand> Reporting =
       Cases ? Cases->withReport(Via, Run, Prefix) : std::nullopt;
   ReportingCommand Used = Reporting.value_or(ReportingCommand{Run.Words});
-  Launch.Steps.push_back(
-      {Used.Words, Prefix, Used.CopyFrom, Used.CopyTo, Used.KeepsOlderCopies});
+  Launch.Steps.push_back({Via.Run.with(Used.Words).line(), Prefix,
+                          Used.CopyFrom, Used.CopyTo, Used.KeepsOlderCopies});
   return {Prefix, Reporting ? Cases : nullptr, Used.IsPartial};
 }
 

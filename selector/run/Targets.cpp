@@ -37,7 +37,7 @@ BuildPlan planOf(const Selection &Chosen, const Session &Active) {
 
 Expected<Strings> targetsOf(const BuildPlan &Plan, const Project &Opened) {
   const BuildRules &Rules = *Opened.Rules;
-  if (Rules.Tool.empty())
+  if (Rules.Tool.empty() || Rules.Tool == "Automake")
     return failure("tia knows the targets of Ninja and of CMake's Makefiles "
                    "only. Build everything, then use `tia run`.");
   std::set<std::string> Names;
