@@ -17,24 +17,35 @@ static std::string loaderOf(const Loadable &Program) {
   return Own;
 }
 
-static Strings questionOf(const Loadable &Program, const Command &Run) {
+static Strings questionOf(const std::string &Loader, const Loadable &Program,
+                          const Command &Run) {
   Strings Question = {
-      loaderOf(Program), llvm::sys::path::parent_path(Program.Path).str(),
-      Run.Directory,
+      Loader, llvm::sys::path::parent_path(Program.Path).str(), Run.Directory,
       Program.Needs ? llvm::utostr(Program.Needs) : Program.Path};
   for (const auto &[Name, Value] : Run.Environment)
     if (Name.starts_with("LD_") || Name.starts_with("GLIBC_"))
       Question.push_back(Name + "=" + Value.value_or(""));
+  llvm::append_range(Question, Run.Launcher);
   return Question;
 }
 
 Expected<Strings> Loader::librariesOf(const Loadable &Program,
                                       const Command &Run) {
-  Strings Question = questionOf(Program, Run), Found;
+  auto Prefix = Run.Environment.find("QEMU_LD_PREFIX");
+  bool IsEmulated = Prefix != Run.Environment.end() && !Run.Launcher.empty();
+  auto OnHost = [&](StringRef Path) {
+    std::string Inside =
+        IsEmulated ? Prefix->second.value_or("") + Path.str() : "";
+    return Path.starts_with("/") && isRegularFile(Inside) ? Inside : Path.str();
+  };
+  if (IsEmulated && !Program.IsLibrary)
+    EmulatedLoader = OnHost(Program.Interpreter);
+  std::string Own = IsEmulated ? EmulatedLoader : loaderOf(Program);
+  Strings Question = questionOf(Own, Program, Run), Found;
   if (auto Earlier = Known.find(Question); Earlier != Known.end())
     return Earlier->second;
   Command List = Run;
-  List.Words = {loaderOf(Program), "--list", Program.Path};
+  List.Words = {Own, "--list", Program.Path};
   if (List.Words[0].empty())
     return Found;
   Expected<Outcome> Result = runProcess(List, {.TimeoutSeconds = 60});
@@ -51,7 +62,7 @@ Expected<Strings> Loader::librariesOf(const Loadable &Program,
     if (Path == "not found")
       return failure(Line);
     if (Path.contains('/'))
-      Found.push_back(realPath(joinPath(List.Directory, Path)));
+      Found.push_back(realPath(joinPath(List.Directory, OnHost(Path))));
   }
   return Known[Question] = Found;
 }

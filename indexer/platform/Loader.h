@@ -18,13 +18,16 @@ struct Loadable {
 
 class Loader {
 public:
-  /// Real paths, in load order, for the folder and environment of Run.
+  /// Real paths, in load order, for the folder, environment and launcher of
+  /// Run. If that launcher is qemu, Run must have QEMU_LD_PREFIX.
   Expected<Strings> librariesOf(const Loadable &Program, const Command &Run);
 
 private:
   /// Programs that ask the same question share its answer. A refusal names the
   /// program, and is not kept.
   std::map<Strings, Strings> Known;
+  /// That of the last program under qemu, for libraries, which name none.
+  std::string EmulatedLoader;
 };
 
 } // namespace tia

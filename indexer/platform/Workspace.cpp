@@ -67,6 +67,13 @@ static std::string sourceFolderOfMeson(StringRef BuildDirectory) {
   return Folders ? Folders->getString("source").value_or("").str() : "";
 }
 
+static std::string sourceFolderOfAutomake(StringRef BuildDirectory) {
+  std::string Text = readText(BuildDirectory + "/Makefile");
+  StringRef Folder =
+      StringRef(Text).split("\nabs_top_srcdir = ").second.split('\n').first;
+  return fs::is_directory(Folder) ? realPath(Folder) : "";
+}
+
 /// For a build that does not say where its sources are.
 static std::string guessRoot(StringRef BuildDirectory, StringRef Current) {
   return enclosingRoot(BuildDirectory)
@@ -94,6 +101,8 @@ Expected<Workspace> Workspace::find(StringRef BuildDirectory, StringRef Root) {
   std::string Home = W.cmakeVariable("CMAKE_HOME_DIRECTORY").str();
   if (Home.empty())
     Home = sourceFolderOfMeson(W.BuildDirectory);
+  if (Home.empty())
+    Home = sourceFolderOfAutomake(W.BuildDirectory);
   W.Root = realPath(!Root.empty()   ? Root.str()
                     : !Home.empty() ? Home
                                     : guessRoot(W.BuildDirectory, W.Current));

@@ -16,12 +16,20 @@ constexpr std::chrono::milliseconds Patience{2000};
 } // namespace
 
 std::optional<std::string> findEnclosingBuild(StringRef Directory) {
+  // A package that `configure` has set up may be part of a larger build.
+  std::optional<std::string> Configured;
   for (; !Directory.empty(); Directory = path::parent_path(Directory))
     if (fs::is_directory(Directory + "/.tia") ||
         fs::exists(Directory + "/CMakeCache.txt") ||
         fs::exists(Directory + "/build.ninja"))
-      return Directory.str();
-  return std::nullopt;
+      return Configured && !fs::exists(Directory + "/CMakeCache.txt") &&
+                     !fs::exists(Directory + "/build.ninja") &&
+                     !fs::exists(Directory + "/config.status")
+                 ? Configured
+                 : Directory.str();
+    else if (fs::exists(Directory + "/config.status"))
+      Configured = Directory.str();
+  return Configured;
 }
 
 std::string indexPath(StringRef BuildDirectory) {

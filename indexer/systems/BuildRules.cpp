@@ -9,6 +9,8 @@ std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config,
     return Rules;
   if (std::unique_ptr<BuildRules> Rules = readMakefileRules(Paths))
     return Rules;
+  if (std::unique_ptr<BuildRules> Rules = readAutomakeRules(Paths))
+    return Rules;
   auto Unknown = std::make_unique<BuildRules>();
   Unknown->HasFailed = isRegularFile(Paths.BuildDirectory + "/build.ninja");
   return Unknown;

@@ -46,7 +46,7 @@ public:
 
   /// The build tool has failed to answer, so an empty answer proves nothing.
   std::atomic<bool> HasFailed = false;
-  /// "Ninja", "Makefiles" or empty.
+  /// "Ninja", "Makefiles", "Automake" or empty.
   std::string Tool;
   /// By output. It holds only the link steps, unless HasAllSteps.
   llvm::StringMap<BuildStep> Steps;
@@ -70,6 +70,7 @@ std::unique_ptr<BuildRules> readBuildRules(Workspace &Paths, StringRef Config,
 std::unique_ptr<BuildRules> readNinjaRules(Workspace &Paths, StringRef Config,
                                            Cache *Memos);
 std::unique_ptr<BuildRules> readMakefileRules(Workspace &Paths);
+std::unique_ptr<BuildRules> readAutomakeRules(Workspace &Paths);
 
 } // namespace tia
 

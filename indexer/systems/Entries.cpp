@@ -1,4 +1,5 @@
 #include "indexer/systems/Entries.h"
+#include "indexer/systems/Automake.h"
 #include "indexer/systems/CTest.h"
 #include "indexer/systems/ExecCommand.h"
 #include "indexer/systems/Meson.h"
@@ -7,6 +8,15 @@
 #include "llvm/Support/Regex.h"
 
 namespace tia {
+
+bool Wrapping::mentions(StringRef Text) const {
+  return llvm::any_of(Words,
+                      [&](StringRef Word) { return Word.contains(Text); });
+}
+
+std::string Entry::program() const {
+  return Wrapped.Program.empty() ? realPath(Run.Words[0]) : Wrapped.Program;
+}
 
 ArrayRef<std::string> Entry::property(StringRef Key) const {
   auto Found = Properties.find(std::string_view(Key));
@@ -36,7 +46,8 @@ RunnerKind runnerOf(const Workspace &Paths) {
     return RunnerKind::CTest;
   if (isRegularFile(Paths.BuildDirectory + "/meson-info/intro-tests.json"))
     return RunnerKind::Meson;
-  return RunnerKind::None;
+  return isAutomakeFolder(Paths.BuildDirectory) ? RunnerKind::Automake
+                                                : RunnerKind::None;
 }
 
 std::string findProgram(const std::string &Name, StringRef Directory) {
@@ -71,6 +82,9 @@ Expected<std::vector<Entry>> readEntries(const Workspace &Paths,
     break;
   case RunnerKind::Meson:
     Entries = readMesonEntries(Paths, Filter);
+    break;
+  case RunnerKind::Automake:
+    Entries = readAutomakeEntries(Paths, Filter);
     break;
   case RunnerKind::None:
     break;

@@ -7,7 +7,7 @@
 
 namespace tia {
 
-enum class RunnerKind : uint8_t { None, CTest, Meson };
+enum class RunnerKind : uint8_t { None, CTest, Meson, Automake };
 
 /// What the runner's verdict on an entry rests on.
 enum class Criterion : uint8_t {
@@ -18,6 +18,24 @@ enum class Criterion : uint8_t {
   ExcusingOutput,
   /// It must fail, or must print something. Only the whole has a verdict.
   WholeRun
+};
+
+/// What stands between a runner and the program (Launchers.h).
+struct Wrapping {
+  /// The real path of the program. Empty if nothing stands in between.
+  std::string Program;
+  /// A launcher reads the program and runs its code itself, as valgrind and
+  /// qemu do.
+  bool IsEmulated = false;
+  /// Where qemu looks first for an absolute path. Empty without qemu.
+  std::string Sysroot;
+  /// What libtool's script puts in front of LD_LIBRARY_PATH.
+  std::string LibraryPath;
+  /// The words of the launchers, and those in their scripts that may name a
+  /// file or a variable.
+  Strings Words;
+
+  bool mentions(StringRef Text) const;
 };
 
 /// One command that runs tests: what `add_test` makes.
@@ -47,7 +65,10 @@ struct Entry {
   Strings Prerequisites, CleanUps;
   /// The last words of Run, which the user gave after `--`.
   Strings Arguments;
+  Wrapping Wrapped;
 
+  /// The real path of what it runs. It must have a command.
+  std::string program() const;
   ArrayRef<std::string> property(StringRef Key) const;
   bool has(StringRef Key) const { return !property(Key).empty(); }
 };

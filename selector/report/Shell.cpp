@@ -56,6 +56,7 @@ std::string shellLine(const Strings &Words) {
 
 static std::string lineFor(Command Run, const Entry &Via,
                            const Workspace &Paths) {
+  Run.Words = Via.Run.with(Run.Words).line();
   Strings Unset, Set;
   for (const auto &[Name, Value] : Run.Environment)
     if (Value)
@@ -105,12 +106,21 @@ static std::string mesonLine(const Workspace &Paths, const Entry &Via) {
                     "--no-rebuild", "--print-errorlogs", "--", Via.Id});
 }
 
+static std::string automakeLine(const Workspace &Paths, const Entry &Via) {
+  return shellLine(
+      {"make", "-C", Paths.display(Paths.portable(Via.Run.Directory)),
+       "check-TESTS",
+       (Via.Id.ends_with(".log") ? "TEST_LOGS=" : "TESTS=") + Via.Id});
+}
+
 /// Whether the exit status alone does not tell if it passes.
 static bool needsRunner(const Job &J) {
   const Entry &E = *J.Via;
   // Under Meson any test may skip by its status, but no framework does.
   if (E.Runner == RunnerKind::Meson)
     return !J.Cases || !E.TakesLauncher;
+  if (E.Runner == RunnerKind::Automake)
+    return !J.isNarrowed();
   // gtest_discover_tests gives each entry a pattern for skips.
   if (E.JudgedBy == Criterion::ExcusingOutput && J.Cases &&
       J.AllTests.size() == 1 && !E.has("FAIL_REGULAR_EXPRESSION"))
@@ -135,7 +145,9 @@ Strings directCommands(const Printable &Subject, ArrayRef<Job> Jobs,
     const Entry &E = *J.Via;
     const Workspace &Paths = Subject.Opened.Paths;
     bool IsNarrowed = J.isNarrowed() && Mode == Filters::ByCase;
-    if (needsRunner(J)) {
+    if (needsRunner(J) && E.Runner == RunnerKind::Automake) {
+      Lines.push_back(automakeLine(Paths, E));
+    } else if (needsRunner(J)) {
       Lines.push_back(E.Runner == RunnerKind::Meson
                           ? mesonLine(Paths, E)
                           : ctestLine(Subject.Opened,

@@ -16,7 +16,12 @@ std::string launcherPath() {
   return Path;
 }
 
+static Command flattened(const Command &Run) {
+  return {Run.line(), Run.Directory, Run.Environment};
+}
+
 Command supervised(Command Run) {
+  Run = flattened(Run);
   Run.Words.insert(Run.Words.begin(), {launcherPath(), "--runner"});
   for (const Framework *Known : allFrameworks())
     for (StringRef Name : Known->harmfulVariables())
@@ -34,7 +39,7 @@ Error runDirectly(const RunnerRequest &Request, RunnerListener &Listener) {
   std::mutex Mutex;
   auto RunOne = [&](size_t Index) {
     const EntryStart &Start = Request.Starts[Index];
-    Command Run = Start.Via->Run;
+    Command Run = flattened(Start.Via->Run);
     if (!Start.JobFile.empty())
       Run.Words.insert(Run.Words.begin(),
                        {launcherPath(), "--job", Start.JobFile});

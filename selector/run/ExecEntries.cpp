@@ -1,5 +1,6 @@
 #include "selector/run/ExecEntries.h"
 #include "indexer/store/Index.h"
+#include "indexer/systems/Automake.h"
 #include "selector/frameworks/Framework.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -90,6 +91,15 @@ Expected<ExecEntries> ExecEntries::read(const ExecRequest &First) {
       (First.From == Caller::Meson && Runner != RunnerKind::Meson))
     return failure(Paths->BuildDirectory +
                    " is not the build of this runner. Name that with -p.");
+  // The harness builds each folder only when it gets there, so the tests of the
+  // others may not exist yet.
+  if (Runner == RunnerKind::Automake) {
+    if (isAutomakeFolder(First.Directory) &&
+        isNeededByAutomakeTest(First.Directory, First.Words.back()))
+      return failure("another test needs what this one leaves behind.");
+    Found.assign({entryOfItsOwn(First, *Paths)});
+    return Found;
+  }
   if (First.From == Caller::BuildTool && Runner != RunnerKind::None)
     return failure("the command is a step of the build, and no test.");
   if (First.From >= Caller::CTest) {

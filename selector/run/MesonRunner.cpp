@@ -25,7 +25,7 @@ struct MesonBatch {
 };
 
 std::string launcherKey(const Entry &Via) {
-  return jobKey(realPath(Via.Run.Directory), Via.Run.Words);
+  return jobKey(realPath(Via.Run.Directory), Via.Run.line());
 }
 
 std::vector<MesonBatch> mesonBatches(ArrayRef<EntryStart> Starts) {
@@ -59,8 +59,8 @@ std::string forShlex(const Strings &Words) {
 
 /// The log has a name with its suites in front, and a command with its wrapper.
 bool isRunOf(const Entry &Via, StringRef Name, const Strings &Command) {
-  ArrayRef<std::string> Own = Via.Run.Words;
-  Own = Own.drop_back(Via.Arguments.size());
+  Strings Line = Via.Run.line();
+  ArrayRef<std::string> Own = ArrayRef(Line).drop_back(Via.Arguments.size());
   if (Own.back().starts_with("--gtest_output="))
     Own = Own.drop_back();
   return Name.consume_back(Via.Name) &&

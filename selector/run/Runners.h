@@ -56,11 +56,13 @@ public:
 /// They fail if the runner does for a reason that belongs to no entry.
 Error runWithCTest(const RunnerRequest &Request, RunnerListener &Listener);
 Error runWithMeson(const RunnerRequest &Request, RunnerListener &Listener);
+Error runWithAutomake(const RunnerRequest &Request, RunnerListener &Listener);
 Error runDirectly(const RunnerRequest &Request, RunnerListener &Listener);
 
 inline constexpr std::pair<RunnerKind, decltype(&runDirectly)> Runners[] = {
     {RunnerKind::CTest, runWithCTest},
     {RunnerKind::Meson, runWithMeson},
+    {RunnerKind::Automake, runWithAutomake},
     {RunnerKind::None, runDirectly}};
 
 std::string launcherPath();

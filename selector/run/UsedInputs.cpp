@@ -1,4 +1,5 @@
 #include "selector/run/UsedInputs.h"
+#include "indexer/platform/Commands.h"
 #include "selector/snapshot/FileClasses.h"
 #include "support/Files.h"
 #include "llvm/Support/Path.h"
@@ -13,7 +14,8 @@ public:
               const Entry &Via, const Snapshot &Current, const Workspace &Paths,
               InputStates &States, int64_t Surveyed)
       : Seen(std::move(All)), Earlier(Earlier), Owner(Owner), Current(Current),
-        Paths(Paths), States(States), Surveyed(Surveyed) {
+        Paths(Paths), States(States), Surveyed(Surveyed),
+        IsEmulated(Via.Wrapped.IsEmulated) {
     for (const std::string &Word :
          Owner.EntryWords[&Via - Owner.Entries.data()])
       Named.addNamesIn(Word);
@@ -21,6 +23,8 @@ public:
       if (const Program *Started = Current.find(Paths.portable(Path)))
         for (const auto &B : Started->Binaries)
           Linked.insert(B->Path);
+    if (IsEmulated)
+      undoEmulation();
   }
 
   std::vector<UsedInput> run() && {
@@ -43,13 +47,39 @@ public:
   }
 
 private:
+  /// To the kernel, what qemu or valgrind loads is data that they read.
+  void undoEmulation() {
+    NamedFiles Literals;
+    for (const auto &B : Owner.Binaries) {
+      Linked.insert(B->Path);
+      for (const auto &Unit : B->Units)
+        addLiteralNames(*Unit, Literals);
+    }
+    for (auto &[Path, Use] : Seen.Paths)
+      if (std::string Portable = Paths.portable(Path);
+          Use.IsRead && Linked.contains(Portable)) {
+        Use.IsLoaded = true;
+        // `libz.so` is a link to `libz.so.1.3`.
+        StringRef Name = llvm::sys::path::filename(Path);
+        Use.IsRead = Literals.contains(Name) ||
+                     Literals.contains(Name.rtrim(".0123456789"));
+      }
+    // So a second start of the program would not show.
+    Seen.Restarted.insert(Paths.absolute(Owner.Path));
+  }
+
   void add(Input Own, StringRef Path) {
     if (States.isIgnored(Own.Name))
       return;
     Concerned For = Own.Kind != Aspect::Code ? Concerned::Readers
                     : Own.Name == Owner.Path ? Concerned::OnlyStarters
                                              : Concerned::Starters;
-    if (Own.Name.starts_with('/') || Earlier.Paths.contains(Path.str()) ||
+    // Nothing shows whether an emulated program has read a library or loaded
+    // it.
+    bool MayBeLoaded = IsEmulated && !Linked.contains(Own.Name) &&
+                       (Current.find(Own.Name) || isCompiledFile(Own.Name));
+    if (MayBeLoaded || Own.Name.starts_with('/') ||
+        Earlier.Paths.contains(Path.str()) ||
         (Own.Name != Owner.Path &&
          Named.contains(llvm::sys::path::filename(Path))))
       For = Concerned::All;
@@ -115,13 +145,14 @@ private:
     add(std::move(Own), Folder);
   }
 
-  const Observed Seen;
+  Observed Seen;
   const Observed &Earlier;
   const Program &Owner;
   const Snapshot &Current;
   const Workspace &Paths;
   InputStates &States;
   const int64_t Surveyed;
+  const bool IsEmulated;
   /// What the entry's command and environment name.
   NamedFiles Named;
   /// The binaries that the fingerprints of the started programs cover.

@@ -1,4 +1,6 @@
 #include "selector/snapshot/Programs.h"
+#include "indexer/platform/Libtool.h"
+#include "indexer/systems/Launchers.h"
 #include "selector/frameworks/Framework.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,24 +16,62 @@ static const Framework *frameworkOf(const Program &Subject) {
   return nullptr;
 }
 
+/// How to ask the loader what the program of E loads.
+static Command wayOfLoading(const Entry &E) {
+  const Wrapping &Wrapped = E.Wrapped;
+  Command Way = E.Run;
+  if (!Wrapped.Sysroot.empty())
+    Way.Environment["QEMU_LD_PREFIX"] = Wrapped.Sysroot;
+  else if (!Wrapped.mentions("LD_"))
+    Way.Launcher.clear();
+  if (!Wrapped.LibraryPath.empty()) {
+    std::optional<std::string> &Path =
+        Way.Environment
+            .try_emplace("LD_LIBRARY_PATH",
+                         StringRef(std::getenv("LD_LIBRARY_PATH")).str())
+            .first->second;
+    Path = StringRef(Wrapped.LibraryPath + ":" + Path.value_or(""))
+               .rtrim(':')
+               .str();
+  }
+  return Way;
+}
+
+/// A test starts such a program through libtool's script, if it has one.
+static Command wayOfLoadingHelper(StringRef File) {
+  Entry Unlisted;
+  if (auto [Folder, Name] = File.rsplit("/.libs/"); !Name.empty())
+    if (auto Real = programBehindLibtool(joinPath(Folder, Name)))
+      Unlisted.Wrapped.LibraryPath = Real->LibraryPath;
+  return wayOfLoading(Unlisted);
+}
+
+/// Emulated, if not null, is tried for a binary that this machine cannot load.
 static void loadBinaries(Project &Opened, Program &Subject, BinaryKind Kind,
-                         std::vector<const BuiltBinary *> &Loaded) {
+                         std::vector<const BuiltBinary *> &Loaded,
+                         const Entry *Emulated = nullptr) {
   const BuiltBinary &Own =
       Opened.Reader.read(Opened.Paths.absolute(Subject.Path), Kind);
   std::vector<const BuiltBinary *> All = {&Own};
   // Entries can differ in the libraries that they load.
   std::map<Strings, Command> Ways;
   if (Subject.Entries.empty())
-    Ways[{}];
+    Ways[{}] = wayOfLoadingHelper(Own.Path);
   for (const Entry &E : Subject.Entries) {
-    Strings Key = {E.Run.Directory};
-    for (const auto &[Name, Value] : E.Run.Environment)
+    Command Way = wayOfLoading(E);
+    Strings Key = Way.Launcher;
+    Key.push_back(Way.Directory);
+    for (const auto &[Name, Value] : Way.Environment)
       if (Name.starts_with("LD_"))
         Key.push_back(Name + "=" + Value.value_or(""));
-    Ways.try_emplace(Key, E.Run);
+    Ways.try_emplace(Key, std::move(Way));
   }
   for (const Command &Way : llvm::make_second_range(Ways)) {
     auto Libraries = Opened.Reader.librariesOf(Own, Way);
+    if (!Libraries && Emulated) {
+      llvm::consumeError(Libraries.takeError());
+      Libraries = Opened.Reader.librariesOf(Own, wayOfLoading(*Emulated));
+    }
     if (!Libraries)
       Subject.Problem =
           Opened.Paths.display(Subject.Path) +
@@ -91,7 +131,7 @@ chooseEntries(Project &Opened, const BuildContents &Contents,
     std::vector<Entry> Chosen, Others;
     for (Entry &E : *Known)
       (!E.Run.Words.empty() &&
-               llvm::is_contained(*Options.OnlyBuilt, realPath(E.Run.Words[0]))
+               llvm::is_contained(*Options.OnlyBuilt, E.program())
            ? Chosen
            : Others)
           .push_back(std::move(E));
@@ -121,7 +161,8 @@ chooseEntries(Project &Opened, const BuildContents &Contents,
     if (!Seen.insert(Path).second)
       continue;
     llvm::erase_if(*Known, [&](const Entry &E) {
-      bool RunsIt = !E.Run.Words.empty() && realPath(E.Run.Words[0]) == Path;
+      bool RunsIt = !E.Run.Words.empty() &&
+                    (E.program() == Path || realPath(E.Run.Words[0]) == Path);
       if (RunsIt)
         Chosen.push_back(E);
       return RunsIt;
@@ -171,15 +212,17 @@ static Error addEntry(const Project &Opened, Entry Added,
                  !Paths.cmakeVariable("CMAKE_CONFIGURATION_TYPES").empty()
              ? "Choose a configuration with -C."
              : "Build it, or name the programs to test."));
-  if (std::string File = realPath(Added.Run.Words[0]);
+  if (std::string File = Added.program();
       !Added.IsMissing && Rules.Outputs.contains(File) && !statusOf(File))
-    return failure("the program of the test " + Added.Name +
-                   " is not built. Build it, or name the programs to test.");
+    return failure("the program of the test " + Added.Name + " is not built. " +
+                   (Added.Runner == RunnerKind::Automake
+                        ? "Build it with `make check TESTS=`."
+                        : "Build it, or name the programs to test."));
   for (const Framework *Known : allFrameworks())
     for (StringRef Name : Known->harmfulVariables())
       Added.Run.Environment.try_emplace(Name.str(), std::nullopt);
   std::string Path =
-      Paths.portable(Added.IsMissing ? Missing : realPath(Added.Run.Words[0]));
+      Paths.portable(Added.IsMissing ? Missing : Added.program());
   Program &Owner = Programs[Path];
   if (Added.IsMissing)
     Owner.Problem = "CTest cannot find " + Added.Run.Words[0] +
@@ -210,20 +253,33 @@ Expected<Survey> findPrograms(Project &Opened) {
           Reader.librariesOf(Reader.read(File, Kind), {}).takeError());
       break;
     }
-  Expected<std::vector<Entry>> Entries =
-      chooseEntries(Opened, Contents, Registered.get());
-  if (!Entries)
+  llvm::StringMap<BinaryKind> Built;
+  for (const auto &[File, Kind] : Contents.Binaries)
+    Built[Paths.portable(File)] = Kind;
+  auto SeeThrough = [&](Entry &Test) {
+    seeThroughLaunchers(Test, Paths, [&](StringRef File) {
+      auto Known = Built.find(Paths.portable(File));
+      return Known != Built.end() && Known->second == BinaryKind::Executable;
+    });
+  };
+  Expected<std::vector<Entry>> Entries = Registered.get();
+  if (Entries)
+    llvm::for_each(*Entries, SeeThrough);
+  if (Entries = chooseEntries(Opened, Contents, std::move(Entries)); !Entries)
     return Entries.takeError();
+  for (Entry &Test : *Entries)
+    if (Test.Name.empty())
+      SeeThrough(Test);
   std::map<std::string, Program> Programs;
   for (Entry &Added : *Entries)
     if (Error Failed = addEntry(Opened, std::move(Added), Programs))
       return Failed;
 
   // What CTest starts from outside the build is an interpreter.
-  llvm::StringMap<BinaryKind> Built;
-  for (const auto &[File, Kind] : Contents.Binaries)
-    Built[Paths.portable(File)] = Kind;
+  const Entry *Emulated = nullptr;
   for (auto &[Path, Subject] : Programs) {
+    for (const Entry &Test : Subject.Entries)
+      Emulated = Test.Wrapped.Sysroot.empty() ? Emulated : &Test;
     std::string File = Paths.absolute(Path);
     bool IsBuilt = Built.contains(Path);
     if ((IsBuilt ? Built[Path] : binaryKindOf(File)) ==
@@ -237,7 +293,7 @@ Expected<Survey> findPrograms(Project &Opened) {
     if (auto [Helper, IsNew] = Programs.try_emplace(Paths.portable(File));
         IsNew) {
       Helper->second.Path = Helper->first;
-      loadBinaries(Opened, Helper->second, Kind, Found.Helpers);
+      loadBinaries(Opened, Helper->second, Kind, Found.Helpers, Emulated);
     }
   for (Program &Subject : llvm::make_second_range(Programs))
     Found.Programs.push_back(std::move(Subject));

@@ -21,7 +21,7 @@ class Listings {
 public:
   const ListingJob &request(const Framework &Lister, const Command &Run) {
     return All
-        .try_emplace({Run.Words, Run.Directory, Run.Environment},
+        .try_emplace({Run.line(), Run.Directory, Run.Environment},
                      ListingJob{&Lister, Run})
         .first->second;
   }
@@ -68,6 +68,7 @@ Hash invocationOf(const Entry &E, const Strings &Words,
 
 Strings wordsOf(const Entry &E, const Workspace &Paths) {
   Strings Words = E.Run.Words;
+  llvm::append_range(Words, E.Wrapped.Words);
   for (StringRef Name : {"ENVIRONMENT", "ENVIRONMENT_MODIFICATION",
                          "REQUIRED_FILES", "WORKING_DIRECTORY"})
     llvm::append_range(Words, E.property(Name));
@@ -91,6 +92,15 @@ Strings inheritedWordsOf(const Entry &E, const Workspace &Paths) {
       Words.push_back(std::string(Name) + "=" + Paths.portableText(Value));
   }
   return Words;
+}
+
+/// A launcher that sets one of the framework's variables may filter, shard or
+/// ask for a report behind tia's back.
+bool canRunApart(const Entry &E, const Framework &Known) {
+  auto IsSet = [&](StringRef Name) { return E.Wrapped.mentions(Name); };
+  return E.JudgedBy != Criterion::WholeRun &&
+         llvm::none_of(Known.harmfulVariables(), IsSet) &&
+         llvm::none_of(ArrayRef<StringRef>{"GTEST_", "BOOST_TEST_"}, IsSet);
 }
 
 /// GoogleTest answers a mistyped option with its help, and exits with 0.
@@ -166,7 +176,7 @@ Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
       if (Known)
         llvm::append_range(E.Run.Words, E.Arguments = Arguments);
       P.EntryWords.push_back(wordsOf(E, Paths));
-      std::optional<Command> List = Known && E.JudgedBy != Criterion::WholeRun
+      std::optional<Command> List = Known && canRunApart(E, *Known)
                                         ? Known->unfiltered(E.Run)
                                         : std::nullopt;
       OfProgram.push_back({invocationOf(E, (List ? *List : E.Run).Words, Paths),

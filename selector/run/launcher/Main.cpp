@@ -37,6 +37,11 @@ int main(int Count, char **Arguments) {
   Bytes << std::ifstream(File).rdbuf();
   LaunchJob Job;
   if (fromBytes(Bytes.view(), Job) && !Job.Expected.empty()) {
+    // CTest leaves it to the launcher to find the program. The others have
+    // spelled it as the program expects to see it.
+    for (LaunchStep &Step : Job.Steps)
+      if (Mode == "--jobs" && Step.Words[0] == Job.Expected[0])
+        Step.Words[0] = Words[0];
     Words[0] = Job.Expected[0];
     if (Words == Job.Expected)
       carryOut(Job);
