@@ -149,7 +149,7 @@ public:
     Words.Kept.insert(Words.Kept.begin() + 1,
                       llvm::join(llvm::map_range(Names, escapeForCatch), ","));
     llvm::append_range(Words.Kept, Words.Reports);
-    return {Words.Kept, Run.Directory, Run.Environment};
+    return Run.with(Words.Kept);
   }
 
   std::optional<ReportingCommand>
