@@ -359,8 +359,10 @@ LinkInputs findLinkInputs(StringRef Path,
                           Workspace &Paths, Cache &Memos) {
   LinkInputs Result;
   auto Step = Steps.find(Path);
-  if (Step != Steps.end() &&
-      fromCommand(Path, Step->second, Paths, Memos, Result))
+  BuildStep Known = Step != Steps.end() ? Step->second : BuildStep();
+  if (Paths.Bazel)
+    Known = {Paths.Bazel->ExecutionRoot, Paths.Bazel->linkCommand(Path)};
+  if (fromCommand(Path, Known, Paths, Memos, Result))
     Result.Facts.Source = LinkSource::Command;
   else if (fromDependencyFile(Path, Paths, Memos, Result))
     Result.Facts.Source = LinkSource::DependencyFile;

@@ -103,6 +103,11 @@ Expected<Workspace> Workspace::find(StringRef BuildDirectory, StringRef Root) {
     Home = sourceFolderOfMeson(W.BuildDirectory);
   if (Home.empty())
     Home = sourceFolderOfAutomake(W.BuildDirectory);
+  if ((W.Bazel = BazelLayout::find(W.BuildDirectory, W.Current))) {
+    Home = W.Bazel->Sources;
+    W.addSpelling(W.Bazel->ExecutionRoot, "<execroot>");
+    W.addSpelling(W.Bazel->Sandbox, "<execroot>");
+  }
   W.Root = realPath(!Root.empty()   ? Root.str()
                     : !Home.empty() ? Home
                                     : guessRoot(W.BuildDirectory, W.Current));
@@ -130,7 +135,8 @@ Expected<Workspace> Workspace::find(StringRef BuildDirectory, StringRef Root) {
 }
 
 std::string Workspace::canonical(StringRef Directory, StringRef Path) {
-  std::string Joined = joinPath(Directory, Path);
+  std::string Joined = joinPath(
+      Bazel ? Bazel->folderOf(Directory, Path) : Directory.str(), Path);
   std::string Parent = path::parent_path(Joined).str();
   return joinPath(
       RealDirectories->get(Parent, [&] { return realPath(Parent); }),
@@ -138,6 +144,9 @@ std::string Workspace::canonical(StringRef Directory, StringRef Path) {
 }
 
 std::string Workspace::portable(StringRef Path) const {
+  if (std::optional<std::string> Made =
+          Bazel ? Bazel->fromBuild(Path) : std::nullopt)
+    return joinPath(BuildPrefix, *Made);
   std::optional<StringRef> InRoot = pathBelow(Root, Path);
   std::optional<StringRef> InBuild = pathBelow(BuildDirectory, Path);
   if (InBuild && !(InRoot && Root.size() >= BuildDirectory.size()))
@@ -151,7 +160,7 @@ std::string Workspace::portable(StringRef Path) const {
 
 std::string Workspace::absolute(StringRef Portable) const {
   if (std::optional<StringRef> InBuild = pathBelow(BuildPrefix, Portable))
-    return joinPath(BuildDirectory, *InBuild);
+    return Bazel ? Bazel->locate(*InBuild) : joinPath(BuildDirectory, *InBuild);
   std::string Path = joinPath(Root, Portable);
   return Portable.contains("..")
              ? std::filesystem::path(Path).lexically_normal().string()

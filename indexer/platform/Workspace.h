@@ -5,7 +5,7 @@
 #ifndef TIA_INDEXER_PLATFORM_WORKSPACE_H
 #define TIA_INDEXER_PLATFORM_WORKSPACE_H
 
-#include "support/Basics.h"
+#include "indexer/platform/Bazel.h"
 #include "support/OnceEach.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -41,6 +41,7 @@ public:
   /// The top of the git repository that tracks Root, or else Root.
   std::string Top;
   bool UsesGit = false;
+  std::optional<BazelLayout> Bazel;
 
 private:
   void addSpelling(StringRef Spelled, StringRef Placeholder);

@@ -18,17 +18,15 @@ constexpr std::chrono::milliseconds Patience{2000};
 std::optional<std::string> findEnclosingBuild(StringRef Directory) {
   // A package that `configure` has set up may be part of a larger build.
   std::optional<std::string> Configured;
-  for (; !Directory.empty(); Directory = path::parent_path(Directory))
-    if (fs::is_directory(Directory + "/.tia") ||
-        fs::exists(Directory + "/CMakeCache.txt") ||
+  for (; !Directory.empty(); Directory = path::parent_path(Directory)) {
+    if (fs::exists(Directory + "/CMakeCache.txt") ||
         fs::exists(Directory + "/build.ninja"))
-      return Configured && !fs::exists(Directory + "/CMakeCache.txt") &&
-                     !fs::exists(Directory + "/build.ninja") &&
-                     !fs::exists(Directory + "/config.status")
-                 ? Configured
-                 : Directory.str();
-    else if (fs::exists(Directory + "/config.status"))
+      return Directory.str();
+    if (fs::exists(Directory + "/config.status"))
       Configured = Directory.str();
+    if (fs::is_directory(Directory + "/.tia"))
+      return Configured.value_or(Directory.str());
+  }
   return Configured;
 }
 

@@ -67,7 +67,14 @@ public:
     llvm::StringSet<> Seen;
     Strings Work = Wanted;
     llvm::append_range(Work, Makefiles);
-    llvm::append_range(Work, Needed);
+    // During `make check`, the folders that are yet to come are not built.
+    llvm::StringSet<> Folders;
+    for (StringRef Path : Wanted)
+      Folders.insert(
+          Path.rsplit(Path.contains("/.libs/") ? "/.libs/" : "/").first);
+    for (const auto &[Folder, Files] : Needed)
+      if (Wanted.empty() || Folders.contains(Folder))
+        llvm::append_range(Work, Files);
     while (!Work.empty()) {
       std::string Output = std::move(Work.back());
       Work.pop_back();
@@ -137,7 +144,7 @@ private:
     for (const std::string &Name : Rule.Prerequisites)
       Inputs.push_back(locate(Folder, Name));
     if (Target == AutomakeGoal) {
-      llvm::append_range(Needed, Inputs);
+      Needed[Folder.Directory] = Inputs;
     } else if (Configures && !Rule.IsPhony) {
       llvm::append_range(Scripts, Inputs);
       Scripts.push_back(Path);
@@ -192,8 +199,9 @@ private:
   Workspace &Paths;
   llvm::StringMap<Strings> Prerequisites, RealInputs;
   std::map<std::string, BuildStep> Custom;
-  /// Needed is what `make check` builds first.
-  Strings Makefiles, Needed;
+  Strings Makefiles;
+  /// By folder, what `make check` builds before it runs the tests there.
+  std::map<std::string, Strings> Needed;
 };
 
 } // namespace

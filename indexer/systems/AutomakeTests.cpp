@@ -60,9 +60,8 @@ public:
       Command Run = makeCommand(Folder.Directory);
       Run.Words = {findProgram(Run.Words[0], ""), Target};
       Run.Environment.insert(Folder.Inherited.begin(), Folder.Inherited.end());
-      Entry &Added = All.emplace_back(
-          Entry{nameOf(Target), Run, {{"WORKING_DIRECTORY", {Run.Directory}}}});
-      Added.Properties["MAKEFILE"] = {Folder.Directory + "/Makefile"};
+      All.push_back(
+          {nameOf(Target), Run, {{"WORKING_DIRECTORY", {Run.Directory}}}});
     }
     return Error::success();
   }

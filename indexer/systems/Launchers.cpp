@@ -223,7 +223,7 @@ private:
 
   bool isInertWord(StringRef Word) {
     static const llvm::Regex Forbidden("[<>]|\\$\\{?[@*#1-9]");
-    if (Word.find_first_of("=/.") != StringRef::npos)
+    if (Word.find_first_of("=/._") != StringRef::npos)
       Found.Words.push_back(Word.str());
     if (Word != ">&2" && !literalWord(Word) && Forbidden.match(Word))
       return false;

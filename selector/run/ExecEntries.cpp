@@ -13,9 +13,19 @@ static std::string commandKey(StringRef Directory, Strings Words) {
   return jobKey(realPath(Directory), Words);
 }
 
+static Environment environmentOf(const ExecRequest &Request) {
+  Environment Values;
+  for (StringRef Setting : Request.Environment)
+    Values.try_emplace(Setting.split('=').first.str(),
+                       Setting.split('=').second);
+  return Values;
+}
+
 static std::string buildDirectoryOf(const ExecRequest &Request) {
   if (!Request.BuildDirectory.empty())
     return Request.BuildDirectory;
+  if (std::string Build = bazelBuildOf(Request.Directory); !Build.empty())
+    return Build;
   Strings Places = {realPath("/proc/" + llvm::utostr(Request.Owner) + "/cwd"),
                     findProgram(Request.Words[0], Request.Directory),
                     Request.Directory};
@@ -77,7 +87,20 @@ static Entry entryOfItsOwn(const ExecRequest &Request, const Workspace &Paths) {
     Own.Properties["EXPECTS"] = {"tap"};
     Own.JudgedBy = Criterion::WholeRun;
   }
+  if (Paths.Bazel) {
+    Environment Values = environmentOf(Request);
+    llvm::to_float(Values["TEST_TIMEOUT"], Own.TimeoutSeconds);
+    for (const char *Name : {"XML_OUTPUT_FILE", "TEST_PREMATURE_EXIT_FILE"})
+      if (Values.contains(Name))
+        Own.Run.Environment[Name] = Values[Name];
+  }
   return Own;
+}
+
+/// Under --runs_per_test and `bazel coverage`, the run itself is the purpose.
+static bool bazelWantsRun(const ExecRequest &Request) {
+  Environment Values = environmentOf(Request);
+  return Values.contains("TEST_RANDOM_SEED") || Values.contains("COVERAGE_DIR");
 }
 
 Expected<ExecEntries> ExecEntries::read(const ExecRequest &First) {
@@ -86,6 +109,7 @@ Expected<ExecEntries> ExecEntries::read(const ExecRequest &First) {
   if (!Paths)
     return Paths.takeError();
   Found.Options.BuildDirectory = Paths->BuildDirectory;
+  Found.Options.UsesPasses = !(Paths->Bazel && bazelWantsRun(First));
   RunnerKind Runner = runnerOf(*Paths);
   if ((First.From == Caller::CTest && Runner != RunnerKind::CTest) ||
       (First.From == Caller::Meson && Runner != RunnerKind::Meson))
@@ -117,14 +141,6 @@ Expected<ExecEntries> ExecEntries::read(const ExecRequest &First) {
       (First.From < Caller::CTest && !Found.find(First)))
     Found.assign({entryOfItsOwn(First, *Paths)});
   return Found;
-}
-
-static Environment environmentOf(const ExecRequest &Request) {
-  Environment Values;
-  for (StringRef Setting : Request.Environment)
-    Values.try_emplace(Setting.split('=').first.str(),
-                       Setting.split('=').second);
-  return Values;
 }
 
 const Entry *ExecEntries::find(const ExecRequest &Request) const {

@@ -23,6 +23,14 @@ public:
       if (const Program *Started = Current.find(Paths.portable(Path)))
         for (const auto &B : Started->Binaries)
           Linked.insert(B->Path);
+    // Bazel fails a test that leaves this file, whatever its exit status.
+    if (auto Mark = Via.Run.Environment.find("TEST_PREMATURE_EXIT_FILE");
+        Mark != Via.Run.Environment.end() &&
+        isRegularFile(Mark->second.value_or("")))
+      Found.push_back({{Aspect::Existence,
+                        Paths.portable(Mark->second.value_or("")),
+                        {},
+                        Input::Unstable}});
     if (IsEmulated)
       undoEmulation();
   }

@@ -233,12 +233,28 @@ static Error addEntry(const Project &Opened, Entry Added,
   return Error::success();
 }
 
+/// Bazel starts tia once for each test, and is still building the others. Any
+/// other program that the test starts then counts by its content.
+static BuildContents binariesNamedBy(ArrayRef<Entry> Entries,
+                                     const Workspace &Paths) {
+  BuildContents Contents;
+  for (const Entry &Test : Entries)
+    for (const std::string &Word : Test.Run.Words)
+      if (std::string File = realPath(joinPath(Test.Run.Directory, Word));
+          pathBelow(Paths.BuildDirectory, File) &&
+          binaryKindOf(File) == BinaryKind::Executable)
+        Contents.Binaries.emplace_back(File, BinaryKind::Executable);
+  return Contents;
+}
+
 Expected<Survey> findPrograms(Project &Opened) {
   Workspace &Paths = Opened.Paths;
   BinaryReader &Reader = Opened.Reader;
   Survey Found;
   const BuildContents &Contents = Found.Contents =
-      listBuildDirectory(Paths, *Opened.Rules);
+      Paths.Bazel && Opened.Options.Entries
+          ? binariesNamedBy(*Opened.Options.Entries, Paths)
+          : listBuildDirectory(Paths, *Opened.Rules);
   // CTest answers while the binaries are read, and the libraries that nearly
   // all of them load.
   auto Registered = std::async(std::launch::async, [Own = Paths, &Opened] {
