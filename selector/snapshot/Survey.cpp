@@ -63,7 +63,10 @@ static Error addTestsIfUpToDate(Project &Opened, Survey &Current) {
       Current.UnderTest, *Opened.Rules, Opened.Paths, Opened.Memos,
       [&] { Unlisted = toString(addTests(Opened, Current)); });
   if (Stale && Stale->IsCertain)
-    return failure("the build is stale: " + Stale->Reason + ". Build again.");
+    return failure("the build is stale: " + Stale->Reason +
+                   (Opened.Rules->Tool == "Automake"
+                        ? ". Build again with `make check TESTS=`."
+                        : ". Build again."));
   if (Stale)
     for (Program *P : Sound)
       P->Problem = "the build may be stale: " + Stale->Reason + ". " +
