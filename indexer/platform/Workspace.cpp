@@ -67,6 +67,13 @@ static std::string sourceFolderOfMeson(StringRef BuildDirectory) {
   return Folders ? Folders->getString("source").value_or("").str() : "";
 }
 
+static std::string sourceFolderOfAutomake(StringRef BuildDirectory) {
+  std::string Text = readText(BuildDirectory + "/Makefile");
+  StringRef Folder =
+      StringRef(Text).split("\nabs_top_srcdir = ").second.split('\n').first;
+  return fs::is_directory(Folder) ? realPath(Folder) : "";
+}
+
 /// For a build that does not say where its sources are.
 static std::string guessRoot(StringRef BuildDirectory, StringRef Current) {
   return enclosingRoot(BuildDirectory)
@@ -94,6 +101,13 @@ Expected<Workspace> Workspace::find(StringRef BuildDirectory, StringRef Root) {
   std::string Home = W.cmakeVariable("CMAKE_HOME_DIRECTORY").str();
   if (Home.empty())
     Home = sourceFolderOfMeson(W.BuildDirectory);
+  if (Home.empty())
+    Home = sourceFolderOfAutomake(W.BuildDirectory);
+  if ((W.Bazel = BazelLayout::find(W.BuildDirectory, W.Current))) {
+    Home = W.Bazel->Sources;
+    W.addSpelling(W.Bazel->ExecutionRoot, "<execroot>");
+    W.addSpelling(W.Bazel->Sandbox, "<execroot>");
+  }
   W.Root = realPath(!Root.empty()   ? Root.str()
                     : !Home.empty() ? Home
                                     : guessRoot(W.BuildDirectory, W.Current));
@@ -121,7 +135,8 @@ Expected<Workspace> Workspace::find(StringRef BuildDirectory, StringRef Root) {
 }
 
 std::string Workspace::canonical(StringRef Directory, StringRef Path) {
-  std::string Joined = joinPath(Directory, Path);
+  std::string Joined = joinPath(
+      Bazel ? Bazel->folderOf(Directory, Path) : Directory.str(), Path);
   std::string Parent = path::parent_path(Joined).str();
   return joinPath(
       RealDirectories->get(Parent, [&] { return realPath(Parent); }),
@@ -129,6 +144,9 @@ std::string Workspace::canonical(StringRef Directory, StringRef Path) {
 }
 
 std::string Workspace::portable(StringRef Path) const {
+  if (std::optional<std::string> Made =
+          Bazel ? Bazel->fromBuild(Path) : std::nullopt)
+    return joinPath(BuildPrefix, *Made);
   std::optional<StringRef> InRoot = pathBelow(Root, Path);
   std::optional<StringRef> InBuild = pathBelow(BuildDirectory, Path);
   if (InBuild && !(InRoot && Root.size() >= BuildDirectory.size()))
@@ -142,7 +160,7 @@ std::string Workspace::portable(StringRef Path) const {
 
 std::string Workspace::absolute(StringRef Portable) const {
   if (std::optional<StringRef> InBuild = pathBelow(BuildPrefix, Portable))
-    return joinPath(BuildDirectory, *InBuild);
+    return Bazel ? Bazel->locate(*InBuild) : joinPath(BuildDirectory, *InBuild);
   std::string Path = joinPath(Root, Portable);
   return Portable.contains("..")
              ? std::filesystem::path(Path).lexically_normal().string()
