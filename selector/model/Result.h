@@ -36,6 +36,10 @@ enum class Aspect : uint8_t {
 /// Those of the first release with results lack it, and so are never shared.
 constexpr llvm::StringLiteral ProcessorInput = "/proc/cpuinfo";
 
+/// The input that stands for the folder in which the checkout lies. A test has
+/// it if it has found something from there, which another checkout would not.
+constexpr llvm::StringLiteral PlaceInput = "<place>";
+
 struct Input {
   /// No input ever has this state. It changed while the tests ran.
   static constexpr Hash Unstable = 0;

@@ -168,6 +168,8 @@ static Wording wordCause(const Reason &Why, const Workspace &Paths) {
   case Cause::SkippedItself:
     return {"it skipped itself last time"};
   case Cause::InputChanged:
+    if (Why.Subject == PlaceInput)
+      return {"it uses files beside the checkout, and passed in another place"};
     if (Why.Subject == ProcessorInput)
       return {"it passed on another kind of processor"};
     return {Path() + " changed"};

@@ -12,7 +12,7 @@ struct FlatPath {
 
 void fields(auto &Visit, Is<FlatPath> auto &P) {
   Visit(P.Path, P.Use.State, P.Use.IsRead, P.Use.IsLoaded, P.Use.IsWritten,
-        P.Use.IsLoaders, P.Use.Modified);
+        P.Use.IsLoaders, P.Use.IsLeft, P.Use.Modified);
 }
 
 struct FlatListing {

@@ -38,7 +38,7 @@ public:
   std::vector<UsedInput> run() && {
     for (const auto &[Path, Use] : Seen.Paths) {
       StringRef Folder = llvm::sys::path::parent_path(Path);
-      if (Seen.isOutput(Folder))
+      if (Seen.isOutput(Folder) || isOnWayToCheckout(Path))
         continue;
       if (Use.State == PathState::Output || (Use.IsWritten && !Use.isInput()))
         add(Aspect::Existence, Folder);
@@ -51,10 +51,43 @@ public:
     for (const auto &[Folder, Names] : Seen.Listed)
       if (!Seen.isOutput(Folder))
         addListing(Folder, Names);
+    if (looksBeside(Paths.Top) ||
+        (!pathBelow(Paths.Top, Paths.BuildDirectory) &&
+         looksBeside(Paths.BuildDirectory))) {
+      Input Place{Aspect::Existence, PlaceInput.str()};
+      Place.State = States.stateOf(Place);
+      Found.push_back({std::move(Place)});
+    }
     return std::move(Found);
   }
 
 private:
+  /// `realpath` looks at each folder above the checkout, whichever those are.
+  bool isOnWayToCheckout(const std::string &Path) const {
+    StringRef Rest = pathBelow(Path, Paths.Top).value_or("");
+    return !Rest.empty() &&
+           Seen.Paths.contains(joinPath(Path, Rest.split('/').first));
+  }
+
+  /// As through `../data`, or by searching the folders above Tree.
+  bool looksBeside(StringRef Tree) const {
+    StringRef Reached = Tree;
+    for (auto Known = Seen.Paths.find(Tree.str());
+         Reached.size() > 1 && Known != Seen.Paths.end() &&
+         Known->second.IsLeft;
+         Known = Seen.Paths.find(Reached.str()))
+      Reached = llvm::sys::path::parent_path(Reached);
+    return llvm::any_of(Found, [&](const UsedInput &Each) {
+      StringRef Path = Each.Own.Name,
+                Folder = llvm::sys::path::parent_path(Path);
+      return Path.starts_with("/") &&
+             (pathBelow(Path, Tree)
+                  ? Each.Own.Kind == Aspect::Listing && Path.size() > 1
+                  : pathBelow(Reached, Path) ||
+                        (Folder.size() > 1 && pathBelow(Folder, Tree)));
+    });
+  }
+
   /// To the kernel, what qemu or valgrind loads is data that they read.
   void undoEmulation() {
     NamedFiles Literals;

@@ -44,6 +44,11 @@ static Hash processorState() {
 
 Hash InputStates::fileState(const Input &Own) {
   namespace fs = llvm::sys::fs;
+  if (Own.Name == PlaceInput)
+    return hashOf(Strings{realPath(Paths.Top + "/.."),
+                          pathBelow(Paths.Top, Paths.BuildDirectory)
+                              ? ""
+                              : realPath(Paths.BuildDirectory + "/..")});
   if (Own.Name == ProcessorInput) {
     static const Hash Processor = processorState();
     return Own.Kind == Aspect::Content ? Processor : combine(Absent, 0);

@@ -13,6 +13,7 @@ void Observed::add(Observed More) {
       Own.IsWritten |= Later.IsWritten;
     }
     Own.IsLoaders &= Later.IsLoaders;
+    Own.IsLeft |= Later.IsLeft;
   }
   Listed.merge(More.Listed);
   Started.merge(More.Started);

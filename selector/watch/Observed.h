@@ -26,6 +26,8 @@ struct PathUse {
   bool IsWritten = false;
   /// Only the dynamic loader has asked for it.
   bool IsLoaders = false;
+  /// A path has led out of this folder through `..`.
+  bool IsLeft = false;
   /// As in FileStatus for a regular file, and else 0.
   uint64_t Modified = 0;
 

@@ -206,9 +206,10 @@ std::string CallReader::resolve(uint32_t Process, std::string Path) {
     std::string Next = Done + "/" + Name.str(), Left = Rest.str();
     if (Name == "..") {
       // It must exist, although the result does not show it.
-      Seen.Paths.try_emplace(Done, PathUse{statusOf(Done + "/")
-                                               ? PathState::Present
-                                               : PathState::Missing});
+      Seen.Paths
+          .try_emplace(Done, PathUse{statusOf(Done + "/") ? PathState::Present
+                                                          : PathState::Missing})
+          .first->second.IsLeft = true;
       Done.resize(StringRef(Done).rsplit('/').first.size());
     } else if (Next == "/proc/self" || Next == "/proc/thread-self") {
       Done = "/proc/" + std::to_string(Process);

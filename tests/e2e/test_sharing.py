@@ -161,6 +161,24 @@ endforeach()
     assert len(selected_with(project, tmp_path / "libc", library)) == 3
 
 
+def test_files_beside_the_checkout_differ_with_its_place(tmp_path, prelude, store):
+    text = """--- main.cpp
+int main() {}
+--- build/CTestTestfile.cmake
+add_test(climbs grep -q good ../../data/value)
+add_test(searches sh -c [[test ! -e "${PWD%/*/*}/.strict"]])
+add_test(resolves realpath -e ../main.cpp)
+"""
+    first, second = (NinjaCheckout(tmp_path / name / "code", prelude).write(text).make() for name in "ab")
+    first.put("../data/value", "good")
+    second.put("../data/value", "bad")
+    second.put("../.strict", "")
+    assert len(ran(first)) == 3 and ran(first) == set()
+    assert ran(second, status=1) == {"climbs", "searches"}
+    shutil.rmtree(tmp_path / "a")
+    assert ran(second, status=1) == {"climbs", "searches"}
+
+
 def selected_with(project, file, place):
     project.tia("cache", "clear")
     script = 'mount --bind "$0" "$1" && exec "$2" affected --format json'
