@@ -96,7 +96,7 @@ AUTOMAKE_OPTIONS = serial-tests
 check_PROGRAMS = serial
 LDADD = ../lib/libsample.la
 TESTS = serial
-TESTS_ENVIRONMENT = MODE=1 timeout 100
+TESTS_ENVIRONMENT = MODE=1 $(LIBTOOL) --mode=execute timeout 100
 --- old/serial.c
 int inner(void);
 int main(void) { return inner() != 4; }
