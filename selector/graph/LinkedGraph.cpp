@@ -81,6 +81,14 @@ void LinkedGraph::add(std::shared_ptr<const Subgraph> Next, Position At) {
                 {std::move(Next), Ids});
 }
 
+void LinkedGraph::removeEdge(NodeId From, NodeId To) {
+  auto First = Edges.begin() + Nodes[From].FirstEdge;
+  Nodes[From].EdgeCount =
+      std::remove_if(First, First + Nodes[From].EdgeCount,
+                     [&](Edge Own) { return Own.To == To; }) -
+      First;
+}
+
 const Node *LinkedGraph::merge(const Node &First, const Node &Second) {
   auto IsMention = [](const Node &N) {
     return !N.IsDefined && N.Definitions.empty();

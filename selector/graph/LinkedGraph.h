@@ -54,6 +54,7 @@ protected:
 
   enum class Position : uint8_t { First, Last };
   void add(std::shared_ptr<const Subgraph> Next, Position At);
+  void removeEdge(NodeId From, NodeId To);
 
 private:
   struct Entry {

@@ -10,6 +10,8 @@
 
 namespace tia {
 
+class Framework;
+
 struct TestCase {
   /// For a whole entry, its CTest name, or empty if it has none.
   std::string Name;
@@ -38,6 +40,8 @@ struct Program {
   std::string Problem;
 
   // Not saved.
+  /// What lists and runs its cases. Null if it has no framework.
+  std::shared_ptr<const tia::Framework> Cases;
   /// Its listings ran start-up and the exit handlers, and nothing went wrong.
   bool StartsCleanly = false;
   std::vector<Entry> Entries;

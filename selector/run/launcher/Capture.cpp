@@ -37,6 +37,12 @@ Capture::Capture(Clock::time_point HoldUntil)
   Pump = std::thread([this, HoldUntil] { pump(HoldUntil); });
 }
 
+Capture::~Capture() {
+  stop();
+  for (int Descriptor : {Source, Target, Stopped})
+    close(Descriptor);
+}
+
 void Capture::pump(Clock::time_point HoldUntil) {
   constexpr size_t MostKept = size_t{64} << 20;
   pollfd Sources[] = {{Source, POLLIN, 0}, {Stopped, POLLIN, 0}};

@@ -17,6 +17,7 @@ public:
   explicit Capture(Clock::time_point HoldUntil);
   Capture(const Capture &) = delete;
   Capture &operator=(const Capture &) = delete;
+  ~Capture();
 
   /// Call it once the child has ended. It gives the descriptors back.
   void stop();
