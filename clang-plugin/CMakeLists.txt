@@ -2,10 +2,17 @@
 add_library(tia_ir STATIC
   frameworks/BoostTest.cpp
   frameworks/Catch2.cpp
+  frameworks/Check.cpp
+  frameworks/Cmocka.cpp
   frameworks/Counters.cpp
+  frameworks/CppUTest.cpp
+  frameworks/Criterion.cpp
   frameworks/Doctest.cpp
   frameworks/Frameworks.cpp
   frameworks/GoogleTest.cpp
+  frameworks/LocalValues.cpp
+  frameworks/QtTest.cpp
+  frameworks/Unity.cpp
   ir/Assembly.cpp
   ir/ConstantHasher.cpp
   ir/ControlFlow.cpp

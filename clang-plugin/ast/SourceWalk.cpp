@@ -36,6 +36,15 @@ bool isFrameworkHeader(StringRef Path) {
          Path.contains("boost/test/");
 }
 
+/// These frameworks have no namespace to tell their functions by.
+bool isHeaderOfPlainFramework(StringRef Path, StringRef Function) {
+  StringRef Name = Path.substr(Path.rfind('/') + 1);
+  return Path.contains("CppUTest/") || Name == "qtestcase.h" ||
+         Name == "cmocka.h" || Name == "unity_internals.h" ||
+         (Name == "check.h" &&
+          (Function == "_mark_point" || Function == "_ck_assert_failed"));
+}
+
 /// Whether Callee serves `assert` or a test framework, and takes a line number
 /// to report it. `Return(__LINE__)` and `Values(__LINE__)` pass results.
 bool reportsLine(const FunctionDecl &Callee) {
@@ -43,15 +52,17 @@ bool reportsLine(const FunctionDecl &Callee) {
     return true;
   if (llvm::none_of(Callee.parameters(), [](const ParmVarDecl *Parameter) {
         StringRef Name = Parameter->getName();
-        return Name.contains("line") || Name == "ln";
+        return Name.contains("line") || Name == "ln" || Name == "FuncLineNum";
       }))
     return false;
-  if (!isInNamespace(Callee, {"testing", "Catch", "doctest", "boost"}))
-    return false;
-  // Some projects put their own helpers in these namespaces too.
   const SourceManager &Sources = Callee.getASTContext().getSourceManager();
-  return isFrameworkHeader(Sources.getFilename(
-      Sources.getExpansionLoc(Callee.getCanonicalDecl()->getLocation())));
+  StringRef Path = Sources.getFilename(
+      Sources.getExpansionLoc(Callee.getCanonicalDecl()->getLocation()));
+  // Some projects put their own helpers in these namespaces too.
+  if (isInNamespace(Callee, {"testing", "Catch", "doctest", "boost"}))
+    return isFrameworkHeader(Path);
+  return isHeaderOfPlainFramework(
+      Path, Callee.getIdentifier() ? Callee.getName() : "");
 }
 
 /// Text without each quoted path that ends in FileName.

@@ -1,4 +1,5 @@
 #include "clang-plugin/frameworks/Frameworks.h"
+#include "clang-plugin/frameworks/LocalValues.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -17,7 +18,26 @@ FoundTests findTests(const Module &Unit, ArrayRef<StartUpCall> StartUp) {
   findCatch2Tests(SetUps, Found);
   findDoctestTests(SetUps, Found);
   findBoostTests(SetUps, Found);
+  findCppUTests(Unit, SetUps, Found);
+  findCheckTests(Unit, Found);
+  findCmockaTests(Unit, Found);
+  findCriterionTests(Unit, Found);
+  findQtTests(Unit, Found);
+  findUnityTests(Unit, Found);
   return Found;
+}
+
+void addFromTable(FoundTest Test, const GlobalValue *Table, FoundTests &Found) {
+  Found.push_back(std::move(Test));
+  if (Table)
+    Found.push_back({RegistrationKind::CaseTable, "", "", Table});
+}
+
+void addRunnerCall(StringRef Framework, StringRef Detail, const CallBase &Call,
+                   FoundTests &Found) {
+  Found.push_back({passesCommandLine(Call) ? RegistrationKind::RunnerCall
+                                           : RegistrationKind::UnknownCases,
+                   Framework.str(), Detail.str(), Call.getFunction()});
 }
 
 StringRef calleeName(const Instruction &I) {

@@ -15,7 +15,8 @@ struct FoundTest {
   RegistrationKind Kind = RegistrationKind::Test;
   std::string Suite;
   std::string Name;
-  /// An initialiser, or a virtual method that only the framework calls.
+  /// An initialiser, a virtual method that only the framework calls, or what a
+  /// table of cases names.
   const llvm::GlobalValue *Root = nullptr;
 };
 using FoundTests = std::vector<FoundTest>;
@@ -34,6 +35,21 @@ void findGoogleTests(const llvm::Module &Unit, ArrayRef<VariableSetUp> SetUps,
 void findCatch2Tests(ArrayRef<VariableSetUp> SetUps, FoundTests &Found);
 void findDoctestTests(ArrayRef<VariableSetUp> SetUps, FoundTests &Found);
 void findBoostTests(ArrayRef<VariableSetUp> SetUps, FoundTests &Found);
+void findCppUTests(const llvm::Module &Unit, ArrayRef<VariableSetUp> SetUps,
+                   FoundTests &Found);
+void findCheckTests(const llvm::Module &Unit, FoundTests &Found);
+void findCmockaTests(const llvm::Module &Unit, FoundTests &Found);
+void findCriterionTests(const llvm::Module &Unit, FoundTests &Found);
+void findQtTests(const llvm::Module &Unit, FoundTests &Found);
+void findUnityTests(const llvm::Module &Unit, FoundTests &Found);
+
+/// Table mentions the test's root only to register it. It may be null.
+void addFromTable(FoundTest Test, const llvm::GlobalValue *Table,
+                  FoundTests &Found);
+
+/// Notes whether Call hands the program's command line to the framework.
+void addRunnerCall(StringRef Framework, StringRef Detail,
+                   const llvm::CallBase &Call, FoundTests &Found);
 
 /// Empty unless I is a direct call.
 StringRef calleeName(const llvm::Instruction &I);

@@ -1,6 +1,7 @@
 #include "clang-plugin/ir/ConstantHasher.h"
 #include "clang-plugin/ir/Dispatch.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalAlias.h"
@@ -49,6 +50,21 @@ static void addLineAndColumn(HashStream &Lines, const Constant &Location) {
     Lines.add(cast<ConstantInt>(Field)->getValue());
 }
 
+/// The field of a test's description that holds its line, or -1.
+static int lineFieldOf(const Constant &C) {
+  const auto *Type = dyn_cast<StructType>(C.getType());
+  if (!isa<ConstantStruct>(C) || !Type->hasName() ||
+      !is_contained({"struct.TTest", "struct.criterion_test_extra_data"},
+                    Type->getName()))
+    return -1;
+  // It follows the name of the file.
+  for (unsigned Field = 3; Field < C.getNumOperands(); ++Field)
+    if (StringRef File; isa<ConstantInt>(C.getOperand(Field)) &&
+                        getConstantStringInfo(C.getOperand(Field - 1), File))
+      return static_cast<int>(Field);
+  return -1;
+}
+
 static bool isMadeOfOperands(const Constant &C) {
 #if LLVM_VERSION_MAJOR >= 19
   if (isa<ConstantPtrAuth>(C))
@@ -89,6 +105,11 @@ void ConstantHasher::addOne(PartialHash &Out, const Constant &C) {
     // What UBSan passes to its handlers.
     addLineAndColumn(Out.AssertionLines, C);
     Stack.push_back(cast<Constant>(C.getOperand(0)));
+  } else if (int Line = lineFieldOf(C); Line >= 0) {
+    Out.AssertionLines.add(cast<ConstantInt>(C.getOperand(Line))->getValue());
+    for (const Use &Field : reverse(C.operands()))
+      if (static_cast<int>(Field.getOperandNo()) != Line)
+        Stack.push_back(cast<Constant>(Field));
   } else if (isMadeOfOperands(C)) {
     if (const auto *Pair = dyn_cast<ConstantStruct>(&C))
       addSlotsNamed(*Pair, Out.Slots);

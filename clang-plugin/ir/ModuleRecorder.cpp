@@ -6,6 +6,8 @@
 #include "clang-plugin/ir/StartUp.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
@@ -36,6 +38,32 @@ bool mightNameFile(StringRef Text) {
           Text.find_first_of("(\n") == StringRef::npos);
 }
 
+/// What Body asks `dlsym` for. Empty unless each name is a literal.
+Strings namesLookedUp(const Function &Body) {
+  const Function *Lookup = Body.getParent()->getFunction("dlsym");
+  if (!Lookup || Body.getParent()->getFunction("dlvsym"))
+    return {};
+  Strings Names;
+  for (const Use &U : Lookup->uses()) {
+    const auto *Call = dyn_cast<CallBase>(U.getUser());
+    if (!Call || !Call->isCallee(&U) || Call->arg_size() != 2)
+      return {};
+    if (Call->getFunction() != &Body)
+      continue;
+    // dlsym(RTLD_DEFAULT, Reads ? "preadv" : "pwritev")
+    SmallVector<const Value *> Choices = {Call->getArgOperand(1)};
+    if (const auto *Choice = dyn_cast<SelectInst>(Choices.front()))
+      Choices = {Choice->getTrueValue(), Choice->getFalseValue()};
+    for (const Value *Choice : Choices) {
+      StringRef Text;
+      if (!getConstantStringInfo(Choice, Text))
+        return {};
+      Names.emplace_back(Text);
+    }
+  }
+  return Names;
+}
+
 class ModuleRecorder {
 public:
   ModuleRecorder(const Module &Unit, const SourceFacts &Facts,
@@ -52,7 +80,8 @@ public:
     for (const FoundTest &Test : Tests) {
       Result.Registrations.push_back(
           {Test.Kind, Test.Suite, Test.Name, indexOf(*Test.Root)});
-      TestRoots.insert(Test.Root);
+      if (isCutOut(Test.Kind))
+        TestRoots.insert(Test.Root);
     }
     for (const StartUpCall &Call : StartUp)
       if (!TestRoots.contains(Call.Callee))
@@ -118,6 +147,8 @@ private:
       tagEdges(S, Global, Out);
     if (const auto *Body = dyn_cast<Function>(&Global)) {
       recordMarkers(Global, Index);
+      for (std::string &Name : namesLookedUp(*Body))
+        Result.Markers.push_back({MarkerKind::Lookup, std::move(Name), Index});
       Defined.emplace_back(Body, Index);
     }
   }

@@ -59,11 +59,29 @@ enum class RegistrationKind : uint8_t {
   BoostSuite,
   /// Decides only what tests are called.
   Bookkeeping,
-  Last = Bookkeeping
+  CppUTestCase,
+  /// A test or a fixture of the TCase Name. Suite is empty if it is not known.
+  CheckCase,
+  CmockaCase,
+  CriterionCase,
+  UnityCase,
+  /// It mentions the symbol of the registration before it, and only to
+  /// register that.
+  CaseTable,
+  /// A call that decides how the framework Suite runs. Name holds a detail.
+  RunnerCall,
+  /// It gives the framework Suite cases or options that tia cannot follow.
+  UnknownCases,
+  Last = UnknownCases
 };
 
-/// Code that runs on behalf of certain tests only. The plugin has cut it out
-/// of start-up, so nothing else may lead to it.
+/// Whether the plugin has cut such code out of start-up, so that nothing else
+/// may lead to it.
+constexpr bool isCutOut(RegistrationKind Kind) {
+  return Kind <= RegistrationKind::CppUTestCase;
+}
+
+/// Code that runs on behalf of certain tests only.
 struct Registration {
   RegistrationKind Kind = RegistrationKind::Test;
   std::string Suite;
@@ -76,7 +94,10 @@ enum class MarkerKind : uint8_t {
   File,
   Glob,
   CompositionRoot,
-  Last = CompositionRoot
+  /// The plugin's own: a name that the function passes to `dlsym`. The function
+  /// has one for each name, or none.
+  Lookup,
+  Last = Lookup
 };
 
 /// A statement from <tia/markers.h> in the body of Symbol.
