@@ -20,7 +20,7 @@ TestRoots RootsByName::find(StringRef Test) const {
 }
 
 Expected<Listing> listWith(Command Run, const Strings &Arguments,
-                           ListReader Read) {
+                           ListReader Read, bool DropErrorOutput) {
   auto Scratch = ScratchFolder::create();
   if (!Scratch)
     return Scratch.takeError();
@@ -36,7 +36,9 @@ Expected<Listing> listWith(Command Run, const Strings &Arguments,
       Output += Chunk;
   };
   Expected<Outcome> Result =
-      runProcess(Run, {.TimeoutSeconds = listingTimeout(), .OnOutput = Keep});
+      runProcess(Run, {.TimeoutSeconds = listingTimeout(),
+                       .DropErrorOutput = DropErrorOutput,
+                       .OnOutput = Keep});
   if (!Result)
     return Result.takeError();
   Result->Output = std::move(Output);
@@ -50,6 +52,33 @@ Expected<Listing> listWith(Command Run, const Strings &Arguments,
   }
   return failure("it " + Result->describe() + " without a complete answer to " +
                  Arguments.front());
+}
+
+StringRef variableOf(const Command &Run, const char *Name) {
+  auto Own = Run.Environment.find(Name);
+  if (Own == Run.Environment.end())
+    return std::getenv(Name);
+  const std::optional<std::string> &Value = Own->second;
+  return Value ? StringRef(*Value) : StringRef();
+}
+
+std::vector<const Registration *>
+notesOn(StringRef Framework, RegistrationKind Kind, const Program &Subject) {
+  std::vector<const Registration *> Found;
+  for (const auto &B : Subject.Binaries)
+    for (const auto &Unit : B->Units)
+      for (const Registration &R : Unit->Registrations)
+        if (R.Kind == Kind && R.Suite == Framework)
+          Found.push_back(&R);
+  return Found;
+}
+
+std::vector<Strings> oneByOne(const Strings &Names) {
+  std::vector<Strings> Parts;
+  Parts.reserve(Names.size());
+  for (const std::string &Name : Names)
+    Parts.push_back({Name});
+  return Parts;
 }
 
 std::string describeFailures(const XmlElement &Case) {

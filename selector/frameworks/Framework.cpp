@@ -30,9 +30,10 @@ std::vector<Strings> inBatches(const Strings &Names) {
 }
 
 ArrayRef<const Framework *> allFrameworks() {
-  static const Framework *const All[] = {&googleTest(), &catch2Version2(),
-                                         &catch2Version3(), &doctest(),
-                                         &boostTest()};
+  static const Framework *const All[] = {
+      &googleTest(), &catch2Version2(), &catch2Version3(), &doctest(),
+      &boostTest(),  &cppUTest(),       &qtTest(),         &checkFramework(),
+      &criterion(),  &cmocka(),         &unity()};
   return All;
 }
 
@@ -41,6 +42,40 @@ const Framework *frameworkNamed(StringRef Name) {
     if (Known->name() == Name)
       return Known;
   return nullptr;
+}
+
+std::shared_ptr<const Framework> frameworkOf(const Program &Subject,
+                                             const Settings &Config) {
+  if (Subject.Cases)
+    return Subject.Cases;
+  if (const Framework *Known = frameworkNamed(Subject.Framework)) {
+    auto Adapted = Known->adaptedTo(Subject);
+    // Nobody owns a static one.
+    return Adapted ? Adapted : std::shared_ptr<const Framework>(Adapted, Known);
+  }
+  for (const DeclaredRunner &Declared : Config.Runners)
+    if (auto Own = homeMadeRunner(Declared); Own->name() == Subject.Framework)
+      return Own;
+  return nullptr;
+}
+
+void assignFramework(Program &Subject, const Settings &Config,
+                     const Layout &Places) {
+  if (Subject.Binaries.front()->Kind != BinaryKind::Executable)
+    return;
+  for (const DeclaredRunner &Declared : Config.Runners)
+    for (const Glob &Files : Declared.Programs)
+      if (Places.matches(Files, Subject.Path)) {
+        Subject.Cases = homeMadeRunner(Declared);
+        Subject.Framework = Subject.Cases->name();
+        return;
+      }
+  for (const Framework *Known : allFrameworks())
+    if (Known->isUsedBy(Subject)) {
+      Subject.Framework = Known->name();
+      Subject.Cases = frameworkOf(Subject, Config);
+      return;
+    }
 }
 
 bool registers(const Program &Subject, RegistrationKind First,

@@ -2,7 +2,8 @@
 #ifndef TIA_SELECTOR_FRAMEWORKS_FRAMEWORK_H
 #define TIA_SELECTOR_FRAMEWORKS_FRAMEWORK_H
 
-#include "selector/model/Snapshot.h"
+#include "selector/model/Layout.h"
+#include "selector/model/Settings.h"
 #include "llvm/ADT/StringSet.h"
 #include <set>
 
@@ -36,6 +37,12 @@ public:
   virtual std::optional<NodeId> findBeside(NodeId Neighbour,
                                            StringRef Name) const = 0;
   virtual bool reaches(NodeId From, NodeId To) const = 0;
+  /// The global symbol with this mangled name, if a record defines it.
+  virtual std::optional<NodeId> findGlobal(StringRef Name) const = 0;
+  /// The functions with a name such as "ns::parse", local ones too.
+  virtual ArrayRef<NodeId> functionsNamed(StringRef Name) const = 0;
+  /// The symbols that mention a node.
+  virtual std::vector<NodeId> usersOf(NodeId Id) const = 0;
 };
 
 struct TestRoot {
@@ -48,6 +55,9 @@ struct TestRoots {
   std::vector<NodeId> Nodes;
   /// What else about the program decides the test's outcome.
   Hash Context = 0;
+  /// The edges from a table of cases to Nodes. The runner follows them only for
+  /// this test.
+  std::vector<std::pair<NodeId, NodeId>> TableEdges;
 };
 
 class RootFinder {
@@ -79,6 +89,11 @@ struct CaseReport {
   std::string Running;
   /// The exit statuses that say no more than that these cases failed.
   std::vector<int> FailureStatuses;
+  /// The project's own code decides which of the listed cases run, and what the
+  /// exit status is.
+  bool HasOwnMain = false;
+  /// Each case had a process of its own, and Failures holds what it printed.
+  bool RanCasesAlone = false;
 
   /// Several cases may have one name. Then the worst verdict counts.
   void add(const std::string &Name, const ReportedCase &Result);
@@ -93,6 +108,10 @@ struct ReportingCommand {
   bool KeepsOlderCopies = false;
   /// The report covers only the last of several rounds.
   bool IsPartial = false;
+  /// As NAME=VALUE.
+  Strings Environment;
+  /// The report is its standard output, which is kept in PREFIX.out.
+  bool ReadsOutput = false;
 };
 
 class Framework {
@@ -101,10 +120,30 @@ public:
 
   virtual StringRef name() const = 0;
   virtual bool isUsedBy(const Program &Subject) const = 0;
+  /// A copy that knows the program's records, if the framework needs them.
+  virtual std::shared_ptr<const Framework> adaptedTo(const Program &) const {
+    return nullptr;
+  }
+  /// Why the program that it is adapted to can only run whole, and how to turn
+  /// filtering on, in sentences that follow the program's name. Else empty.
+  virtual std::string whyRunsWhole() const { return ""; }
+  /// Whether indexRoots understands such a registration.
+  virtual bool knows(RegistrationKind Kind) const {
+    return Kind <= RegistrationKind::Bookkeeping;
+  }
+  /// Whether the program starts itself again to run a case.
+  virtual bool restartsItself() const { return false; }
+  /// Whether it opens the program and its libraries to find the cases.
+  virtual bool readsOwnBinaries() const { return false; }
+  /// Set if each case always has a process of its own, whose exit status is its
+  /// verdict. It is the status of a skip, or 0 if there is none.
+  virtual std::optional<uint32_t> statusOfSoloSkip() const {
+    return std::nullopt;
+  }
   /// The variables that would shrink a run or redirect its report.
   virtual ArrayRef<StringRef> harmfulVariables() const { return {}; }
   /// Whether tia sets this option itself, so that users must not.
-  virtual bool isReservedOption(StringRef Word) const = 0;
+  virtual bool isReservedOption(StringRef) const { return false; }
 
   /// Run without its filter and its reports, or nothing if its cases cannot be
   /// run apart. The functions below take only commands for which it has a
@@ -120,11 +159,23 @@ public:
   virtual std::unique_ptr<RootFinder>
   indexRoots(ArrayRef<TestRoot> Roots, const CodeView &Code) const = 0;
 
-  /// Run with a filter for Names in place of its own. A filter may match more
-  /// or less than it is meant to, so check it with `list`. A long one may go
-  /// into a file whose path starts with Prefix, unless that is empty.
+  /// Splits Names so that one filter can express each part. All are the cases
+  /// of the entry. Both are sorted.
+  virtual std::vector<Strings> perProcess(const Strings &Names,
+                                          const Strings & /*All*/) const {
+    return {Names};
+  }
+  /// Run with a filter for Names, a part from perProcess, in place of its own.
+  /// A filter may match more or less than it is meant to, so check it with
+  /// matchedBy. A long one may go into a file whose path starts with Prefix,
+  /// unless that is empty. It may set harmfulVariables.
   virtual Command narrowed(const Command &Run, const Strings &Names,
                            const std::string &Prefix) const = 0;
+  /// The cases that the narrowed command would run.
+  virtual Expected<Listing> matchedBy(const Command &Run, const Strings &Names,
+                                      const std::string &Prefix) const {
+    return list(narrowed(Run, Names, Prefix));
+  }
 
   /// Via's command Run, made to report into files whose paths start with
   /// Prefix. Nothing if that would cost the entry a report of its own, or
@@ -149,10 +200,23 @@ const Framework &catch2Version2();
 const Framework &catch2Version3();
 const Framework &doctest();
 const Framework &boostTest();
+const Framework &cppUTest();
+const Framework &qtTest();
+const Framework &checkFramework();
+const Framework &criterion();
+const Framework &cmocka();
+const Framework &unity();
+std::shared_ptr<const Framework> homeMadeRunner(const DeclaredRunner &Declared);
 
 ArrayRef<const Framework *> allFrameworks();
 /// Null for an unknown or empty name.
 const Framework *frameworkNamed(StringRef Name);
+/// The one that Subject.Framework names, adapted to it. Null if there is none.
+std::shared_ptr<const Framework> frameworkOf(const Program &Subject,
+                                             const Settings &Config);
+/// Sets Subject.Framework and Subject.Cases, once its binaries are read.
+void assignFramework(Program &Subject, const Settings &Config,
+                     const Layout &Places);
 
 /// Whether the program has a registration of a kind from First to Last.
 bool registers(const Program &Subject, RegistrationKind First,

@@ -198,14 +198,19 @@ private:
     Result->StartUp.push_back(Item);
   }
 
+  static bool namesCode(const Marker &Declared) {
+    return Declared.Kind == MarkerKind::Symbol ||
+           Declared.Kind == MarkerKind::Lookup;
+  }
+
   /// A marker beside the call says where it leads.
   bool isNarrowed(SymbolIndex Caller, Escape Kind) const {
     return llvm::any_of(Unit->Markers, [&](const Marker &Declared) {
       if (Declared.Symbol != Caller || Kind == Escape::Files ||
           Declared.Kind == MarkerKind::CompositionRoot)
         return false;
-      if (Kind == Escape::Exports || Declared.Kind == MarkerKind::Symbol)
-        return Kind == Escape::Exports && Declared.Kind == MarkerKind::Symbol;
+      if (Kind == Escape::Exports || namesCode(Declared))
+        return Kind == Escape::Exports && namesCode(Declared);
       return llvm::is_contained(Context.DeclaredBinaries, Declared.Argument);
     });
   }
@@ -276,7 +281,7 @@ private:
     NodeId From = Ids[Declared.Symbol];
     if (Declared.Kind == MarkerKind::CompositionRoot) {
       Result->CompositionRoots.push_back(From);
-    } else if (Declared.Kind == MarkerKind::Symbol) {
+    } else if (namesCode(Declared)) {
       Result->SymbolMarkers.push_back({From, &Declared, Unit});
     } else if (Expected<Glob> Files = globOf(Declared)) {
       addEdge(From, declaredFiles(*Files, Declared.Argument,
@@ -292,15 +297,28 @@ private:
   void addForeign(const ForeignObject &Object) {
     NodeId Id = node(NodeKind::Foreign, Object.Name);
     define(Id, Object.Content);
+    // EntryPoints.cpp gives this node its edges.
+    NodeId Content = Id;
+    KnownLibrary Known = KnownLibrary::None;
+    if (isInstalledLibrary(Code, Object)) {
+      Content = node(NodeKind::Foreign, Object.Name, ScopeOfContent);
+      define(Content, Object.Content);
+      Known = knownLibrary(Object.Name);
+    }
     for (const std::string &Name : Object.Defines) {
       NodeId Defined = symbol(Name);
-      addMember(Defined, Id);
+      bool Stays = Known != KnownLibrary::None && !leavesThroughQt(Name);
+      addMember(Defined, Stays ? Content : Id);
+      if (Known == KnownLibrary::Qt) {
+        addEdge(Defined, escape(Escape::Files));
+        addEdge(Defined, slot(AnySlot));
+      }
       at(Defined).ForeignDefines = true;
       // It may call its own function, and get another definition of the name.
       addEdge(Id, Defined);
     }
     bool CanEscape = canEscape(Object);
-    if (CanEscape)
+    if (canCallSlots(Object))
       addEdge(Id, slot(AnySlot));
     for (const std::string &Name : Object.Imports) {
       NodeId Imported = symbol(Name);
@@ -323,7 +341,7 @@ private:
     if (isRuntimeLibrary(Object.Name))
       addEdge(startUp(), Id);
     else if (Object.HasInitializers)
-      Result->StartUp.push_back({Id});
+      Result->StartUp.push_back({Content});
   }
 
   void addLink() {

@@ -1,5 +1,7 @@
 #include "selector/graph/EntryPoints.h"
-#include "selector/frameworks/Framework.h"
+#include "selector/graph/CaseTables.h"
+#include "selector/graph/Escapes.h"
+#include "selector/graph/ShortestChains.h"
 #include "selector/graph/SymbolNames.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -39,8 +41,34 @@ public:
     return Known->second[To];
   }
 
+  std::optional<NodeId> findGlobal(StringRef Name) const override {
+    NodeId Id = Code.find(nodeKey(NodeKind::Symbol, hashOf(Name)));
+    return Id != NoIndex && Code[Id].IsDefined ? std::optional(Id)
+                                               : std::nullopt;
+  }
+
+  ArrayRef<NodeId> functionsNamed(StringRef Name) const override {
+    if (Functions.empty())
+      for (NodeId Id = 0; Id < Code.size(); ++Id)
+        if (Code[Id].defines(SymbolKind::Function))
+          Functions[qualifiedName(Code[Id].name())].push_back(Id);
+    return Functions[Name];
+  }
+
+  std::vector<NodeId> usersOf(NodeId Id) const override {
+    if (!Users)
+      Users = reverseEdgesOf(Code);
+    std::vector<NodeId> Found;
+    for (Edge Own : (*Users)[Id])
+      if (Code[Own.To].IsDefined)
+        Found.push_back(Own.To);
+    return Found;
+  }
+
 private:
   const ProgramGraph &Code;
+  mutable llvm::StringMap<std::vector<NodeId>> Functions;
+  mutable std::optional<AdjacencyLists> Users;
   mutable std::map<NodeId, std::vector<bool>> Reached;
 };
 
@@ -60,7 +88,11 @@ public:
     addModuleCallbacks(State);
     addLibraryInterface();
     addSymbolMarkers();
-    Found.Tests = addTests();
+    for (const auto &B : Subject.Binaries)
+      for (const ForeignObject &Object : B->Foreign)
+        if (isInstalledLibrary(*B, Object))
+          addContentOf(Object.Name);
+    addTests(Found);
     Found.Content = std::move(*this).finish();
     return Found;
   }
@@ -125,37 +157,104 @@ private:
   void addSymbolMarkers() {
     for (const ProgramGraph::Piece &In : Code.Pieces)
       for (const Subgraph::SymbolMarker &M : In.Content->SymbolMarkers)
-        addSymbolMarker(adopt(In.Ids[M.From]), *M.Declared, *M.Unit);
+        if (M.Declared->Kind == MarkerKind::Symbol)
+          addSymbolMarker(adopt(In.Ids[M.From]), *M.Declared, *M.Unit);
+        else if (llvm::none_of(M.Unit->Markers, [&](const Marker &Other) {
+                   return Other.Kind == MarkerKind::Symbol &&
+                          Other.Symbol == M.Declared->Symbol;
+                 }))
+          addLookup(adopt(In.Ids[M.From]), M.Declared->Argument);
   }
 
-  std::vector<NodeId> addTests() {
-    NodeId Whole = wholeProgram(), Start = startUp();
+  /// Portable code asks `dlsym` whether the C library has a function. That does
+  /// not concern the project's exports.
+  void addLookup(NodeId From, StringRef Name) {
+    NodeId Id = Code.find(nodeKey(NodeKind::Symbol, hashOf(Name)));
+    auto IsRuntime = [&](Edge Own) {
+      return Code[Own.To].Kind == NodeKind::Foreign &&
+             isRuntimeLibrary(Code[Own.To].Text);
+    };
+    if (Subject.Binaries.front()->Kind != BinaryKind::Executable ||
+        (Id != NoIndex &&
+         (Code[Id].IsDefined || !llvm::all_of(Code.edges(Id), IsRuntime))))
+      addEdge(From, escape(Escape::Exports));
+  }
+
+  /// Gives the node for the content of an installed library what the library
+  /// needs in turn, but none of the escapes.
+  void addContentOf(StringRef Library) {
+    auto Find = [&](StringRef Name, Hash Scope) {
+      return Code.find(nodeKey(NodeKind::Foreign, hashOf(Name), Scope));
+    };
+    NodeId From = adopt(Find(Library, ScopeOfContent));
+    llvm::DenseSet<NodeId> Seen;
+    for (std::vector<NodeId> Work = {Find(Library, 0)}; !Work.empty();) {
+      ArrayRef<Edge> Edges = Code.edges(Work.back());
+      Work.pop_back();
+      for (Edge Own : Edges) {
+        const Node &N = Code[Own.To];
+        if (N.Kind == NodeKind::Escape || N.Kind == NodeKind::Slot ||
+            !Seen.insert(Own.To).second)
+          continue;
+        NodeId Content = N.Kind == NodeKind::Foreign
+                             ? Find(N.Text, ScopeOfContent)
+                             : NoIndex;
+        if (N.Kind == NodeKind::Foreign || N.IsDefined)
+          addEdge(From, adopt(Content == NoIndex ? NodeId{Own.To} : Content));
+        else
+          Work.push_back(Own.To);
+      }
+    }
+  }
+
+  std::vector<TestRoot> addRegistrations(const Framework *Known) {
     std::vector<TestRoot> Registrations;
     for (const ProgramGraph::Piece &In : Code.Pieces)
       for (auto [Registered, Id] : In.Content->Registrations) {
         Registrations.push_back({Registered, In.Ids[Id]});
-        addMember(Whole, adopt(Registrations.back().Node));
+        // The cases of a second framework may run in each process.
+        bool IsOthers = Known && isCutOut(Registered->Kind) &&
+                        Registered->Kind != RegistrationKind::Bookkeeping &&
+                        !Known->knows(Registered->Kind);
+        addMember(IsOthers ? startUp() : wholeProgram(), adopt(In.Ids[Id]));
       }
-    const Framework *Known = frameworkNamed(Subject.Framework);
+    return Registrations;
+  }
+
+  void addTests(EntryPoints &Found) {
+    NodeId Whole = wholeProgram(), Start = startUp();
+    std::shared_ptr<const Framework> Known = frameworkOf(Subject, Config);
+    std::vector<TestRoot> Registrations = addRegistrations(Known.get());
     GraphView View(Code);
-    std::unique_ptr<RootFinder> Roots =
+    std::unique_ptr<RootFinder> Finder =
         Known ? Known->indexRoots(Registrations, View) : nullptr;
-    std::vector<NodeId> Tests;
-    for (const TestCase &Test : Subject.Tests) {
-      NodeId Id = Tests.emplace_back(
+    std::vector<TestRoots> Roots;
+    Roots.reserve(Subject.Tests.size());
+    for (const TestCase &Test : Subject.Tests)
+      Roots.push_back(Finder && !Test.IsWholeEntry ? Finder->find(Test.Name)
+                                                   : TestRoots());
+    CaseTables Tables =
+        findCaseTables(Code, Roots,
+                       Known && Known->restartsItself()
+                           ? Code.find(at(escape(Escape::Programs)).Key)
+                           : NoIndex);
+    Found.TableEdges = std::move(Tables.Edges);
+    for (NodeId Case : llvm::make_second_range(Found.TableEdges))
+      addEdge(Whole, adopt(Case));
+
+    for (auto [Test, Own, MayRunOthers] :
+         llvm::zip(Subject.Tests, Roots, Tables.MayRunOthers)) {
+      NodeId Id = Found.Tests.emplace_back(
           node(NodeKind::Test, Test.Name, Test.IsWholeEntry));
-      TestRoots Own =
-          Roots && !Test.IsWholeEntry ? Roots->find(Test.Name) : TestRoots();
       define(Id, Own.Context);
       for (NodeId Root : Own.Nodes)
         addMember(Id, adopt(Root));
-      addMember(Id, Own.Nodes.empty() ? Whole : Start);
+      addMember(Id, Own.Nodes.empty() || MayRunOthers ? Whole : Start);
       for (const Dependency &Declared : Config.Depends)
         if (anyMatches(Declared.Tests, Test.Name))
           for (const Pattern &Files : Declared.Files)
             addEdge(Id, declaredFiles(Files, Files.text(), hashOf("settings")));
     }
-    return Tests;
   }
 
   bool isMentioned(Hash Key) const {

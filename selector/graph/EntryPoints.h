@@ -12,6 +12,8 @@ struct EntryPoints {
   /// Nodes of Content, as ProgramGraph describes them.
   NodeId StartUp = 0, WholeProgram = 0, EverySlot = 0;
   std::vector<NodeId> Escapes, Tests;
+  /// Edges of Code that the tests replace. See CaseTables.h.
+  std::vector<std::pair<NodeId, NodeId>> TableEdges;
 };
 
 /// Code holds only the binaries of Subject so far.

@@ -60,8 +60,44 @@ bool isFrameworkCode(const Symbol &Definition, const Record &Unit) {
                          Unit.Files[Definition.File].Path);
 }
 
+/// These open only their own logs. They are not among isFrameworkFile, since
+/// the variables that they read, such as CK_FORK, can change a verdict.
+static bool isPlainFramework(StringRef Path) {
+  return Path.starts_with("/usr/") &&
+         llvm::is_contained({"libcheck", "libcheck_pic", "libsubunit",
+                             "libcmocka", "libCppUTest", "libCppUTestExt"},
+                            stemOf(Path));
+}
+
 bool canEscape(const ForeignObject &Object) {
-  return !isRuntimeLibrary(Object.Name) && !isFrameworkFile(Object.Name);
+  return !isRuntimeLibrary(Object.Name) && !isFrameworkFile(Object.Name) &&
+         !isPlainFramework(Object.Name);
+}
+
+bool canCallSlots(const ForeignObject &Object) {
+  // The plugin takes CppUTest's classes for the project's if -I finds them.
+  return canEscape(Object) || (isPlainFramework(Object.Name) &&
+                               !Object.Name.starts_with("/usr/lib"));
+}
+
+bool isInstalledLibrary(const Binary &Code, const ForeignObject &Object) {
+  return Code.Kind == BinaryKind::SharedLibrary && Code.Units.empty() &&
+         Object.Name.starts_with('/') && canEscape(Object);
+}
+
+KnownLibrary knownLibrary(StringRef Path) {
+  StringRef Stem = stemOf(Path);
+  if (llvm::is_contained(
+          {"libQt5Core", "libQt5Test", "libQt6Core", "libQt6Test"}, Stem))
+    return KnownLibrary::Qt;
+  return Stem == "libcriterion" ? KnownLibrary::Criterion : KnownLibrary::None;
+}
+
+bool leavesThroughQt(StringRef Symbol) {
+  constexpr StringRef Classes[] = {"QProcess", "8QLibrary", "QPluginLoader",
+                                   "QFactoryLoader", "QLibraryPrivate"};
+  return llvm::any_of(Classes,
+                      [&](StringRef Class) { return Symbol.contains(Class); });
 }
 
 static llvm::DenseMap<Hash, CallEffect> makeEffectTable() {

@@ -16,6 +16,21 @@ bool isFrameworkFile(StringRef Path);
 bool isFrameworkCode(const Symbol &Definition, const Record &Unit);
 bool isFrameworkCode(Traits Named, uint32_t Line, StringRef File);
 
+/// A shared library that is installed, and has no records. It has two nodes:
+/// one that can escape, and one for its content alone. What its initialisers do
+/// by themselves is taken not to concern the project's files.
+bool isInstalledLibrary(const Binary &Code, const ForeignObject &Object);
+constexpr Hash ScopeOfContent = 1;
+
+/// Libraries that import every kind of escape, and use few for their callers.
+enum class KnownLibrary : uint8_t { None, Qt, Criterion };
+KnownLibrary knownLibrary(StringRef Path);
+/// Whether this function of Qt Core may start a program or load a module.
+bool leavesThroughQt(StringRef Symbol);
+
+/// Whether it may call a virtual method of the project.
+bool canCallSlots(const ForeignObject &Object);
+
 /// Whether what this object imports counts as an escape.
 bool canEscape(const ForeignObject &Object);
 

@@ -63,6 +63,7 @@ private:
              {"ignore", patterns(Result.Ignore, Glob::forPaths)},
              {"always_run", patterns(Result.AlwaysRun, Glob::forNames)},
              {"depends", [&](yaml::Node *N) { readDepends(N); }},
+             {"runners", [&](yaml::Node *N) { readRunners(N); }},
              {"composition_roots",
               patterns(Result.CompositionRoots, Glob::forNames)},
              {"ignore_symbols", patterns(Result.IgnoreSymbols, Glob::forNames)},
@@ -93,6 +94,37 @@ private:
       if (Added.Tests.empty() || (Added.Files.empty() && !HasList))
         fail(Line, "each item of `depends` needs both `tests` and `files`");
     });
+  }
+
+  void readRunners(yaml::Node *List) {
+    readList(List, [&](yaml::Node *Item) {
+      DeclaredRunner &Added = Result.Runners.emplace_back();
+      unsigned Line = lineOf(Item);
+      readMap(
+          Item,
+          {{"programs", patterns(Added.Programs, Glob::forPaths)},
+           {"list", words(Added.List)},
+           {"run", words(Added.Run)},
+           {"function", [&](yaml::Node *N) { Added.Function = readText(N); }},
+           {"skip_status", [&](yaml::Node *N) {
+              if (!llvm::to_integer(readText(N), Added.SkipStatus, 10) ||
+                  Added.SkipStatus == 0 || Added.SkipStatus > 255)
+                fail(N, "`skip_status` is a number from 1 to 255");
+            }}});
+      auto HasName = [](StringRef Text) { return Text.contains(CaseName); };
+      if (Added.Programs.empty() || Added.List.empty() || Added.Run.empty() ||
+          Added.Function.empty())
+        fail(Line, "each item of `runners` needs `programs`, `list`, `run` and "
+                   "`function`");
+      else if (llvm::none_of(Added.Run, HasName) || !HasName(Added.Function))
+        fail(Line, "both `run` and `function` must hold " + CaseName);
+    });
+  }
+
+  Reader words(Strings &Into) {
+    return [this, &Into](yaml::Node *List) {
+      readList(List, [&](yaml::Node *Item) { Into.push_back(readText(Item)); });
+    };
   }
 
   void readLineNumbers(yaml::Node *N) {

@@ -21,6 +21,20 @@ struct Dependency {
   Patterns Files;
 };
 
+/// Stands for the name of a case in a DeclaredRunner.
+constexpr llvm::StringLiteral CaseName = "{name}";
+
+/// How to list and run the cases of a program with a home-made runner.
+struct DeclaredRunner {
+  Patterns Programs;
+  /// Arguments. Those of Run hold CaseName.
+  Strings List, Run;
+  /// The function of a case. It holds CaseName.
+  std::string Function;
+  /// The exit status of a case that skips. 0 for none.
+  uint32_t SkipStatus = 0;
+};
+
 enum class LineNumbers : uint8_t {
   /// Those given to `assert` and to test frameworks are no change.
   Assertions,
@@ -47,6 +61,7 @@ struct Settings {
   Patterns Ignore;
   Patterns AlwaysRun;
   std::vector<Dependency> Depends;
+  std::vector<DeclaredRunner> Runners;
   Patterns CompositionRoots;
   Patterns IgnoreSymbols;
   LineNumbers Lines = LineNumbers::Assertions;

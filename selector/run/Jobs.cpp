@@ -11,11 +11,30 @@ bool Job::canBeNarrowed() const {
          Cases->withReport(*Via, Via->Run, "").has_value();
 }
 
-Command Job::commandFor(const Selection &Chosen, ArrayRef<size_t> Some,
-                        const std::string &Prefix) const {
-  return Some.size() == AllTests.size()
-             ? Via->Run
-             : Cases->narrowed(Via->Run, namesOf(Chosen, Some), Prefix);
+std::vector<CaseCommand> Job::commandFor(const Selection &Chosen,
+                                         ArrayRef<size_t> Some,
+                                         const std::string &Prefix) const {
+  Strings Names = namesOf(Chosen, Some);
+  if (Some.size() == AllTests.size() &&
+      !(Cases && Cases->statusOfSoloSkip() && canBeNarrowed()))
+    return {{Via->Run, Names}};
+  std::vector<CaseCommand> Commands;
+  for (const Strings &Part :
+       Cases->perProcess(Names, namesOf(Chosen, AllTests)))
+    Commands.push_back({Cases->narrowed(Via->Run, Part, Prefix), Part});
+  return Commands;
+}
+
+std::vector<Command> Job::commandsToPrint(const Selection &Chosen) const {
+  // A shell would take a skip for a failure.
+  if (Cases->statusOfSoloSkip().value_or(0) != 0)
+    return {Via->Run};
+  std::vector<Command> Commands;
+  Strings All = namesOf(Chosen, AllTests);
+  for (const Strings &Batch : inBatches(namesOf(Chosen, Tests)))
+    for (const Strings &Part : Cases->perProcess(Batch, All))
+      Commands.push_back(Cases->narrowed(Via->Run, Part, ""));
+  return Commands;
 }
 
 Strings namesOf(const Selection &Chosen, ArrayRef<size_t> Positions) {
@@ -31,10 +50,9 @@ JobPlanner::JobPlanner(const Selection &Chosen) : Chosen(Chosen) {
       const Entry *Via = &Test.Owner->Entries[Index];
       auto [Known, IsNew] = ByEntry.try_emplace(Via, Entries.size());
       if (IsNew)
-        Entries.push_back({Test.Owner, Via,
-                           Test.Test->IsWholeEntry
-                               ? nullptr
-                               : frameworkNamed(Test.Owner->Framework)});
+        Entries.push_back(
+            {Test.Owner, Via,
+             Test.Test->IsWholeEntry ? nullptr : Test.Owner->Cases.get()});
       Entries[Known->second].AllTests.push_back(Position);
     }
   std::ranges::sort(Entries, {}, [](const Job &J) {
@@ -124,11 +142,13 @@ bool JobPlanner::hasExactFilter(const Job &Narrowed) const {
     return false;
   Strings Wanted = namesOf(Chosen, Narrowed.Tests),
           All = namesOf(Chosen, Narrowed.AllTests);
-  auto Matched =
-      llvm::expectedToOptional(Narrowed.Cases->list(Narrowed.Cases->narrowed(
-          Narrowed.Via->Run, Wanted, (*Scratch)->Path + "/filter")));
-  return Matched && std::ranges::includes(*Matched, Wanted) &&
-         std::ranges::includes(All, *Matched);
+  const Framework &Cases = *Narrowed.Cases;
+  return llvm::all_of(Cases.perProcess(Wanted, All), [&](const Strings &Part) {
+    auto Matched = llvm::expectedToOptional(
+        Cases.matchedBy(Narrowed.Via->Run, Part, (*Scratch)->Path + "/filter"));
+    return Matched && std::ranges::includes(*Matched, Part) &&
+           std::ranges::includes(All, *Matched);
+  });
 }
 
 void JobPlanner::widenInexact(llvm::MutableArrayRef<Job> Jobs,

@@ -2,7 +2,7 @@
 #ifndef TIA_SELECTOR_RUN_JOBS_H
 #define TIA_SELECTOR_RUN_JOBS_H
 
-#include "selector/frameworks/Framework.h"
+#include "selector/run/Steps.h"
 #include "selector/select/Selection.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -26,9 +26,13 @@ struct Job {
   /// Whether some of its cases get the verdicts that they get in a whole run,
   /// and tia can see which of them really ran.
   bool canBeNarrowed() const;
-  /// For some of AllTests. Prefix is as in Framework::narrowed.
-  Command commandFor(const Selection &Chosen, ArrayRef<size_t> Some,
-                     const std::string &Prefix) const;
+  /// For some of AllTests. A filter may need several processes. Prefix is as in
+  /// Framework::narrowed.
+  std::vector<CaseCommand> commandFor(const Selection &Chosen,
+                                      ArrayRef<size_t> Some,
+                                      const std::string &Prefix) const;
+  /// For Tests, without files and without the launcher.
+  std::vector<Command> commandsToPrint(const Selection &Chosen) const;
 };
 
 Strings namesOf(const Selection &Chosen, ArrayRef<size_t> Positions);

@@ -27,7 +27,21 @@
 
 namespace tia {
 
-/// One process.
+/// One of the processes of a step.
+struct LaunchPart {
+  /// They follow the words of the step.
+  Strings Arguments;
+  /// As NAME=VALUE.
+  Strings Environment;
+};
+
+/// The launcher leaves the part's StepEnd in PREFIX.end, and its output in
+/// PREFIX.out.
+inline std::string prefixOfPart(const std::string &OfStep, size_t Index) {
+  return OfStep + "-" + std::to_string(Index);
+}
+
+/// One process, or several in turn that are watched and judged as one.
 struct LaunchStep {
   Strings Words;
   /// The launcher leaves its StepEnd in PREFIX.end. As soon as watching may
@@ -37,6 +51,11 @@ struct LaunchStep {
   /// As in ReportingCommand.
   std::string CopyFrom, CopyTo;
   bool KeepsOlderCopies = false;
+  /// If there are none, Words are the one process.
+  std::vector<LaunchPart> Parts;
+  bool KeepsOutput = false;
+  /// A part that exits with it does not fail the step.
+  uint32_t SkipStatus = 0;
 };
 
 struct LaunchJob {
@@ -61,8 +80,13 @@ struct StepEnd {
   Observed Seen;
 };
 
+void fields(auto &Visit, Is<LaunchPart> auto &P) {
+  Visit(P.Arguments, P.Environment);
+}
+
 void fields(auto &Visit, Is<LaunchStep> auto &S) {
-  Visit(S.Words, S.Prefix, S.CopyFrom, S.CopyTo, S.KeepsOlderCopies);
+  Visit(S.Words, S.Prefix, S.CopyFrom, S.CopyTo, S.KeepsOlderCopies, S.Parts,
+        S.KeepsOutput, S.SkipStatus);
 }
 
 void fields(auto &Visit, Is<LaunchJob> auto &J) {

@@ -123,10 +123,10 @@ private:
     return Request.Folder + "/step" + std::to_string(StepCount);
   }
 
-  void addStep(Started &Own, const Entry &Via, const Command &Run,
+  void addStep(Started &Own, const Entry &Via, ArrayRef<CaseCommand> Commands,
                LaunchJob &Launch) {
     Own.Steps.push_back(
-        tia::addStep(Launch, Own.Of->Cases, Via, Run, prefix()));
+        tia::addStep(Launch, Own.Of->Cases, Via, Commands, prefix()));
     ++StepCount;
   }
 
@@ -134,9 +134,11 @@ private:
   void addSoloStep(Started &Own, size_t Position, LaunchJob &Launch) {
     const Framework &Cases = *Own.Of->Cases;
     const Command &Run = Own.Of->Via->Run;
+    Strings Names = namesOf(Chosen, Position);
     addStep(Own, Entry(),
-            Cases.narrowed(Cases.unfiltered(Run).value_or(Run),
-                           namesOf(Chosen, Position), prefix()),
+            CaseCommand{Cases.narrowed(Cases.unfiltered(Run).value_or(Run),
+                                       Names, prefix()),
+                        Names},
             Launch);
   }
 

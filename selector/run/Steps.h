@@ -7,7 +7,7 @@
 
 namespace tia {
 
-/// One process of an entry.
+/// One process of an entry, or several that ran in turn.
 struct ProcessRun {
   /// Nothing without a launcher, or if the runner has killed it.
   std::optional<StepEnd> End;
@@ -18,17 +18,27 @@ struct ProcessRun {
   Interference Disturbed = Interference::None;
 };
 
+/// A command with the cases that it is to run.
+struct CaseCommand {
+  Command Run;
+  Strings Names;
+};
+
 struct StepFiles {
   /// How their paths start. Their folder is a real path.
   std::string Prefix;
   /// Null if there is no report.
   const Framework *Reporter = nullptr;
   bool IsReportPartial = false;
+  /// For each of LaunchStep::Parts, its cases.
+  std::vector<Strings> Parts;
+  /// Null if the entry is one test.
+  const Framework *Cases = nullptr;
 };
 
-/// Cases is null if the entry is one test.
+/// Cases is null if the entry is one test. There is at least one command.
 StepFiles addStep(LaunchJob &Launch, const Framework *Cases, const Entry &Via,
-                  const Command &Run, const std::string &Prefix);
+                  ArrayRef<CaseCommand> Commands, const std::string &Prefix);
 
 /// It removes the files. TimedOut is what the runner says.
 ProcessRun readStep(const StepFiles &Files, bool TimedOut);

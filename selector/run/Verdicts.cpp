@@ -176,7 +176,8 @@ private:
     Found.NeedsWholeRun =
         Own.isNarrowed() &&
         (HasStrays ||
-         (!HasFailedCase && (!has(Verdict::Passed) || IsJudgedByOutput)));
+         (!HasFailedCase &&
+          (!has(Verdict::Passed) || IsJudgedByOutput || Report.HasOwnMain)));
     bool IsExplained =
         !HasOtherFailure && !Exit.Signal &&
         (HasFailedCase ? Exit.ExitCode == 0 ||
@@ -187,14 +188,15 @@ private:
     if (!IsExplained || (HasFailedCase && !has(Verdict::Failed)))
       return blameAll();
 
-    bool AreDoubted = HasFailedCase && has(Verdict::Passed) &&
-                      (IsJudgedByOutput || Process.IsReportPartial ||
-                       HasStrays || CanHideFailure());
+    bool AreDoubted =
+        HasFailedCase && has(Verdict::Passed) &&
+        (IsJudgedByOutput || Process.IsReportPartial || HasStrays ||
+         (!Report.RanCasesAlone && CanHideFailure()));
     for (CaseResult &Result : Found.Results)
       if (Result.Outcome == Verdict::NotRun)
         Result.Cause = Ending + " without running it";
       // After a failure, a framework skips cases that should have run.
-      else if (Result.Outcome == Verdict::Skipped ||
+      else if ((Result.Outcome == Verdict::Skipped && !Report.RanCasesAlone) ||
                (Result.Outcome == Verdict::Passed && AreDoubted))
         Result.Doubted = Doubt::BehindFailure;
   }
@@ -237,7 +239,8 @@ private:
         continue;
       if (auto Case = Report.Cases.find(Name); Case != Report.Cases.end())
         Result.Output = Case->second.Failures;
-      Result.Output += std::exchange(Unclaimed, "");
+      if (!Report.RanCasesAlone || Result.Output.empty())
+        Result.Output += std::exchange(Unclaimed, "");
     }
   }
 

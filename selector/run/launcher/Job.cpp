@@ -2,6 +2,7 @@
 #include "selector/run/launcher/Capture.h"
 #include "selector/run/launcher/Child.h"
 #include "selector/watch/Watch.h"
+#include <csignal>
 #include <fcntl.h>
 #include <filesystem>
 #include <fstream>
@@ -24,11 +25,72 @@ static void copyReport(const LaunchStep &Step) {
     std::ofstream(Target) << Report.rdbuf();
 }
 
+/// Gives the settings that undo it. A name alone unsets the variable.
+static Strings setVariables(const Strings &Settings) {
+  Strings Before;
+  for (StringRef Setting : Settings) {
+    std::string Name = Setting.split('=').first.str();
+    const char *Old = std::getenv(Name.c_str());
+    Before.insert(Before.begin(), Old ? Name + "=" + Old : Name);
+    if (Setting.contains('='))
+      setenv(Name.c_str(), Setting.data() + Name.size() + 1, 1);
+    else
+      unsetenv(Name.c_str());
+  }
+  return Before;
+}
+
+static bool runOneOfParts(const LaunchStep &Step, size_t Index,
+                          uint64_t TimeoutMicroseconds, StepEnd &End) {
+  const LaunchPart &Part = Step.Parts[Index];
+  Strings Words = Step.Words;
+  Words.insert(Words.end(), Part.Arguments.begin(), Part.Arguments.end());
+  Strings Before = setVariables(Part.Environment);
+  std::optional<Capture> Output;
+  if (Step.KeepsOutput)
+    Output.emplace(Capture::Clock::time_point::min());
+  bool IsTold =
+      runChild(Words, TimeoutMicroseconds, OnTermination::PassOn, End);
+  setVariables(Before);
+  std::string Prefix = prefixOfPart(Step.Prefix, Index);
+  if (Output) {
+    Output->stop();
+    std::ofstream(Prefix + ".out") << Output->Text;
+  }
+  std::ofstream(Prefix + ".end") << encodeStepEnd(End);
+  return IsTold;
+}
+
+/// As runChild. The parts share the time limit.
+static bool runInTurn(const LaunchStep &Step, uint64_t Limit, StepEnd &Sum) {
+  for (size_t Index = 0; Index < Step.Parts.size(); ++Index) {
+    StepEnd End;
+    uint64_t Left = Limit > Sum.Microseconds ? Limit - Sum.Microseconds : 1;
+    bool IsTold = runOneOfParts(Step, Index, Limit ? Left : 0, End);
+    Sum.Microseconds += End.Microseconds;
+    Sum.TimedOut = End.TimedOut;
+    Sum.StartError = End.StartError;
+    if (End.Signal && !Sum.Signal)
+      Sum.Signal = End.Signal;
+    // The runner may take one status for a skip, which must hide no failure.
+    if (End.ExitCode && End.ExitCode != Step.SkipStatus)
+      Sum.ExitCode =
+          Sum.ExitCode && Sum.ExitCode != End.ExitCode ? 1 : End.ExitCode;
+    // The parts that are left have not passed.
+    if (IsTold && !Sum.ExitCode && !Sum.Signal && Index + 1 < Step.Parts.size())
+      Sum.Signal = SIGTERM;
+    if (IsTold || End.TimedOut || !End.StartError.empty())
+      return IsTold;
+  }
+  return false;
+}
+
 StepEnd runStep(const LaunchJob &Job, const LaunchStep &Step, bool &IsTold) {
   StepEnd End;
   auto Run = [&] {
-    IsTold = runChild(Step.Words, Job.TimeoutMicroseconds,
-                      OnTermination::PassOn, End);
+    IsTold = Step.Parts.empty() ? runChild(Step.Words, Job.TimeoutMicroseconds,
+                                           OnTermination::PassOn, End)
+                                : runInTurn(Step, Job.TimeoutMicroseconds, End);
   };
   if (Job.Watches)
     End.WatchError = toString(watch(Run, End.Seen, [&](Interference Level) {
