@@ -108,6 +108,8 @@ def main() -> int:
     parser.add_argument("sources", nargs="+", type=Path, help="the files to mutate")
     parser.add_argument("--failing", type=int, default=50, help="stop after this many mutants that fail a test")
     parser.add_argument("--cap", type=float, default=2, help="seconds of selected tests per mutant and program")
+    parser.add_argument("--leave-out", default="", metavar="REGEX", help="cases of a home-made runner not to run")
+    parser.add_argument("--longest", type=float, default=60, help="seconds above which such a case is left out too")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--profiled", type=Path, help="a build of the same commit with -fprofile-instr-generate")
     parser.add_argument("--llvm", default="19", help="the version of llvm-profdata for it")
@@ -115,7 +117,7 @@ def main() -> int:
     project = Project.from_arguments(arguments)
     if not project.rebuild():
         raise SystemExit("the project does not build")
-    entries = measure_entries(project.build)
+    entries = measure_entries(project.build, project.source, arguments.leave_out, arguments.longest)
     total = sum(len(entry.seconds) for entry in entries)
     mutants = [mutant for file in sorted(arguments.sources) for mutant in mutants_of(file)]
     random.Random(arguments.seed).shuffle(mutants)

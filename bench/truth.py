@@ -11,7 +11,9 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+import yaml  # type: ignore[import]
 from project import TestId
 
 CATCH_REPORT = ["-r", "xml", "-d", "yes"]
@@ -27,6 +29,8 @@ class Entry:
     environment: dict[str, str]
     framework: str
     seconds: dict[str, float] = field(default_factory=dict)
+    # The item of `runners` in .tia.yaml, for a home-made runner.
+    runner: dict[str, Any] = field(default_factory=dict)
 
     def test_id(self, name: str) -> TestId:
         return Path(self.command[0]).resolve(), name
@@ -51,6 +55,10 @@ class Entry:
         timeout = 3 + 5 * sum(self.seconds[name] for name in names)
         if not self.framework:
             return self.run([], timeout)[0]
+        if self.runner:
+            return all(self.passes_alone(name, 3 + 5 * self.seconds[name]) for name in names)
+        if self.framework == "Unity":
+            return set(names) <= passing_unity_cases(self.run(["-n", ",".join(names)], timeout)[1]).keys()
         if self.framework == "Catch2":
             escaped = ",".join(re.sub(r'([][,"\\~])', r"\\\1", name) for name in names)
             passed, output = self.run([escaped, *CATCH_REPORT], timeout)
@@ -59,6 +67,15 @@ class Entry:
             print("--gtest_filter=" + ":".join(names), file=flags, flush=True)
             passed, output = self.run([f"--gtest_flagfile={flags.name}"], timeout)
         return passed and set(names) <= passing_tests(output).keys()
+
+    def passes_alone(self, name: str, timeout: float) -> bool:
+        return self.run([word.replace("{name}", name) for word in self.runner["run"]], timeout)[0]
+
+    def measure_alone(self, leave_out: str, longest: float) -> None:
+        for name in (line.split()[0] for line in self.run(self.runner["list"], None)[1].splitlines() if line.strip()):
+            start = time.monotonic()
+            if not (leave_out and re.search(leave_out, name)) and self.passes_alone(name, longest):
+                self.seconds[name] = time.monotonic() - start
 
     def failures(self, names: list[str]) -> list[str]:
         """Those that also fail in a process of their own."""
@@ -87,9 +104,22 @@ def passing_cases(report: str) -> dict[str, float]:
     return {html.unescape(name): float(seconds) for name, success, seconds in found if success == "true"}
 
 
+def passing_unity_cases(output: str) -> dict[str, float]:
+    return dict.fromkeys(re.findall(r":\d+:(\w+):PASS", output), 0.0)
+
+
+def declared_runner(program: Path, source: Path, build: Path) -> dict[str, Any]:
+    settings = source / ".tia.yaml"
+    content = settings.exists() and yaml.safe_load(settings.read_text()) or {}
+    return next((runner for runner in content.get("runners", []) for pattern in runner["programs"]
+                 if program.match(str(source / pattern.replace("<build>", str(build))))), {})
+
+
 def framework_of(program: Path) -> str:
-    """Empty for any other than these two."""
+    """Empty for any other than these three, and for Unity without its command line."""
     content = program.read_bytes()
+    if b"No Test String to Include" in content:
+        return "Unity"
     return "GoogleTest" if b"Note: %s filter" in content else "Catch2" if b"_ZN5Catch7AutoReg" in content else ""
 
 
@@ -106,13 +136,22 @@ def list_entries(build: Path) -> list[Entry]:
     return entries
 
 
-def measure_entries(build: Path) -> list[Entry]:
-    """Runs everything once. Tests that fail even now are left out."""
+def measure_entries(build: Path, source: Path | None = None, leave_out: str = "", longest: float = 60) -> list[Entry]:
+    """Runs everything once. Tests that fail even now are left out.
+
+    So are the cases of a home-made runner that match `leave_out`, or take more than `longest` seconds.
+    """
     entries = list_entries(build)
     for entry in entries:
+        if source and (runner := declared_runner(Path(entry.command[0]), source, build)):
+            entry.framework, entry.runner = "home-made", runner
+            entry.measure_alone(leave_out, longest)
+            continue
         start = time.monotonic()
         passed, output = entry.run(CATCH_REPORT if entry.framework == "Catch2" else [], None)
-        if entry.framework:
+        if entry.framework == "Unity":
+            entry.seconds = passing_unity_cases(output)
+        elif entry.framework:
             entry.seconds = passing_cases(output) if entry.framework == "Catch2" else passing_tests(output)
         elif passed:
             entry.seconds = {entry.name: time.monotonic() - start}
