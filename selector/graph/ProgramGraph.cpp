@@ -18,6 +18,8 @@ ProgramGraph::ProgramGraph(const std::shared_ptr<const Subgraph> &Own,
     : LinkedGraph(std::move(Libraries), *Own) {
   add(Own, Position::First);
   EntryPoints Roots = entryPointsOf(*this, Subject, State, Config);
+  for (auto [From, To] : Roots.TableEdges)
+    removeEdge(From, To);
   add(Roots.Content, Position::Last);
   ArrayRef<NodeId> Ids = Pieces.back().Ids;
   StartUp = Ids[Roots.StartUp];

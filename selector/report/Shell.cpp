@@ -144,8 +144,8 @@ Strings directCommands(const Printable &Subject, ArrayRef<Job> Jobs,
     } else if (!IsNarrowed) {
       Lines.push_back(lineFor(E.Run, E, Paths));
     } else {
-      for (const Strings &Batch : inBatches(namesOf(Subject.Chosen, J.Tests)))
-        Lines.push_back(lineFor(J.Cases->narrowed(E.Run, Batch, ""), E, Paths));
+      for (const Command &Run : J.commandsToPrint(Subject.Chosen))
+        Lines.push_back(lineFor(Run, E, Paths));
     }
   }
   return Lines;

@@ -6,14 +6,6 @@
 
 namespace tia {
 
-static const Framework *frameworkOf(const Program &Subject) {
-  for (const Framework *Known : allFrameworks())
-    if (Subject.Binaries.front()->Kind == BinaryKind::Executable &&
-        Known->isUsedBy(Subject))
-      return Known;
-  return nullptr;
-}
-
 static void loadBinaries(Project &Opened, Program &Subject, BinaryKind Kind,
                          std::vector<const BuiltBinary *> &Loaded) {
   const BuiltBinary &Own =
@@ -57,8 +49,7 @@ static void loadBinaries(Project &Opened, Program &Subject, BinaryKind Kind,
                       " has no records. Compile it with Clang and "
                       "-fplugin=libtia.so, and do not strip its .tia section; "
                       "or run `tia index`.";
-  if (const Framework *Known = frameworkOf(Subject))
-    Subject.Framework = Known->name();
+  assignFramework(Subject, Opened.Config, Opened.Places);
 }
 
 /// Adds the prerequisites and the clean-ups that Chosen needs.
@@ -140,7 +131,7 @@ chooseEntries(Project &Opened, const BuildContents &Contents,
       Program Candidate{Paths.portable(Path)};
       std::vector<const BuiltBinary *> Unused;
       loadBinaries(Opened, Candidate, Kind, Unused);
-      if (frameworkOf(Candidate) &&
+      if (Candidate.Cases &&
           (!Options.OnlyBuilt || llvm::is_contained(*Options.OnlyBuilt, Path)))
         Chosen.push_back({"", {{Path}}});
     }

@@ -162,7 +162,7 @@ Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
   std::vector<std::vector<EntryListing>> Found(Programs.size());
   for (auto [P, OfProgram] : llvm::zip(Programs, Found))
     for (Entry &E : P.Entries) {
-      const Framework *Known = frameworkNamed(P.Framework);
+      const Framework *Known = P.Cases.get();
       if (Known)
         llvm::append_range(E.Run.Words, E.Arguments = Arguments);
       P.EntryWords.push_back(wordsOf(E, Paths));
