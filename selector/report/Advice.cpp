@@ -1,5 +1,6 @@
 #include "selector/report/Advice.h"
 #include "indexer/scan/Remedies.h"
+#include "selector/frameworks/Framework.h"
 #include "selector/report/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -22,6 +23,8 @@ Remedies remediesForProgram(const Program &Subject, const Project &Opened) {
   if (!Subject.Problem.empty())
     return {{Subject.Problem, OnEveryRun}};
   Remedies Found;
+  if (std::string Why = whyUnfiltered(Subject, Opened.Paths); !Why.empty())
+    Found[Why] = OnEditsOfProgram;
   for (const auto &Linked : Subject.Binaries)
     if (Strings Problems = problemsOf(*Linked, Opened); !Problems.empty())
       Found[Problems.front()] =
@@ -44,6 +47,11 @@ Remedies remediesForTest(const Program &Owner, const TestCase &Test,
 }
 
 } // namespace
+
+std::string whyUnfiltered(const Program &Subject, const Workspace &Paths) {
+  std::string Why = Subject.Cases ? Subject.Cases->whyRunsWhole() : "";
+  return Why.empty() ? "" : Paths.display(Subject.Path) + " " + Why;
+}
 
 Strings problemsOf(const Binary &Linked, const Project &Opened) {
   const Workspace &Paths = Opened.Paths;

@@ -9,6 +9,9 @@ namespace tia {
 /// Past only supplies the durations.
 std::string bestAdvice(const Session &Active, const History &Past);
 
+/// Why its framework cannot filter its cases, and the remedy. Else empty.
+std::string whyUnfiltered(const Program &Subject, const Workspace &Paths);
+
 /// What is wrong with a binary of a test program, each with its remedy. Those
 /// that make more tests run come first.
 Strings problemsOf(const Binary &Linked, const Project &Opened);

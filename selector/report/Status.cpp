@@ -21,8 +21,9 @@ static void examinePrograms(const Session &Active, Status &Found) {
         for (std::string &Problem : problemsOf(*B, Active.Opened))
           Problems.insert(std::move(Problem));
     }
-    if (!P.Problem.empty())
-      Problems.insert(P.Problem);
+    for (const std::string &Text : {P.Problem, whyUnfiltered(P, Paths)})
+      if (!Text.empty())
+        Problems.insert(Text);
     if (P.isScript())
       for (const TestCase &Test : P.Tests)
         Found.Facts.emplace_back("script", label(Paths, {&P, &Test}));

@@ -72,7 +72,8 @@ void ExecEntries::assign(std::vector<Entry> Entries) {
   for (auto [Position, Via] : llvm::enumerate(Entries)) {
     // A runner's setup has room for no other launcher, but this is the one.
     Via.TakesLauncher = true;
-    ByCommand[commandKey(Via.Run.Directory, Via.Run.Words)].push_back(Position);
+    ByCommand[commandKey(Via.Run.Directory, Via.Run.line())].push_back(
+        Position);
   }
   Options.Entries = std::move(Entries);
 }

@@ -100,7 +100,9 @@ bool canRunApart(const Entry &E, const Framework &Known) {
   auto IsSet = [&](StringRef Name) { return E.Wrapped.mentions(Name); };
   return E.JudgedBy != Criterion::WholeRun &&
          llvm::none_of(Known.harmfulVariables(), IsSet) &&
-         llvm::none_of(ArrayRef<StringRef>{"GTEST_", "BOOST_TEST_"}, IsSet);
+         llvm::none_of(ArrayRef<StringRef>{"GTEST_", "BOOST_TEST_", "CK_",
+                                           "CMOCKA_", "CRITERION_"},
+                       IsSet);
 }
 
 /// GoogleTest answers a mistyped option with its help, and exits with 0.
@@ -172,7 +174,7 @@ Error listTests(std::vector<Program> &Programs, const Workspace &Paths,
   std::vector<std::vector<EntryListing>> Found(Programs.size());
   for (auto [P, OfProgram] : llvm::zip(Programs, Found))
     for (Entry &E : P.Entries) {
-      const Framework *Known = frameworkNamed(P.Framework);
+      const Framework *Known = P.Cases.get();
       if (Known)
         llvm::append_range(E.Run.Words, E.Arguments = Arguments);
       P.EntryWords.push_back(wordsOf(E, Paths));

@@ -261,4 +261,5 @@ TESTS = $(check_PROGRAMS)
     words = "make", "check", f"LOG_COMPILER={TIA} exec", f"TAP_LOG_COMPILER={TIA} exec"
     assert ran(project, *words, status=2, input="") == "fails passes short tap xfails"
     assert ran(project, *words, status=2, input="") == "fails short xfails"
-    assert re.findall("^# .*", run(*words, cwd=project.build, status=2).stdout, re.M) == re.findall("^# .*", plain, re.M)
+    behind = run(*words, cwd=project.build, status=2).stdout
+    assert re.findall("^# .*", behind, re.M) == re.findall("^# .*", plain, re.M)
