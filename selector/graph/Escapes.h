@@ -16,9 +16,9 @@ bool isFrameworkFile(StringRef Path);
 bool isFrameworkCode(const Symbol &Definition, const Record &Unit);
 bool isFrameworkCode(Traits Named, uint32_t Line, StringRef File);
 
-/// A shared library that is installed, and has no records. It has two nodes:
-/// one that can escape, and one for its content alone. What its initialisers do
-/// by themselves is taken not to concern the project's files.
+/// A shared library of the system, or a known one, without records. It has two
+/// nodes: one that can escape, and one for its content alone. What its
+/// initialisers do by themselves is taken not to concern the project's files.
 bool isInstalledLibrary(const Binary &Code, const ForeignObject &Object);
 constexpr Hash ScopeOfContent = 1;
 

@@ -86,7 +86,7 @@ bool Withdrawals::merge(const Withdrawals &More) {
   return HasNew;
 }
 
-std::string encodeWithdrawals(Withdrawals All) {
+std::string encodeWithdrawals(const Withdrawals &All) {
   FlatWithdrawals Flat{All.AllUntil};
   for (auto [Id, Time] : All.Times)
     Flat.Items.push_back({Id, Time});

@@ -28,7 +28,7 @@ struct Withdrawals {
   uint64_t AllUntil = 0;
 };
 
-std::string encodeWithdrawals(Withdrawals All);
+std::string encodeWithdrawals(const Withdrawals &All);
 std::optional<Withdrawals> decodeWithdrawals(StringRef Bytes);
 
 /// Gives equal inputs one address, so that they are checked once.

@@ -113,6 +113,7 @@ class Sample(Checkout):
         assert without_skips(self.verdicts()) == {} and self.ran == []
 
     def runs_whole(self):
+        assert "runs whole" in self.tia("status").stdout
         assert self.verdicts() == {"entry0": "passed"}
         assert self.redefine("parse", "return 0;").verdicts() == {"entry0": "failed"}
         assert self.redefine("parse", "int one = 1; return one;").verdicts() == {"entry0": "passed"}
