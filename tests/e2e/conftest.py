@@ -72,7 +72,9 @@ def ccache(lasting):
 @pytest.fixture
 def tmp_path(tmp_path, request, monkeypatch, lasting, ccache):
     """pytest's own, or for a test that compiles through ccache, an empty folder with a lasting name."""
-    if not THROUGH_CCACHE.search(request.node.nodeid):
+    # ccache does not notice a header that was missing when it stored the object, and is there now.
+    asks_for_header = "__has_include" in str(getattr(getattr(request.node, "callspec", None), "params", ""))
+    if asks_for_header or not THROUGH_CCACHE.search(request.node.nodeid):
         yield tmp_path
         return
     for name, value in ccache.items():
