@@ -120,12 +120,11 @@ ExecOrder ExecSession::judge(ExecAttempt &Attempt, const ExecReport &Said) {
   Job &Own = Attempt.Own;
   EntryRun Run{.Processes = {readStep(Attempt.Files, false)}};
   const std::optional<StepEnd> &End = Run.Processes.front().End;
-  if (End && Said.IsReliable)
-    Run.End.Outcome =
-        expectedVerdict(*Own.Via,
-                        {static_cast<int>(End->ExitCode),
-                         static_cast<int>(End->Signal), false, Said.Output},
-                        Active.Opened.Paths);
+  if (End && Said.IsReliable) {
+    Outcome Ended = outcomeOf(*End);
+    Ended.Output = Said.Output;
+    Run.End.Outcome = expectedVerdict(*Own.Via, Ended, Active.Opened.Paths);
+  }
   if (needsUnwatchedRun(Own, Run)) {
     Own.IsWatched = false;
     return orderToRun(Attempt);

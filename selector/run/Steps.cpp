@@ -4,6 +4,11 @@
 
 namespace tia {
 
+Outcome outcomeOf(const StepEnd &End) {
+  return {static_cast<int>(End.ExitCode), static_cast<int>(End.Signal),
+          End.TimedOut};
+}
+
 /// Step gets one part for each command.
 static void addParts(LaunchStep &Step, const Framework &Cases, const Entry &Via,
                      ArrayRef<CaseCommand> Commands, StepFiles &Files) {
@@ -45,7 +50,7 @@ StepFiles addStep(LaunchJob &Launch, const Framework *Cases, const Entry &Via,
 static CaseReport reportOfExit(const std::string &Name, const StepEnd &End,
                                uint32_t SkipStatus, const std::string &Prefix) {
   ReportedCase Own{Verdict::Passed, End.Microseconds};
-  Outcome Exit{static_cast<int>(End.ExitCode), static_cast<int>(End.Signal)};
+  Outcome Exit = outcomeOf(End);
   if (SkipStatus && End.ExitCode == SkipStatus)
     Own.Outcome = Verdict::Skipped;
   else if (!Exit.succeeded())

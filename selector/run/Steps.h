@@ -7,6 +7,8 @@
 
 namespace tia {
 
+Outcome outcomeOf(const StepEnd &End);
+
 /// One process of an entry, or several that ran in turn.
 struct ProcessRun {
   /// Nothing without a launcher, or if the runner has killed it.

@@ -5,11 +5,6 @@ namespace tia {
 
 namespace {
 
-Outcome outcomeOf(const StepEnd &End) {
-  return {static_cast<int>(End.ExitCode), static_cast<int>(End.Signal),
-          End.TimedOut};
-}
-
 /// The runner's verdict, with what only the launcher knows.
 EntryEnd correctedEnd(const Entry &Via, const EntryRun &Run) {
   EntryEnd End = Run.End;

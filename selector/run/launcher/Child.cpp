@@ -12,6 +12,14 @@
 
 namespace tia {
 
+std::vector<char *> wordsForExec(const Strings &Words) {
+  std::vector<char *> Pointers;
+  for (const std::string &Word : Words)
+    Pointers.push_back(const_cast<char *>(Word.c_str()));
+  Pointers.push_back(nullptr);
+  return Pointers;
+}
+
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -20,12 +28,9 @@ using Clock = std::chrono::steady_clock;
 sigset_t Held, Inherited;
 bool AreHeld = false;
 
-std::vector<char *> argumentsOf(const Strings &Words) {
-  std::vector<char *> Pointers;
-  for (const std::string &Word : Words)
-    Pointers.push_back(const_cast<char *>(Word.c_str()));
-  Pointers.push_back(nullptr);
-  return Pointers;
+void takeStatus(int Status, StepEnd &End) {
+  End.Signal = WIFSIGNALED(Status) ? WTERMSIG(Status) : 0;
+  End.ExitCode = WIFEXITED(Status) ? WEXITSTATUS(Status) : 0;
 }
 
 /// Gives 0 at the deadline.
@@ -78,7 +83,7 @@ void endDescendants() {
 
 /// Gives an error number, or 0.
 int start(const Strings &Words, pid_t &Child) {
-  std::vector<char *> Arguments = argumentsOf(Words);
+  std::vector<char *> Arguments = wordsForExec(Words);
   volatile int Problem = 0;
   Child = vfork(); // NOLINT(bugprone-unsafe-functions)
   if (Child == 0) {
@@ -149,8 +154,7 @@ bool runChild(const Strings &Words, uint64_t TimeoutMicroseconds,
     kill(Child, Signal);
   }
   End.Microseconds = (Clock::now() - Start) / 1us;
-  End.Signal = WIFSIGNALED(Status) ? WTERMSIG(Status) : 0;
-  End.ExitCode = WIFEXITED(Status) ? WEXITSTATUS(Status) : 0;
+  takeStatus(Status, End);
   if (Policy == OnTermination::EndAll && (IsTold || End.Signal))
     endDescendants();
   return IsTold;
@@ -173,10 +177,8 @@ StepEnd inCopies(size_t Count, llvm::function_ref<StepEnd(size_t)> Work) {
           if (Other > 0)
             kill(Other, Signal);
     Copy = 0;
-    if (!Verdict.ExitCode && !Verdict.Signal) {
-      Verdict.Signal = WIFSIGNALED(Status) ? WTERMSIG(Status) : 0;
-      Verdict.ExitCode = WIFEXITED(Status) ? WEXITSTATUS(Status) : 0;
-    }
+    if (!Verdict.ExitCode && !Verdict.Signal)
+      takeStatus(Status, Verdict);
   }
   return Verdict;
 }
@@ -198,7 +200,7 @@ void endLike(const StepEnd &End) {
 void become(const Strings &Words) {
   if (AreHeld)
     sigprocmask(SIG_SETMASK, &Inherited, nullptr);
-  execvp(Words[0].c_str(), argumentsOf(Words).data());
+  execvp(Words[0].c_str(), wordsForExec(Words).data());
   perror(Words[0].c_str());
   // Not an exit status, which an entry that is meant to fail would accept.
   endLike({.Signal = SIGABRT});

@@ -56,11 +56,8 @@ Strings helperEnvironment(const ExecRequest &Request, Strings ForStore) {
 
 /// It is no descendant, so that a runner that ends this test leaves it alone.
 void startHelper(const std::string &TiaProgram, int Listener,
-                 Strings Environment) {
-  std::vector<char *> Settings;
-  for (std::string &Setting : Environment)
-    Settings.push_back(Setting.data());
-  Settings.push_back(nullptr);
+                 const Strings &Environment) {
+  std::vector<char *> Settings = wordsForExec(Environment);
   if (pid_t Child = fork()) {
     waitpid(Child, nullptr, 0);
     return;
