@@ -39,7 +39,9 @@ foreach(name TiaExec TiaExecTests)
   configure_file(cmake/${name}.cmake lib/cmake/tia/${name}.cmake COPYONLY)
 endforeach()
 
-configure_file(include/tia/markers.h include/tia/markers.h COPYONLY)
+foreach(name markers unity)
+  configure_file(include/tia/${name}.h include/tia/${name}.h COPYONLY)
+endforeach()
 add_library(tia_markers INTERFACE)
 add_library(tia::markers ALIAS tia_markers)
 target_include_directories(tia_markers INTERFACE

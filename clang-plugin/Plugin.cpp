@@ -15,15 +15,18 @@ namespace {
 struct RecordPass : llvm::PassInfoMixin<RecordPass> {
   llvm::PreservedAnalyses run(llvm::Module &Unit,
                               llvm::ModuleAnalysisManager &) {
-    if (std::optional<Observations> Seen = std::exchange(*Pending, {})) {
-      Bodies Defined = Seen->addModule(Unit);
-      publish(Seen->Result, Unit, Seen->ObjectFile);
-      if (Traces && Seen->Result.Key) {
-        addProbes(Unit, Seen->Result, Defined);
-        return llvm::PreservedAnalyses::none();
-      }
-    }
-    return llvm::PreservedAnalyses::all();
+    std::optional<Observations> Seen = std::exchange(*Pending, {});
+    if (!Seen)
+      return llvm::PreservedAnalyses::all();
+    Bodies Defined = Seen->addModule(Unit);
+    embedRecord(Seen->Result, Unit, Seen->ObjectFile);
+    if (!Seen->Result.Key)
+      return llvm::PreservedAnalyses::all();
+    if (Traces)
+      addProbes(Unit, Seen->Result, Defined);
+    indexRecordAtExit(std::move(Seen->Result), Seen->ObjectFile);
+    return Traces ? llvm::PreservedAnalyses::none()
+                  : llvm::PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }
 

@@ -66,14 +66,32 @@ Expected<Session &> openSession(const Arguments &Args) {
   return keepForEver(std::make_unique<Session>(std::move(*Active)));
 }
 
+Expected<dead::PathFilter> pathFilterOf(const Arguments &Args) {
+  dead::PathFilter Filter;
+  for (auto [Option, Texts, Into] :
+       {std::tuple("--only", &Args.Only, &Filter.Only),
+        std::tuple("--exclude", &Args.Exclude, &Filter.Exclude)})
+    for (const std::string &Text : *Texts) {
+      Expected<Glob> Parsed = Glob::forPaths(Text);
+      if (!Parsed)
+        return failure("bad pattern `" + Text + "` for " + Option + ": " +
+                       toString(Parsed.takeError()) + ".");
+      Into->push_back(std::move(*Parsed));
+    }
+  return Filter;
+}
+
 Expected<Selection> choose(const Arguments &Args, Session &Active) {
   bool IsPlanned = !Args.PlanFile.empty();
+  SelectOptions How = optionsOf(Active);
+  if (Args.wantsPage())
+    How.Explain = [](const TestCase &) { return true; };
   Expected<Selection> Chosen =
       IsPlanned ? loadPlan(Args.PlanFile, Active.Current, Active.Opened.Paths,
                            Active.Base.Results)
       : Args.All
           ? listAllIn(Active)
-          : selectIn(Active, optionsOf(Active),
+          : selectIn(Active, How,
                      Args.Shard.empty() ? Recall::Stores : Recall::OnlyCarried);
   if (!Chosen)
     return Chosen;

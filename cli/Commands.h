@@ -2,6 +2,7 @@
 #ifndef TIA_CLI_COMMANDS_H
 #define TIA_CLI_COMMANDS_H
 
+#include "selector/deadcode/Roots.h"
 #include "selector/report/Text.h"
 #include "selector/run/Run.h"
 #include "selector/select/Session.h"
@@ -21,9 +22,13 @@ struct Arguments {
   std::string PlanFile;
   std::string Shard;
   std::string JUnitFile;
+  std::string HtmlFile;
+  /// The globs of the files that a report covers, and of those that it omits.
+  Strings Only, Exclude;
   double TimeoutSeconds = 0;
   unsigned Retries = 0;
   bool ExitCodeOnRunAll = false;
+  bool FailsOnUntested = false;
   bool All = false;
   bool Build = false;
   bool DryRun = false;
@@ -31,6 +36,7 @@ struct Arguments {
   bool NoSave = false;
   bool Splits = false;
 
+  bool wantsPage() const { return FormatName == "html" || !HtmlFile.empty(); }
   bool savesRun() const { return !NoSave && PlanFile.empty() && Shard.empty(); }
 };
 
@@ -50,6 +56,7 @@ Expected<Exit> snapshot(const Arguments &Args);
 Expected<Exit> status(const Arguments &Args);
 Expected<Exit> tests(const Arguments &Args);
 Expected<Exit> trace(const Arguments &Args);
+Expected<Exit> untested(const Arguments &Args);
 Expected<Exit> why(const Arguments &Args);
 
 /// `tia exec`. It returns only if that fails.
@@ -67,6 +74,9 @@ ProjectOptions withProgress(ProjectOptions Options);
 /// These two live until the process ends.
 Expected<Project &> openProject(const Arguments &Args);
 Expected<Session &> openSession(const Arguments &Args);
+
+/// Follows --only and --exclude.
+Expected<dead::PathFilter> pathFilterOf(const Arguments &Args);
 
 /// Follows --plan, --all and --shard.
 Expected<Selection> choose(const Arguments &Args, Session &Active);

@@ -8,18 +8,6 @@
 
 namespace tia::cli {
 
-static Error parseGlobs(StringRef Option, const Strings &Texts,
-                        std::vector<Glob> &Into) {
-  for (const std::string &Text : Texts) {
-    Expected<Glob> Parsed = Glob::forPaths(Text);
-    if (!Parsed)
-      return failure("bad pattern `" + Text + "` for " + Option + ": " +
-                     toString(Parsed.takeError()) + ".");
-    Into.push_back(std::move(*Parsed));
-  }
-  return Error::success();
-}
-
 static Expected<Exit> reportFindings(const Arguments &Args,
                                      const DeadCodeArguments &Own,
                                      const dead::Analysis &Done,
@@ -52,6 +40,16 @@ static Expected<Exit> reportFindings(const Arguments &Args,
     printNotes({counted(New, "new finding") +
                 ". Delete the code, mark it TIA_KEEP, or accept it with "
                 "--known FILE --write-known."});
+  Exit Status = Fails ? Exit::Failure : Exit::Success;
+  const Workspace &Paths = Done.Builds.Paths;
+  if (Args.FormatName == "patch") {
+    Patch Plan = planPatch(Done, Found);
+    // One by one, since no other format has those that printNotes leaves out.
+    for (const std::string &Note :
+         Done.Starts.HasProduct ? notesOn(Plan, Paths) : Strings())
+      printNotes({Note});
+    return finish(Args, asPatch(Plan, Paths), Status);
+  }
   auto *Write = llvm::StringSwitch<decltype(&asHuman)>(Args.FormatName)
                     .Case("json", asJson)
                     .Case("sarif", asSarif)
@@ -59,8 +57,7 @@ static Expected<Exit> reportFindings(const Arguments &Args,
                     .Case("markdown", asMarkdown)
                     .Case("html", asHtml)
                     .Default(asHuman);
-  return finish(Args, Write(Found, Done.Builds.Paths),
-                Fails ? Exit::Failure : Exit::Success);
+  return finish(Args, Write(Found, Paths), Status);
 }
 
 Expected<Exit> deadCode(const Arguments &Args, const DeadCodeArguments &Own) {
@@ -69,9 +66,11 @@ Expected<Exit> deadCode(const Arguments &Args, const DeadCodeArguments &Own) {
   if (!Own.WhyLive.empty() && Args.FormatName != "human" &&
       Args.FormatName != "json")
     return failure("--why-live has the formats human and json only.");
-  if (Error Failed = parseGlobs("--only", Own.Only, Filter.Only))
-    return Failed;
-  if (Error Failed = parseGlobs("--exclude", Own.Exclude, Filter.Exclude))
+  if (Args.FormatName == "patch" && !Args.Project.Programs.empty())
+    return failure("a patch must be judged from the whole build, since other "
+                   "programs may use what these do not. Name no program, and "
+                   "limit the patch with --only.");
+  if (Error Failed = pathFilterOf(Args).moveInto(Filter))
     return Failed;
   if (!Own.KnownFile.empty() && (!Own.WriteKnown || statusOf(Own.KnownFile)))
     if (Error Failed = dead::loadKnown(Own.KnownFile).moveInto(Known))

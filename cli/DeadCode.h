@@ -12,8 +12,6 @@ struct DeadCodeArguments {
   bool WriteKnown = false;
   bool FailOnNew = false;
   std::string WhyLive;
-  Strings Only;
-  Strings Exclude;
 };
 
 Expected<Exit> deadCode(const Arguments &Args, const DeadCodeArguments &Own);

@@ -4,6 +4,7 @@
 #include "selector/run/ExecEntries.h"
 #include "selector/run/ExecSession.h"
 #include "selector/run/ExpectedVerdict.h"
+#include "support/Strings.h"
 #include <cstring>
 #include <fcntl.h>
 #include <future>
@@ -17,11 +18,7 @@ namespace tia::cli {
 
 Error becomeLauncher(Strings Words) {
   Words.insert(Words.begin(), {launcherPath(), "--exec"});
-  std::vector<char *> Pointers;
-  for (std::string &Word : Words)
-    Pointers.push_back(Word.data());
-  Pointers.push_back(nullptr);
-  execv(Pointers[0], Pointers.data());
+  execv(Words[0].c_str(), pointersTo(Words).data());
   return failure("cannot start " + Words[0] + ": " + strerror(errno) +
                  ". Install tia again.");
 }

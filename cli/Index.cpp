@@ -1,4 +1,5 @@
 #include "cli/Commands.h"
+#include "indexer/scan/IndexUpdate.h"
 #include "selector/report/IndexSummary.h"
 
 namespace tia::cli {
@@ -11,6 +12,9 @@ Expected<Exit> index(const Arguments &Args) {
   Expected<IndexReport> Report = Parsed.indexAll();
   if (!Report)
     return Report.takeError();
+  updateIndex(listBuildDirectory(Opened->Paths, *Opened->Rules), Opened->Reader,
+              *Opened->Rules, Opened->Paths, Opened->Memos);
+  Opened->Memos.flush();
   printNotes(Parsed.notes());
   return finish(Args, reportIndex(*Report, Parsed.notes(), Args.Form),
                 Exit::Success);

@@ -59,6 +59,8 @@ public:
         ->needs("-j");
     addText(Run, "--shard", Args.Shard, "I/N",
             "Run only part I of N, counted from 1");
+    addText(Run, "--html", Args.HtmlFile, "FILE",
+            "Also write the run as one HTML page");
     Run.footer(
         "Examples:\n"
         "  tia run --base origin/main -j 8 --junit build/results.xml\n"
@@ -105,6 +107,8 @@ public:
     addQuestion("tests", "List the tests that can reach some code", tests);
     addQuestion("callers", "List what calls or uses some code", callers);
     addQuestion("callees", "List what some code calls or uses", callees);
+
+    addUntested();
 
     CLI::App &Status = addReporting(
         "status", "Check the index, the baseline and the set-up", status);
@@ -332,6 +336,37 @@ private:
     addPrograms(Command);
   }
 
+  void addUntested() {
+    CLI::App &Command = addReporting(
+        "untested", "List the changed functions that no test reaches",
+        untested);
+    for (const char *Name : {"--strategy", "--no-cache", "--format"})
+      Command.remove_option(Command.get_option(Name));
+    addFormat(Command, {"human", "json", "markdown", "sarif", "gitlab"});
+    Command.add_flag("--all", Args.All, "Cover every function of the project")
+        ->excludes("--snapshot", "--base");
+    Command.add_flag("--exit-code", Args.FailsOnUntested,
+                     "Exit with 1 if there is such a function");
+    addPathFilter(Command);
+    addPrograms(Command);
+    Command.footer("Examples:\n"
+                   "  tia untested --base origin/main --exit-code\n"
+                   "  tia untested --all --exclude 'examples/**'");
+  }
+
+  static void addList(CLI::App &Command, const char *Name, Strings &Values,
+                      const char *Type, const char *Purpose) {
+    Command.add_option(Name, Values, Purpose)
+        ->allow_extra_args(false)
+        ->type_name(Type);
+  }
+
+  void addPathFilter(CLI::App &Command) {
+    addList(Command, "--only", Args.Only, "GLOB", "Report only in these files");
+    addList(Command, "--exclude", Args.Exclude, "GLOB",
+            "Report nothing in these files");
+  }
+
   void addTrace() {
     CLI::App &Command =
         add("trace", "Learn what each test really runs and opens", trace);
@@ -386,18 +421,11 @@ private:
     for (const char *Name :
          {"-p", "-L", "--label-exclude", "-R", "-E", "--preset"})
       Command.remove_option(Command.get_option(Name));
-    auto AddList = [&](const char *Name, Strings &Values, const char *Type,
-                       const char *Purpose) {
-      Command.add_option(Name, Values, Purpose)
-          ->allow_extra_args(false)
-          ->type_name(Type);
-    };
-    AddList("-p", Dead.BuildDirectories, "DIR",
+    addList(Command, "-p", Dead.BuildDirectories, "DIR",
             "A build directory; repeat it to merge several");
-    AddList("--only", Dead.Only, "GLOB", "Report only in these files");
-    AddList("--exclude", Dead.Exclude, "GLOB", "Report nothing in these files");
-    addFormat(Command,
-              {"human", "json", "sarif", "gitlab", "markdown", "html"});
+    addPathFilter(Command);
+    addFormat(Command, {"human", "json", "sarif", "gitlab", "markdown", "html",
+                        "patch"});
     addText(Command, "-o,--output", Args.OutputFile, "FILE",
             "Write the report to this file");
     addText(Command, "--known", Dead.KnownFile, "FILE",
@@ -418,6 +446,7 @@ private:
         ->type_name("PATH");
     Command.footer("Examples:\n"
                    "  tia dead-code --format html -o dead-code.html\n"
+                   "  tia dead-code --format patch | git apply\n"
                    "  tia dead-code --known dead-code.txt --fail-on-new\n"
                    "  tia dead-code --why-live Parser::reset");
   }

@@ -32,11 +32,13 @@ Expected<Exit> tests(const Arguments &Args) {
     std::vector<ReachingTest> Found = testsReaching(Asked, Current, Graphs);
     if (Args.FormatName == "dot")
       return drawTests(Found, Args.Subject, Current, Opened.Paths);
-    return (Args.Form == Format::Json ? formatJson : formatHuman)(
-        {asSelection(Found, Args.Subject, Current, Opened.Paths),
-         Opened,
-         Current,
-         {}});
+    Selection Chosen = asSelection(Found, Args.Subject, Current, Opened.Paths);
+    History NoPast;
+    Printable Answer{Chosen, Opened, Current, NoPast};
+    for (const ReachingTest &Own : Found)
+      if (!Own.Cases.empty())
+        Answer.CasesWithin[Chosen.Tests[Own.Position].Test] = Own.Cases;
+    return (Args.Form == Format::Json ? formatJson : formatHuman)(Answer);
   });
 }
 

@@ -1,6 +1,9 @@
 #include "cli/Commands.h"
+#include "selector/report/Formats.h"
 #include "selector/report/JUnit.h"
 #include "selector/report/RunSummary.h"
+#include "selector/report/Summary.h"
+#include "selector/untested/Untested.h"
 
 namespace tia::cli {
 
@@ -10,6 +13,9 @@ static Expected<Exit> reportNothing(const Arguments &Args) {
   if (!Args.JUnitFile.empty())
     if (Error Failed =
             writeAtomically(Args.JUnitFile, reportJUnit(None, {}, Unused)))
+      return Failed;
+  if (!Args.HtmlFile.empty())
+    if (Error Failed = writeAtomically(Args.HtmlFile, formatEmptyRunHtml(None)))
       return Failed;
   return finish(Args,
                 Args.Form == Format::Json
@@ -34,10 +40,23 @@ Expected<Exit> run(const Arguments &Given) {
   Expected<Selection> Chosen = choose(Args, *Active);
   if (!Chosen)
     return Chosen.takeError();
+  // An old page must not outlive a run that is killed.
+  if (!Args.HtmlFile.empty())
+    if (Error Failed = writeAtomically(Args.HtmlFile, ""))
+      return Failed;
   Expected<RunReport> Report =
       runAndSave(Args, *Active, *Chosen, Scope::Selected);
   if (!Report)
     return Report.takeError();
+  // Only now, since the run has shown what its tests start and enter.
+  printNotes(
+      describe(addUntestedChanges(*Active, *Chosen), Active->Opened.Paths));
+  Printable Subject{*Chosen, Active->Opened, Active->Current,
+                    Active->Base.Results};
+  if (!Args.HtmlFile.empty())
+    if (Error Failed =
+            writeAtomically(Args.HtmlFile, formatRunHtml(Subject, *Report)))
+      return Failed;
   return finish(Args,
                 reportRun(*Chosen, *Report, Active->Base.Results,
                           Active->Opened.Paths, Args.Form),

@@ -126,6 +126,9 @@ private:
 /// The driver finds the C++ library from its own path, and `__FILE__` shows
 /// how.
 Strings driverCommand(Strings Words) {
+  // The plugin sees such a command where the driver has several jobs.
+  if (Words.size() > 1 && Words[1] == "-cc1")
+    return Words;
   std::string Named = Words.front();
   llvm::SmallString<128> Real;
   llvm::ErrorOr<std::string> Found = llvm::sys::findProgramByName(Named);

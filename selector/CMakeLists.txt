@@ -7,7 +7,9 @@ tia_folder(selector/select tia_results)
 tia_folder(selector/watch tia_select)
 tia_folder(selector/run tia_watch)
 tia_folder(selector/deadcode tia_run)
-tia_folder(selector/report tia_deadcode)
+tia_folder(selector/patch tia_deadcode)
+tia_folder(selector/untested tia_patch)
+tia_folder(selector/report tia_untested)
 
 # Static, and so made of few sources. See run/Launch.h.
 add_executable(tia_launcher
@@ -43,10 +45,14 @@ set_target_properties(tia_transfer PROPERTIES
   OUTPUT_NAME transfer
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/tia>)
 
-# The page of the dead-code report becomes a string literal.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/DeadCodePage.html)
-file(READ report/DeadCodePage.html page)
-file(CONFIGURE OUTPUT generated/DeadCodePage.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+# Each part of the HTML pages becomes a string literal. See report/Page.h.
+file(GLOB parts CONFIGURE_DEPENDS report/pages/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})
+foreach(part IN LISTS parts)
+  cmake_path(GET part FILENAME name)
+  file(READ ${part} text)
+  file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "R\"page(@text@)page\"\n" @ONLY)
+endforeach()
 target_include_directories(tia_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # What other tools link: <tia/selector.h>, with LLVM hidden inside.

@@ -1,4 +1,5 @@
 #include "support/Process.h"
+#include "support/Strings.h"
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -52,14 +53,6 @@ static Strings environmentFor(const Command &Run) {
     if (Value)
       Variables.push_back(Name + "=" + *Value);
   return Variables;
-}
-
-static std::vector<char *> pointersTo(Strings &Words) {
-  std::vector<char *> Pointers;
-  for (std::string &Word : Words)
-    Pointers.push_back(Word.data());
-  Pointers.push_back(nullptr);
-  return Pointers;
 }
 
 /// Gives an error number, or 0. posix_spawn cannot make a child die with tia,

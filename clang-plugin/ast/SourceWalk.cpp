@@ -41,6 +41,7 @@ bool isHeaderOfPlainFramework(StringRef Path, StringRef Function) {
   StringRef Name = Path.substr(Path.rfind('/') + 1);
   return Path.contains("CppUTest/") || Name == "qtestcase.h" ||
          Name == "cmocka.h" || Name == "unity_internals.h" ||
+         Function == "tia_unity_run" ||
          (Name == "check.h" &&
           (Function == "_mark_point" || Function == "_ck_assert_failed"));
 }

@@ -17,6 +17,9 @@ static const GlobalValue *checkRootOf(const Value *Argument) {
 }
 
 void findCheckTests(const Module &Unit, FoundTests &Found) {
+  // libexpat's minicheck has Check's other names, but no filter and no log.
+  if (!Unit.getFunction("_tcase_add_test"))
+    return;
   // By the call that creates a case, the names of its suites. One that is not
   // known is empty.
   DenseMap<const Value *, Strings> Suites;

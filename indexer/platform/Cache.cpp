@@ -1,4 +1,5 @@
 #include "indexer/platform/Cache.h"
+#include "indexer/store/Units.h"
 
 namespace tia {
 
@@ -9,6 +10,8 @@ Cache::Cache(StringRef BuildDirectory) : Path(indexPath(BuildDirectory)) {
     Store = std::move(*Opened);
   else
     Problem = toString(Opened.takeError());
+  if (Store)
+    llvm::consumeError(Store->dropOldTables());
   Files.emplace(get(FilesMemo, 0).value_or(""));
 }
 
@@ -25,54 +28,43 @@ void Cache::put(std::string Name, Hash Stamp, std::string Data) {
       });
 }
 
-void Cache::offerRecord(StringRef Source, const Frame &Packed) {
-  Offered.insert(Packed.Key);
-  if (Store && !Stored) {
-    std::vector<Hash> Keys = Store->recordKeys();
-    Stored.emplace(Keys.begin(), Keys.end());
+bool Cache::use(llvm::function_ref<Error(Index &)> Work) {
+  std::lock_guard Lock(Mutex);
+  if (!Store)
+    return false;
+  if (Error Failed = Work(*Store)) {
+    Problem = toString(std::move(Failed));
+    Store.reset();
   }
-  if (!Store || Stored->contains(Packed.Key))
-    return;
-  // The object's path is unknown here, so the source stands in for it.
-  Writes.emplace_back([Source = Source.str(),
-                       Bytes = Packed.Bytes.str()](Index &Into) {
-    return Into.putRecord(Source, Source, cantFail(splitFrames(Bytes)).front());
-  });
+  return Store.has_value();
 }
 
 void Cache::flush() {
   if (std::optional<std::string> Facts = Files->save())
     put(FilesMemo.str(), 0, std::move(*Facts));
-  if (!Store || Writes.empty())
-    return;
-  Index &Into = *Store;
-  if (Error Failed = Into.transaction([&]() -> Error {
+  if (!Writes.empty())
+    use([&](Index &Into) {
+      return Into.transaction([&]() -> Error {
         for (const auto &Write : Writes)
           if (Error Failed = Write(Into))
             return Failed;
         return Error::success();
-      })) {
-    Problem = toString(std::move(Failed));
-    Store.reset();
-  }
+      });
+    });
   Writes.clear();
 }
 
 void Cache::prune(const llvm::StringSet<> &Outputs) {
   // Another process may hold the lock. There is always a next time.
   if (Store)
-    llvm::consumeError(
-        Store->prune([&](Hash Key) { return Offered.contains(Key); },
-                     [&](StringRef File) { return Outputs.contains(File); }));
+    llvm::consumeError(Store->pruneMemos(
+        [&](StringRef File) { return Outputs.contains(File); }));
 }
 
 std::optional<size_t> Cache::countRecords() {
-  if (!Store)
-    return std::nullopt;
-  Expected<size_t> Count = Store->countRecords();
-  if (Count)
-    return *Count;
-  Problem = toString(Count.takeError());
+  size_t Count = 0;
+  if (use([&](Index &In) { return tia::countRecords(In).moveInto(Count); }))
+    return Count;
   return std::nullopt;
 }
 

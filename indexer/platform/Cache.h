@@ -8,7 +8,6 @@
 #include "support/OnceEach.h"
 #include "llvm/ADT/StringSet.h"
 #include <functional>
-#include <unordered_set>
 
 namespace tia {
 
@@ -20,8 +19,9 @@ public:
   std::optional<std::string> get(StringRef Name, Hash Stamp);
   void put(std::string Name, Hash Stamp, std::string Data);
 
-  /// Adds a record that came from a compiler cache, or was never stored.
-  void offerRecord(StringRef Source, const Frame &Packed);
+  /// Runs Work at once, and gives whether it succeeded. After a failure, the
+  /// index is not used again.
+  bool use(llvm::function_ref<Error(Index &)> Work);
   void flush();
   /// Once the whole build was read: forgets what it neither has nor can make.
   void prune(const llvm::StringSet<> &Outputs);
@@ -47,9 +47,6 @@ private:
   std::mutex Mutex;
   std::optional<Index> Store;
   std::optional<FileHashes> Files;
-  /// The keys of records. Stored is read from the index at the first offer.
-  std::optional<std::unordered_set<Hash>> Stored;
-  std::unordered_set<Hash> Offered;
   std::vector<std::function<Error(Index &)>> Writes;
 };
 

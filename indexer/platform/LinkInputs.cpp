@@ -3,6 +3,7 @@
 // looked for, so the inputs come from the linker command that the compiler
 // driver prints for `-###`.
 #include "indexer/platform/LinkInputs.h"
+#include "indexer/platform/Loader.h"
 #include "support/Files.h"
 #include "support/Process.h"
 #include "llvm/ADT/STLExtras.h"
@@ -57,6 +58,8 @@ public:
       addLinkerScript(Path);
     else if (*Magic != llvm::file_magic::elf_shared_object)
       Result.Code.push_back({Path, WholeArchive});
+    else
+      SharedLibraries.push_back(Path);
   }
 
   /// Empty if the file was added before.
@@ -70,6 +73,8 @@ public:
         llvm::utohexstr(hashOf(Paths.portableText(Text))));
     return Text;
   }
+
+  Strings SharedLibraries;
 
 private:
   std::optional<llvm::file_magic> magic(const std::string &Path) {
@@ -310,6 +315,12 @@ bool fromCommand(StringRef Path, const BuildStep &Step, Workspace &Paths,
   Arguments.parse(ArrayRef(Linker).drop_front());
   for (const std::string &File : Answer.OptionFiles)
     Arguments.addText(File);
+  // The loader starts a library after those that it needs, so a new need can
+  // reorder initialisers although the program loads the same libraries.
+  if (is_contained(Linker, "-shared"))
+    for (const std::string &Library : Arguments.SharedLibraries)
+      if (std::string Name = Paths.portable(Library); !Name.starts_with('/'))
+        Result.Facts.Options.emplace_back(withoutVersion(Name));
   return true;
 }
 

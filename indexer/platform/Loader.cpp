@@ -6,6 +6,11 @@
 
 namespace tia {
 
+StringRef withoutVersion(StringRef Path) {
+  StringRef Stem = Path.rtrim(".0123456789");
+  return Stem.ends_with(".so") ? Stem : Path;
+}
+
 /// Empty for a static program.
 static std::string loaderOf(const Loadable &Program) {
   if (!Program.IsLibrary)

@@ -16,6 +16,10 @@ struct Loadable {
   Hash Needs = 0;
 };
 
+/// `libz.so` for `libz.so.1.3`, and any other path as it is. Programs know a
+/// library by its soname, so a release that renames the file changes no code.
+StringRef withoutVersion(StringRef Path);
+
 class Loader {
 public:
   /// Real paths, in load order, for the folder, environment and launcher of

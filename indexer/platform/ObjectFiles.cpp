@@ -250,6 +250,10 @@ void addLinkedSymbols(const auto &Symbols, StringRef Names, LinkedFile &Out) {
   for (const auto &Symbol : Symbols) {
     const char *Name =
         Symbol.st_name < Names.size() ? Names.data() + Symbol.st_name : "";
+    // GNU ld and gold define the names of a version script's nodes.
+    if (Symbol.isAbsolute() && Symbol.getType() == ELF::STT_OBJECT &&
+        Symbol.st_value == 0)
+      continue;
     if (Symbol.getBinding() == ELF::STB_GLOBAL && !Symbol.isUndefined())
       Out.StrongDefines.push_back(Name);
     else if (Symbol.getType() == ELF::STT_FILE)

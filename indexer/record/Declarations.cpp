@@ -49,7 +49,12 @@ std::string encodeDeclarations(const Declarations &Found) {
 }
 
 Expected<Declarations> decodeDeclarations(const Record &Unit) {
-  StringRef Bytes = Unit.Declarations;
+  llvm::SmallString<0> Unpacked;
+  if (Unit.Owner)
+    if (Error Failed = unpackFrame(Unit.PackedDeclarations, MaxRecordSize)
+                           .moveInto(Unpacked))
+      return Failed;
+  StringRef Bytes = Unit.Owner ? Unpacked.str() : StringRef(Unit.Declarations);
   if (!Bytes.consume_front(toBytes(DeclarationsVersion)))
     return failure("another version of the plugin made it");
   Declarations Found;

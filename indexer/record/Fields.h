@@ -59,13 +59,20 @@ private:
 };
 
 /// Accepts any bytes: it never reads past them, and memory grows only with
-/// what it has really read. An enum needs a `Last` enumerator.
+/// what it has really read. An enum needs a `Last` enumerator. A value above it
+/// is refused, so an enum may grow at its end without a new format version.
 class FieldReader {
 public:
   explicit FieldReader(StringRef Bytes) : Rest(Bytes) {}
   template <class... Ts> void operator()(Ts &...Values) { (read(Values), ...); }
   /// Whether all bytes were read and all made sense.
   bool succeeded() const { return !Failed && Rest.empty(); }
+  /// Why it has not succeeded.
+  Error problem() const {
+    return failure(HasUnknownKind ? "it holds a kind of fact that only a later "
+                                    "tia knows"
+                                  : "it is damaged");
+  }
 
 private:
   void fail() {
@@ -112,14 +119,21 @@ private:
       read(Values.emplace_back());
   }
   template <class T> void read(T &Value) {
-    if constexpr (std::is_enum_v<T>)
-      Value = static_cast<T>(number(static_cast<uint32_t>(T::Last)));
-    else
+    if constexpr (std::is_enum_v<T>) {
+      uint32_t Number = number(UINT32_MAX);
+      if (Number > static_cast<uint32_t>(T::Last)) {
+        HasUnknownKind = true;
+        fail();
+      }
+      Value = static_cast<T>(Failed ? 0 : Number);
+    } else {
       fields(*this, Value);
+    }
   }
 
   StringRef Rest;
   bool Failed = false;
+  bool HasUnknownKind = false;
 };
 
 template <class T> std::string toBytes(const T &Value) {

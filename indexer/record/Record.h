@@ -129,9 +129,12 @@ struct Record {
   /// Strings that might name a file or a program, `__FILE__` aside.
   Strings Literals;
 
-  /// What only the search for dead code reads, in an encoding of its own, so
-  /// that selection need not decode it. Snapshots leave it out.
+  /// What only reports read, in an encoding of its own, so that selection need
+  /// not decode it. Snapshots leave it out.
   std::string Declarations;
+  /// In its place, if the record was decoded without it.
+  Frame PackedDeclarations;
+  BufferOwner Owner;
 
   /// The key of the frame that it was read from. Not saved.
   Hash Key = 0;

@@ -75,16 +75,23 @@ Expected<Record> decodeRecord(Frame Packed, RecordParts Parts,
   FieldReader In(*Head);
   SymbolSummary Summary;
   headFields(In, Unit, Summary);
+  if (!In.succeeded())
+    return In.problem();
   // Each symbol has a hash, which does not compress.
-  if (!In.succeeded() || Summary.Count > Inner[1].Bytes.size())
+  if (Summary.Count > Inner[1].Bytes.size())
     return failure("it is damaged");
   Bounds Limits{Summary.Count, static_cast<uint32_t>(Unit.Files.size()),
                 static_cast<uint32_t>(Unit.Paths.size())};
-  Unit.Symbols = {Inner[1], Inner[2], Summary, Limits, std::move(Owner)};
+  Unit.Symbols = {Inner[1], Inner[2], Summary, Limits, Owner};
   if (!headIsInRange(Unit))
     return failure("it is damaged");
-  if (Parts == RecordParts::WithoutDeclarations || Inner.size() == 3)
+  if (Inner.size() == 3)
     return Unit;
+  if (Parts == RecordParts::WithoutDeclarations) {
+    Unit.PackedDeclarations = Inner[3];
+    Unit.Owner = std::move(Owner);
+    return Unit;
+  }
   auto Declarations = unpackFrame(Inner[3], MaxRecordSize);
   if (!Declarations)
     return Declarations.takeError();

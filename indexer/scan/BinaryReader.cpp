@@ -42,13 +42,13 @@ void BinaryReader::readTogether(llvm::MutableArrayRef<Draft> Drafts) {
     if (Own.File)
       Sections.push_back(Own.Section);
   // A problem comes up again below, for each file that has it.
-  llvm::consumeError(Records.add(Sections, Indexing::Offer));
+  llvm::consumeError(Records.add(Sections));
   for (Draft &Own : Drafts)
     if (Own.Result.Kind == BinaryKind::Archive)
       Own.Problem = toString(readArchive(Own));
     else if (Own.File)
-      Own.Problem = toString(Records.unitsIn(Own.Section, Indexing::Offer)
-                                 .moveInto(Own.Result.Units));
+      Own.Problem =
+          toString(Records.unitsIn(Own.Section).moveInto(Own.Result.Units));
 
   // The records of stand-ins are made on demand, by one thread.
   inParallel(Drafts.size(), Parsed.all().empty() ? Drafts.size() : 1,
@@ -251,8 +251,7 @@ Error BinaryReader::readArchive(Draft &Own) {
     return File.takeError();
   std::vector<ForeignPart> Parts;
   for (const Member &Object : File->Members) {
-    Expected<SharedRecords> Units =
-        Records.unitsIn(Object, Path, Indexing::Offer);
+    Expected<SharedRecords> Units = Records.unitsIn(Object, Path);
     if (!Units)
       return Units.takeError();
     llvm::append_range(Own.Result.Units, *Units);
@@ -274,8 +273,7 @@ std::vector<LinkPart> BinaryReader::partsOf(const BuiltBinary &Built) {
     for (const Member &Object : File->Members)
       if (Object.HasRecords) {
         for (const auto &Unit :
-             llvm::expectedToOptional(
-                 Records.unitsIn(Object, Input.Path, Indexing::Skip))
+             llvm::expectedToOptional(Records.unitsIn(Object, Input.Path))
                  .value_or(SharedRecords()))
           Parts.push_back({Input.Path, Unit, nullptr, IsLazy});
       } else if (const StandIn *Own = Substitutes.find(Object, Input.Path)) {

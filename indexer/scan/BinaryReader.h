@@ -51,7 +51,7 @@ class BinaryReader {
 public:
   BinaryReader(Workspace &Paths, BuildRules &Rules, Cache &Memos,
                const ExtractionOptions &Extraction)
-      : Parsed(Paths, Rules, Memos, Extraction), Records(Paths, Memos),
+      : Parsed(Paths, Rules, Memos, Extraction), Records(Paths),
         Substitutes(Parsed, Records, Paths), Paths(Paths), Rules(Rules),
         Memos(Memos), Inputs(Paths.BuildDirectory) {}
 

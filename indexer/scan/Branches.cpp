@@ -40,11 +40,14 @@ static bool namesCompiler(StringRef Line, ArrayRef<StringRef> Names) {
     // They share the C++ library, but each has C headers of its own.
     if (Name == "__has_include" && !Line.contains(".h>"))
       continue;
-    // Clang skips `#pragma GCC optimize` and the attribute of that name.
+    // Clang skips these pragmas and attributes, which change what code does.
     if (Previous == "GCC"
             ? Name == "optimize" || Name == "target"
-            : Name.trim('_') == "optimize" &&
-                  (Line.contains("__attribute") || Previous.trim('_') == "gnu"))
+            : llvm::is_contained({"optimize", "scalar_storage_order", "copy",
+                                  "symver", "hardbool"},
+                                 Name.trim('_')) &&
+                  (Line.contains("__attribute") || Previous == "pragma" ||
+                   Previous.trim('_') == "gnu"))
       return true;
     for (StringRef Start :
          {"__clang", "__llvm__", "__GNUC", "__GNUG__", "__GCC_", "__GXX_ABI",

@@ -33,10 +33,14 @@ bool isReport(const std::string &Path) {
   StringRef Extension = path::extension(Path);
   if (is_contained({".log", ".trs", ".map"}, Extension))
     return true;
-  if (Extension == ".xml" || Extension == ".json")
+  StringRef Sign = Extension == ".xml"    ? "<testsuite"
+                   : Extension == ".json" ? "\"run_all\":"
+                   : Extension == ".html"
+                       ? R"(<meta name="generator" content="tia">)"
+                       : "";
+  if (!Sign.empty())
     if (auto File = llvm::expectedToOptional(readFile(Path));
-        File && (*File)->getBuffer().contains(
-                    Extension == ".xml" ? "<testsuite" : "\"run_all\":"))
+        File && (*File)->getBuffer().contains(Sign))
       return true;
   // As in `tia affected > build/plan`.
   return fs::equivalent(Path, "/dev/stdout");
@@ -293,6 +297,15 @@ Hash hashContent(StringRef Path, FileOrigin Origin, const FileStatus &Status,
   return Content ? combine(Content, Status.IsExecutable) : Status.Stamp;
 }
 
+/// `libz.so` leads to `libz.so.1.3`, and `tool` to `tool-2.0`. Such a link
+/// changes only with the name of its binary.
+bool addsOnlyVersion(StringRef Link) {
+  std::string Real = realPath(Link);
+  StringRef Rest = Real;
+  return Rest.consume_front(Link) &&
+         Rest.find_first_not_of("-.0123456789") == StringRef::npos;
+}
+
 /// Removes the files that do not exist.
 void hashFiles(std::vector<FileState> &Files, const Workspace &Paths,
                Cache &Memos) {
@@ -300,13 +313,16 @@ void hashFiles(std::vector<FileState> &Files, const Workspace &Paths,
     FileState &File = Files[I];
     std::string Path = Paths.absolute(File.Path);
     std::optional<FileStatus> Status = statusOf(Path);
-    if (!Status || !Status->IsRegular) {
-      std::error_code Code;
-      std::string Target = std::filesystem::read_symlink(Path, Code);
-      File.Content = Code ? 0 : hashOf(Paths.portableText(Target));
+    std::error_code Code;
+    std::string Target = std::filesystem::read_symlink(Path, Code);
+    File.Content = Code ? 0 : hashOf(Paths.portableText(Target));
+    // A binary of the build counts by its code.
+    if (!Status || !Status->IsRegular ||
+        (!Code && File.Origin != FileOrigin::Source &&
+         pathBelow(Paths.BuildDirectory, realPath(Path)) && binaryKindOf(Path)))
       return;
-    }
-    File.Content = hashContent(Path, File.Origin, *Status, Paths, Memos);
+    Hash Bytes = hashContent(Path, File.Origin, *Status, Paths, Memos);
+    File.Content = Code ? Bytes : combine(File.Content, Bytes);
   });
   llvm::erase_if(Files, [](const FileState &File) { return !File.Content; });
 }
@@ -334,10 +350,10 @@ BuildContents listBuildDirectory(const Workspace &Paths,
   });
 
   for (auto [Path, Kind] : llvm::zip(All, Kinds))
-    if (!Kind)
-      Contents.Files.push_back(std::move(Path));
-    else if (!fs::is_symlink_file(Path))
+    if (Kind && !fs::is_symlink_file(Path))
       Contents.Binaries.emplace_back(std::move(Path), *Kind);
+    else if (!Kind || !addsOnlyVersion(Path))
+      Contents.Files.push_back(std::move(Path));
   return Contents;
 }
 

@@ -1,19 +1,21 @@
 #include "indexer/scan/RecordPool.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
+#include <unordered_set>
 
 namespace tia {
 
-static Expected<Record> decodeUsable(const Frame &Packed, RecordParts Parts,
+static Expected<Record> decodeUsable(const Frame &Packed,
                                      const BufferOwner &Owner) {
-  Expected<Record> Unit = decodeRecord(Packed, Parts, Owner);
+  Expected<Record> Unit =
+      decodeRecord(Packed, RecordParts::WithoutDeclarations, Owner);
   if (Unit && !isUsableHashVersion(Unit->HashVersion))
     return failure("it has hash version " + Twine(Unit->HashVersion) +
                    ", and this tia uses " + Twine(CurrentHashVersion));
   return Unit;
 }
 
-Error RecordPool::add(ArrayRef<RecordSection> Sections, Indexing Store) {
+Error RecordPool::add(ArrayRef<RecordSection> Sections) {
   struct Job {
     Frame Packed;
     BufferOwner Owner;
@@ -32,7 +34,7 @@ Error RecordPool::add(ArrayRef<RecordSection> Sections, Indexing Store) {
   }
   inParallel(Jobs.size(), [&](size_t I) {
     Job &Own = Jobs[I];
-    if (Expected<Record> Unit = decodeUsable(Own.Packed, Parts, Own.Owner))
+    if (Expected<Record> Unit = decodeUsable(Own.Packed, Own.Owner))
       Own.Unit = std::make_shared<Record>(std::move(*Unit));
     else
       Own.Problem = toString(Unit.takeError());
@@ -41,8 +43,6 @@ Error RecordPool::add(ArrayRef<RecordSection> Sections, Indexing Store) {
   for (const Job &Own : Jobs)
     if (Own.Unit) {
       makeFilesPortable(*Own.Unit);
-      if (Store == Indexing::Offer)
-        Memos.offerRecord(Paths.absolute(Own.Unit->mainFile()), Own.Packed);
       Known[Own.Packed.Key] = Own.Unit;
     } else if (Problem.empty()) {
       Problem = Own.Problem;
@@ -55,9 +55,8 @@ Error RecordPool::add(ArrayRef<RecordSection> Sections, Indexing Store) {
   return Problem.empty() ? Error::success() : failure(Problem);
 }
 
-Expected<SharedRecords> RecordPool::unitsIn(const RecordSection &Section,
-                                            Indexing Store) {
-  if (Error Failed = add(Section, Store))
+Expected<SharedRecords> RecordPool::unitsIn(const RecordSection &Section) {
+  if (Error Failed = add(Section))
     return Failed;
   SharedRecords Units;
   for (const Frame &Packed : cantFail(splitFrames(Section.Frames)))
@@ -66,16 +65,16 @@ Expected<SharedRecords> RecordPool::unitsIn(const RecordSection &Section,
 }
 
 Expected<SharedRecords> RecordPool::unitsIn(const Member &Object,
-                                            StringRef Path, Indexing Store) {
+                                            StringRef Path) {
   if (!Object.HasRecords || Object.Owner)
-    return unitsIn({Object.Records, Object.Owner}, Store);
+    return unitsIn({Object.Records, Object.Owner});
   if (Object.Keys.size() == 1 && Known.contains(Object.Keys.front()))
     return SharedRecords{Known.at(Object.Keys.front())};
   Expected<InputFile> Again = readInputFile(Path, DebugInformation::Hash);
   if (!Again)
     return Again.takeError();
-  return unitsIn({Again->Members.empty() ? "" : Again->Members.front().Records},
-                 Store);
+  return unitsIn(
+      {Again->Members.empty() ? "" : Again->Members.front().Records});
 }
 
 void RecordPool::makeFilesPortable(Record &Unit) {
@@ -98,7 +97,8 @@ void RecordPool::makeFilesPortable(Record &Unit) {
     File.Path = Portable;
   }
   Unit.WorkingDirectory.clear();
-  Unit.BuildDirectory.clear();
+  if (!Unit.BuildDirectory.empty())
+    BuildDirectories.insert(std::exchange(Unit.BuildDirectory, ""));
   Paths.learnSpelling(Spelled, Unit.mainFile());
 }
 

@@ -3,10 +3,10 @@
 #ifndef TIA_INDEXER_SCAN_RECORDPOOL_H
 #define TIA_INDEXER_SCAN_RECORDPOOL_H
 
-#include "indexer/platform/Cache.h"
 #include "indexer/platform/ObjectFiles.h"
 #include "indexer/platform/Workspace.h"
 #include "indexer/record/RecordCodec.h"
+#include <set>
 #include <unordered_map>
 
 namespace tia {
@@ -19,30 +19,25 @@ struct RecordSection {
   BufferOwner Owner;
 };
 
-/// Whether the index gets the records that it lacks.
-enum class Indexing : uint8_t { Offer, Skip };
-
 class RecordPool {
 public:
-  RecordPool(Workspace &Paths, Cache &Memos) : Paths(Paths), Memos(Memos) {}
+  explicit RecordPool(Workspace &Paths) : Paths(Paths) {}
 
   /// Decodes what is new, on all cores, and gives the first problem.
-  Error add(ArrayRef<RecordSection> Sections, Indexing Store);
-  Expected<SharedRecords> unitsIn(const RecordSection &Section,
-                                  Indexing Store = Indexing::Skip);
+  Error add(ArrayRef<RecordSection> Sections);
+  Expected<SharedRecords> unitsIn(const RecordSection &Section);
   /// Object is a member of the input file Path.
-  Expected<SharedRecords> unitsIn(const Member &Object, StringRef Path,
-                                  Indexing Store);
+  Expected<SharedRecords> unitsIn(const Member &Object, StringRef Path);
   void forget(Hash Key) { Known.erase(Key); }
 
-  RecordParts Parts = RecordParts::WithoutDeclarations;
+  /// Each Record::BuildDirectory so far, which portable records lack.
+  std::set<std::string> BuildDirectories;
 
 private:
   void makeFilesPortable(Record &Unit);
   void makeTextsPortable(Record &Unit) const;
 
   Workspace &Paths;
-  Cache &Memos;
   std::unordered_map<Hash, std::shared_ptr<const Record>> Known;
   /// By directory and spelling, the portable paths of the files that units
   /// read.

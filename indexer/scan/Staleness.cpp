@@ -80,7 +80,12 @@ private:
           return Since(Paths.absolute(File.Path), "was deleted");
         if (Now.Status &&
             Now.Status->Touched > std::min(Linked, modified(Origin)))
-          return Since(Paths.absolute(File.Path), "has changed");
+          return Since(Paths.absolute(File.Path), "has changed") +
+                 // As after `cp -p`, or CMake's file(COPY).
+                 (Now.Status->Modified < modified(Origin)
+                      ? ". Its date is older, so a build tool will not notice "
+                        "until you touch it"
+                      : "");
       }
     }
     // A stand-in is made from today's text, so only time can tell, where no

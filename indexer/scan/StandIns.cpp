@@ -63,6 +63,26 @@ Error StandIns::refresh() {
                                   : Error::success();
 }
 
+/// A file may have been replaced and kept its time, so any change of its status
+/// counts. But `configure_file` sets the mode each time that CMake runs. So an
+/// object that was once newer than these very bytes stays so.
+static std::string newerInputOf(const StandIn &Unit, Cache &Memos) {
+  std::optional<FileStatus> Built = statusOf(Unit.Step.Object);
+  if (!Built)
+    return "";
+  Hash Contents = Unit.Object.Code.Content;
+  for (const SourceFile &File : Unit.Read.Inputs)
+    Contents = combine(Contents, combine(hashOf(File.Path), File.Content));
+  std::string Memo = "up to date " + Unit.Step.Object;
+  if (Memos.get(Memo, Contents))
+    return "";
+  for (const std::string &File : Unit.inputs())
+    if (statusOf(File).value_or(FileStatus()).Touched > Built->Modified)
+      return File;
+  Memos.put(Memo, Contents, "yes");
+  return "";
+}
+
 Expected<IndexReport> StandIns::update(Wanted Which) {
   Expected<std::vector<CompileStep>> Steps = readCompileSteps(Rules, Paths);
   if (!Steps)
@@ -90,10 +110,8 @@ Expected<IndexReport> StandIns::update(Wanted Which) {
     inspect(Batch);
   }
   for (StandIn &Unit : Units)
-    if (std::optional<FileStatus> Built = statusOf(Unit.Step.Object))
-      for (const std::string &File : Unit.inputs())
-        if (statusOf(File).value_or(FileStatus()).Touched > Built->Modified)
-          Unit.NewerInput = File;
+    Unit.NewerInput = newerInputOf(Unit, Memos);
+  Memos.flush();
   Report.Parsed = Stale.size();
   Report.UpToDate = Units.size() - Stale.size();
   Report.Foreign = llvm::count_if(

@@ -2,7 +2,6 @@
 #include "indexer/store/Query.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include <chrono>
 #include <cstdlib>
 
 namespace tia {
@@ -11,7 +10,41 @@ namespace {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-constexpr std::chrono::milliseconds Patience{2000};
+// Compiles write these tables, so a unit's rows are only appended, and have no
+// index. The id of a symbol is its unit's, followed by 32 bits for its position
+// there. `targets` is a JSON list of such positions. A name that the unit only
+// mentions has no kind. Version 1 had the same `memos`.
+//
+// With its LIMIT, SQLite works out `edges` once in a query, and gives it a
+// temporary index. Otherwise each step of a recursion would read every row.
+static_assert(IndexSchemaVersion == 2);
+constexpr const char *Schema = R"(
+CREATE TABLE IF NOT EXISTS memos(name TEXT PRIMARY KEY, stamp INTEGER NOT NULL,
+  data BLOB);
+CREATE TABLE IF NOT EXISTS stored_units(id INTEGER PRIMARY KEY, object TEXT,
+  source TEXT, key INTEGER, stamp INTEGER, command BLOB,
+  UNIQUE(object, source));
+CREATE TABLE IF NOT EXISTS stored_symbols(id INTEGER PRIMARY KEY, mangled TEXT,
+  name TEXT, kind TEXT, linkage TEXT, file TEXT, line INTEGER, hash INTEGER,
+  targets TEXT);
+CREATE TRIGGER IF NOT EXISTS remove_symbols AFTER DELETE ON stored_units BEGIN
+  DELETE FROM stored_symbols
+  WHERE id >= (old.id << 32) AND id < ((old.id + 1) << 32);
+END;
+
+CREATE VIEW IF NOT EXISTS units(source, object, id) AS
+  SELECT source, object, id FROM stored_units WHERE key != 0;
+CREATE VIEW IF NOT EXISTS symbols(name, mangled, kind, file, line, hash,
+  linkage, unit) AS
+  SELECT coalesce(name, mangled), mangled, kind, file, nullif(line, 0),
+    printf('%016x', hash), linkage, id >> 32
+  FROM stored_symbols WHERE kind IS NOT NULL;
+CREATE VIEW IF NOT EXISTS edges(source, target, unit) AS
+  SELECT s.mangled, t.mangled, s.id >> 32
+  FROM stored_symbols s CROSS JOIN json_each(s.targets) e
+    CROSS JOIN stored_symbols t ON t.id = (s.id >> 32 << 32) + e.value
+  LIMIT -1;
+PRAGMA user_version = 2)";
 
 } // namespace
 
@@ -44,26 +77,31 @@ Error Index::execute(const char *Sql) {
   return failure(sqlite3_errmsg(Database.get()));
 }
 
-Expected<Index> Index::open(StringRef Path) {
+Expected<Index> Index::open(StringRef Path,
+                            std::chrono::milliseconds Patience) {
   if (path::has_parent_path(Path))
     if (std::error_code Code = fs::create_directories(path::parent_path(Path)))
       return llvm::errorCodeToError(Code);
   sqlite3 *Handle = nullptr;
-  int Status = sqlite3_open(Path.str().c_str(), &Handle);
+  int Status = sqlite3_open_v2(Path.str().c_str(), &Handle,
+                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE |
+                                   SQLITE_OPEN_NOMUTEX,
+                               nullptr);
   Index Opened;
   Opened.Database.reset(Handle);
   if (Status != SQLITE_OK)
     return failure(sqlite3_errstr(Status));
-  sqlite3_busy_timeout(Handle, Patience.count());
-  if (Error Problem = Opened.prepareSchema())
+  sqlite3_busy_timeout(Handle, static_cast<int>(Patience.count()));
+  if (Error Problem = Opened.prepareSchema(Patience))
     return Problem;
   return Opened;
 }
 
-Error Index::prepareSchema() {
+Error Index::prepareSchema(std::chrono::milliseconds Patience) {
   // A cache need not survive a power cut, and a compile must not wait for the
   // disk.
-  if (Error Problem = execute("PRAGMA synchronous=OFF"))
+  if (Error Problem =
+          execute("PRAGMA synchronous=OFF; PRAGMA secure_delete=OFF"))
     return Problem;
   {
     Query Version(Database.get(), "PRAGMA user_version");
@@ -71,7 +109,7 @@ Error Index::prepareSchema() {
       return Problem;
     if (Version.number() == IndexSchemaVersion)
       return Error::success();
-    if (Version.number() != 0)
+    if (Version.number() > IndexSchemaVersion)
       return failure("it has schema " + Twine(Version.number()) +
                      ", from a newer tia");
   }
@@ -80,22 +118,15 @@ Error Index::prepareSchema() {
   auto Deadline = std::chrono::steady_clock::now() + Patience;
   while (Error Problem = execute("PRAGMA journal_mode=WAL")) {
     if (sqlite3_errcode(Database.get()) != SQLITE_BUSY ||
-        std::chrono::steady_clock::now() > Deadline)
+        std::chrono::steady_clock::now() >= Deadline)
       return Problem;
     llvm::consumeError(std::move(Problem));
     sqlite3_sleep(2);
   }
-  static_assert(IndexSchemaVersion == 1);
-  return transaction([&] {
-    return execute(
-        "CREATE TABLE IF NOT EXISTS records(object TEXT PRIMARY KEY,"
-        "  key INTEGER NOT NULL, source TEXT NOT NULL, data BLOB NOT NULL);"
-        "CREATE INDEX IF NOT EXISTS records_by_key ON records(key);"
-        "CREATE TABLE IF NOT EXISTS memos(name TEXT PRIMARY KEY,"
-        "  stamp INTEGER NOT NULL, data BLOB);"
-        "PRAGMA user_version=1");
-  });
+  return transaction([&] { return execute(Schema); });
 }
+
+Error Index::dropOldTables() { return execute("DROP TABLE IF EXISTS records"); }
 
 Error Index::transaction(llvm::function_ref<Error()> Writes) {
   if (Error Problem = execute("BEGIN IMMEDIATE"))
@@ -107,56 +138,22 @@ Error Index::transaction(llvm::function_ref<Error()> Writes) {
   return execute("COMMIT");
 }
 
-Error Index::putRecord(StringRef Object, StringRef Source,
-                       const Frame &Packed) {
-  return Query(Database.get(), "REPLACE INTO records VALUES(?, ?, ?, ?)",
-               Object, Packed.Key, Source, Blob{Packed.Bytes})
-      .error();
-}
-
-std::vector<Hash> Index::recordKeys() {
-  std::vector<Hash> Keys;
-  for (Query Row(Database.get(), "SELECT DISTINCT key FROM records");
-       Row.hasRow(); Row.next())
-    Keys.push_back(Row.number());
-  return Keys;
-}
-
-Expected<size_t> Index::countRecords() {
-  Query Count(Database.get(), "SELECT count(DISTINCT key) FROM records");
-  if (Error Problem = Count.error())
-    return Problem;
-  return Count.number();
-}
-
-Error Index::prune(llvm::function_ref<bool(Hash)> IsInUse,
-                   llvm::function_ref<bool(StringRef)> IsOutput) {
-  Strings Objects, Memos;
-  // A record that came from a compiler cache is filed under its source.
-  for (Hash Key : recordKeys())
-    if (!IsInUse(Key))
-      for (Query Row(
-               Database.get(),
-               "SELECT object, object = source FROM records WHERE key = ?",
-               Key);
-           Row.hasRow(); Row.next())
-        if (Row.number(1) || !fs::exists(Row.bytes()))
-          Objects.push_back(Row.bytes());
+Error Index::pruneMemos(llvm::function_ref<bool(StringRef)> IsOutput) {
+  Strings Memos;
   for (Query Row(Database.get(), "SELECT name FROM memos"); Row.hasRow();
        Row.next())
     if (std::string Name = Row.bytes(); StringRef(Name).contains(" /"))
       if (std::string File = Name.substr(Name.find(" /") + 1);
           !IsOutput(File) && !fs::exists(File))
         Memos.push_back(Name);
-  if (Objects.empty() && Memos.empty())
+  if (Memos.empty())
     return Error::success();
   return transaction([&]() -> Error {
-    for (auto [Sql, Names] :
-         {std::pair("DELETE FROM records WHERE object = ?", &Objects),
-          std::pair("DELETE FROM memos WHERE name = ?", &Memos)})
-      for (StringRef Name : *Names)
-        if (Error Failed = Query(Database.get(), Sql, Name).error())
-          return Failed;
+    for (StringRef Name : Memos)
+      if (Error Failed =
+              Query(Database.get(), "DELETE FROM memos WHERE name = ?", Name)
+                  .error())
+        return Failed;
     return Error::success();
   });
 }

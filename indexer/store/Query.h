@@ -16,15 +16,22 @@ class Query {
 public:
   template <class... Ts>
   Query(sqlite3 *Database, const char *Sql, const Ts &...Arguments)
-      : Database(Database) {
-    if (sqlite3_prepare_v2(Database, Sql, -1, &Statement, nullptr) != SQLITE_OK)
-      return;
-    (bind(Arguments), ...);
-    Status = sqlite3_step(Statement);
+      : Query(Later, Database, Sql) {
+    start(Arguments...);
+  }
+  /// Only prepares the statement, for `run`.
+  enum Preparation : uint8_t { Later };
+  Query(Preparation, sqlite3 *Database, const char *Sql) : Database(Database) {
+    sqlite3_prepare_v2(Database, Sql, -1, &Statement, nullptr);
   }
   Query(const Query &) = delete;
   Query &operator=(const Query &) = delete;
   ~Query() { sqlite3_finalize(Statement); }
+
+  template <class... Ts> Error run(const Ts &...Arguments) {
+    start(Arguments...);
+    return error();
+  }
 
   bool hasRow() const { return Status == SQLITE_ROW; }
   void next() { Status = sqlite3_step(Statement); }
@@ -44,9 +51,18 @@ public:
   }
 
 private:
+  template <class... Ts> void start(const Ts &...Arguments) {
+    if (!Statement)
+      return;
+    sqlite3_reset(Statement);
+    Bound = 0;
+    (bind(Arguments), ...);
+    Status = sqlite3_step(Statement);
+  }
   void bind(Hash Value) {
     sqlite3_bind_int64(Statement, ++Bound, static_cast<int64_t>(Value));
   }
+  /// `StringRef()` is NULL.
   void bind(StringRef Text) {
     sqlite3_bind_text64(Statement, ++Bound, Text.data(), Text.size(),
                         SQLITE_STATIC, SQLITE_UTF8);

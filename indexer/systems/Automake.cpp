@@ -1,6 +1,7 @@
 #include "indexer/systems/Automake.h"
 #include "indexer/platform/ShellText.h"
 #include "support/Files.h"
+#include "support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
 #include <fstream>
 
@@ -119,16 +120,20 @@ static void readMakeDatabase(StringRef Text, AutomakeFolder &Folder) {
 }
 
 static Error addAutomakeFolder(AutomakeFolder Folder, MakeDetail Detail,
-                               const ScratchFolder &Scratch,
                                std::vector<AutomakeFolder> &All) {
   if (!(Folder.IsGenerated = isAutomakeFolder(Folder.Directory))) {
     All.push_back(std::move(Folder));
     return Error::success();
   }
+  auto Scratch = ScratchFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  // Under -B, Make would start two shells to remake each dependency file.
   Expected<std::string> Said =
-      askMake(Folder, Scratch, MakeQuestions,
+      askMake(Folder, **Scratch, MakeQuestions,
               Detail == MakeDetail::Commands
-                  ? Strings{"-p", "-nkB", "--trace", "V=1", AutomakeGoal.str()}
+                  ? Strings{"-p", "-nkB", "--trace", "V=1",
+                            "am__depfiles_remade=", AutomakeGoal.str()}
                   : Strings{"-p", "-n", "tia-nothing"});
   if (!Said)
     return Said.takeError();
@@ -152,26 +157,29 @@ static Error addAutomakeFolder(AutomakeFolder Folder, MakeDetail Detail,
   }
   if (!llvm::is_contained(Children, "."))
     Children.emplace_back(".");
-  const std::string Directory = Folder.Directory;
-  for (const std::string &Child : Children) {
-    std::string Path = realPath(joinPath(Directory, Child));
-    if (Path == Directory)
-      All.push_back(Folder);
-    else if (!pathBelow(Path, Directory))
+  std::vector<std::vector<AutomakeFolder>> Below(Children.size());
+  Strings Problems(Children.size());
+  inParallel(Children.size(), [&](size_t I) {
+    std::string Path = realPath(joinPath(Folder.Directory, Children[I]));
+    if (Path == Folder.Directory)
+      Below[I].push_back(Folder);
+    else if (!pathBelow(Path, Folder.Directory))
       if (Error Failed =
-              addAutomakeFolder({Path, true, Exported}, Detail, Scratch, All))
-        return Failed;
+              addAutomakeFolder({Path, true, Exported}, Detail, Below[I]))
+        Problems[I] = toString(std::move(Failed));
+  });
+  for (auto [Folders, Problem] : llvm::zip(Below, Problems)) {
+    if (!Problem.empty())
+      return failure(Problem);
+    std::ranges::move(Folders, std::back_inserter(All));
   }
   return Error::success();
 }
 
 Expected<std::vector<AutomakeFolder>> readAutomakeFolders(StringRef Top,
                                                           MakeDetail Detail) {
-  auto Scratch = ScratchFolder::create();
-  if (!Scratch)
-    return Scratch.takeError();
   std::vector<AutomakeFolder> All;
-  if (Error Failed = addAutomakeFolder({Top.str()}, Detail, **Scratch, All))
+  if (Error Failed = addAutomakeFolder({Top.str()}, Detail, All))
     return Failed;
   return All;
 }

@@ -1,4 +1,5 @@
 #include "indexer/systems/Meson.h"
+#include "indexer/systems/ExecCommand.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -31,6 +32,11 @@ has_wildcards = mesonlib.version_compare(coredata.version, ">=1.2.0")
 def settings(variables):
     return [f"{k}={v}" for k, v in sorted(variables.get_env({}).items())]
 
+def emulator(t):
+    is_used = t.cmd_is_exe and t.is_cross_built and t.needs_exe_wrapper
+    is_there = t.exe_wrapper and t.exe_wrapper.found()
+    return t.exe_wrapper.get_command() if is_used and is_there else []
+
 for t in tests:
     base = setup.env.get_env(dict(os.environ)) if setup else dict(os.environ)
     properties = {"ENVIRONMENT": settings(t.env)}
@@ -51,7 +57,7 @@ for t in tests:
         expected.append(str(t.protocol))
     if expected:
         properties["EXPECTS"] = expected
-    words = [*t.fname, *t.cmd_args]
+    words = [*wrapper, *emulator(t), *t.fname, *t.cmd_args]
     if str(t.protocol) == "gtest":
         words.append(f"--gtest_output=xml:{os.path.join(t.workdir or '', t.name)}.xml")
     full_name = f"{t.project_name}:{t.name}"
@@ -62,7 +68,8 @@ for t in tests:
                 if os.environ.get(k) != v or k in t.env.get_env({})},
         "properties": {k: v for k, v in properties.items() if v},
         "seconds": seconds,
-        "launcher": not wrapper and counts[t.project_name, t.name] == 1}))
+        "wrapped": bool(wrapper),
+        "launcher": counts[t.project_name, t.name] == 1}))
 )python";
 
 static std::optional<Entry> parseMesonEntry(StringRef Line,
@@ -75,18 +82,25 @@ static std::optional<Entry> parseMesonEntry(StringRef Line,
   llvm::json::ObjectMapper Fields(*Test, Place);
   Entry Found{.Runner = RunnerKind::Meson, .HasSkipStatus = true};
   std::map<std::string, Strings> Properties;
+  bool IsWrapped = false;
   if (!Fields || !Fields.map("name", Found.Name) ||
       !Fields.map("id", Found.Id) || !Fields.map("words", Found.Run.Words) ||
       !Fields.map("workdir", Found.Run.Directory) ||
       !Fields.map("env", Found.Run.Environment) ||
       !Fields.map("properties", Properties) ||
       !Fields.map("seconds", Found.TimeoutSeconds) ||
+      !Fields.map("wrapped", IsWrapped) ||
       !Fields.map("launcher", Found.TakesLauncher))
     return std::nullopt;
   if (Found.Run.Directory.empty())
     Found.Run.Directory = Paths.BuildDirectory;
   Found.Properties.insert(Properties.begin(), Properties.end());
   Found.Properties["WORKING_DIRECTORY"] = {Found.Run.Directory};
+  if (Strings &Words = Found.Run.Words; IsWrapped) {
+    Words.erase(Words.begin(), Words.begin() + parseExecCommand(Words).Length);
+    Found.Properties[SetupProgram.str()] = {Words[0]};
+    Words[0] = findProgram(Words[0], Found.Run.Directory);
+  }
   if (Found.has("EXPECTS"))
     Found.JudgedBy = Criterion::WholeRun;
   return Found;

@@ -6,6 +6,10 @@
 
 namespace tia {
 
+/// The property of an entry that has the wrapper of the default test setup in
+/// front. It holds the command's first word as Meson spells it.
+constexpr llvm::StringLiteral SetupProgram = "SETUP_PROGRAM";
+
 /// The Meson that configured the build. No other can read its files.
 Strings mesonCommand(const Workspace &Paths);
 

@@ -51,6 +51,7 @@ private:
   void add(VertexId Id, Standing Status) {
     const MergedEntity &E = G.Entities[Id];
     Finding &F = Found[Id] = {E.Name, E.Kind, Status};
+    F.Id = Id;
     for (const Extent &Place : E.Extents) {
       F.Passages.push_back({G.Files[Place.File].Path, Place.Line,
                             Place.FirstLine, Place.LastLine});

@@ -32,6 +32,7 @@ struct Finding {
   bool IsNested = false;
   /// Its file holds nothing but dead code that is not known.
   bool IsInDeadFile = false;
+  VertexId Id = NoVertex;
 
   const Passage &definition() const { return Passages.front(); }
 };

@@ -1,12 +1,34 @@
 #include "selector/deadcode/Inventory.h"
 #include "indexer/scan/FileScan.h"
+#include "indexer/scan/IndexUpdate.h"
 #include "indexer/scan/Staleness.h"
 #include "support/Files.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Object/ELFObjectFile.h"
 
 namespace tia::dead {
 namespace {
+
+Strings entrySymbolsOf(const BuiltBinary &Built) {
+  using llvm::expectedToOptional;
+  if (Built.Content->Kind == BinaryKind::Archive ||
+      Built.Content->Linked.Source == LinkSource::Command)
+    return {};
+  auto File = expectedToOptional(
+      llvm::object::ObjectFile::createObjectFile(Built.Path));
+  if (!File)
+    return {};
+  const llvm::object::ObjectFile &Program = *File->getBinary();
+  uint64_t Entry = expectedToOptional(Program.getStartAddress()).value_or(0);
+  Strings Names;
+  // On Arm, the lowest bit says only that the code is Thumb.
+  for (const llvm::object::SymbolRef &Next : Program.symbols())
+    if (uint64_t Place = expectedToOptional(Next.getAddress()).value_or(0);
+        Entry != 0 && Place / 2 == Entry / 2)
+      Names.emplace_back(expectedToOptional(Next.getName()).value_or(""));
+  return Names;
+}
 
 class BuildSurvey {
 public:
@@ -17,7 +39,6 @@ public:
         Rules(readBuildRules(Paths, Options.Filter.Config, &Memos)),
         Reader(Paths, *Rules, Memos, Options.Extraction) {
     Reader.Substitutes.AddsUnseenCode = false;
-    Reader.Records.Parts = RecordParts::All;
   }
 
   /// Programs are real paths.
@@ -43,11 +64,18 @@ public:
       RunByCTest.insert(realPath(Command));
     for (const BuiltBinary *Built : Binaries)
       Result.Artifacts.push_back({Paths.display(Built->Content->Path),
-                                  Built->Content, purposeOf(*Built)});
+                                  Built->Content, purposeOf(*Built),
+                                  entrySymbolsOf(*Built)});
     if (Result.Sources.empty())
-      for (FileState &File : scanFiles({}, {}, *Rules, Paths, Memos))
+      for (FileState &File : scanFiles({}, {}, *Rules, Paths, Memos)) {
         if (isCodeFile(File.Path) && Result.Owners.isOwn(File.Path))
           Result.Sources.push_back(std::move(File.Path));
+        else if (Result.Owners.isOwn(File.Path) || File.Path.starts_with("../"))
+          Result.OtherFiles.push_back(std::move(File.Path));
+      }
+    for (StringRef Output : Rules->Outputs.keys())
+      if (isCodeFile(Output))
+        Result.Generated.insert(Paths.portable(Output));
     Memos.flush();
     return Error::success();
   }
@@ -55,11 +83,13 @@ public:
 private:
   void readAll() {
     // What a removed target left behind would keep its code alive for ever.
-    auto Files = listBuildDirectory(Paths, *Rules).Binaries;
+    BuildContents Contents = listBuildDirectory(Paths, *Rules);
+    auto Files = Contents.Binaries;
     llvm::erase_if(Files, [&](const auto &File) {
       return !Rules->Tool.empty() && !Rules->Outputs.contains(File.first);
     });
     Reader.readAll(Files);
+    updateIndex(Contents, Reader, *Rules, Paths, Memos);
     for (const auto &[Path, Kind] : Files)
       Binaries.insert(&Reader.read(Path, Kind));
 

@@ -34,6 +34,8 @@ struct Artifact {
   std::string Name;
   std::shared_ptr<const Binary> Content;
   Purpose Role = Purpose::Product;
+  /// The symbols at its entry point. Read only if its link options are unknown.
+  Strings EntrySymbols;
 };
 
 struct Inventory {
@@ -45,6 +47,10 @@ struct Inventory {
   std::vector<Artifact> Artifacts;
   /// The project's own code files, compiled or not.
   Strings Sources;
+  /// All other files of the repository, but for vendored ones.
+  Strings OtherFiles;
+  /// The code files that the builds' rules write.
+  llvm::StringSet<> Generated;
   /// False if the user has named the programs.
   bool IsWholeBuild = true;
   /// About binaries that may have lost their records.

@@ -77,6 +77,13 @@ private:
     }
     for (Hash Name : File.Exports)
       addSymbol(Name, Level, "exported by " + Built.Name);
+    // A program without the C library defines these itself.
+    addSymbol("_start", Level, "the entry point of " + Built.Name);
+    for (const std::string &Name : Built.EntrySymbols)
+      addSymbol(Name, Level, "the entry point of " + Built.Name);
+    for (StringRef Name : {"_init", "_fini", "memcpy", "memmove", "memset",
+                           "memcmp", "bcmp", "__stack_chk_guard"})
+      addSymbol(Name, Level, "used by the toolchain in " + Built.Name);
     auto AddLinkRoot = [&](StringRef Name) {
       addSymbol(Name, Level, "named by the link options of " + Built.Name);
     };

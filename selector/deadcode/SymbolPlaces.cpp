@@ -6,6 +6,15 @@ SymbolPlaces::SymbolPlaces(const UseGraph &G) : G(G), ByFile(G.Files.size()) {
   for (auto [Id, E] : llvm::enumerate(G.Entities))
     for (const Extent &Lines : E.Extents)
       ByFile[Lines.File].push_back({Lines, static_cast<VertexId>(Id)});
+  for (std::vector<Place> &Places : ByFile) {
+    std::ranges::sort(Places, {},
+                      [](const Place &Own) { return Own.Lines.FirstLine; });
+    for (auto [Position, Own] : llvm::enumerate(Places))
+      for (Own.Outer = Position;
+           Own.Outer &&
+           Places[Own.Outer - 1].Lines.LastLine <= Own.Lines.LastLine;)
+        Own.Outer = Places[Own.Outer - 1].Outer;
+  }
 }
 
 const SymbolPlaces::Candidates &SymbolPlaces::candidatesAt(uint32_t File,
@@ -15,9 +24,18 @@ const SymbolPlaces::Candidates &SymbolPlaces::candidatesAt(uint32_t File,
     return Answers[Known->second];
   Candidates &Found = Answers.emplace_back();
   uint32_t Smallest = UINT32_MAX;
-  for (const auto &[Lines, Id] : ByFile[File]) {
-    if (Line < Lines.FirstLine || Line > Lines.LastLine)
+  const std::vector<Place> &Places = ByFile[File];
+  size_t Rest = llvm::partition_point(Places,
+                                      [&](const Place &Own) {
+                                        return Own.Lines.FirstLine <= Line;
+                                      }) -
+                Places.begin();
+  while (Rest > 0) {
+    const auto &[Lines, Id, Outer] = Places[--Rest];
+    if (Lines.LastLine < Line) {
+      Rest = Outer;
       continue;
+    }
     if (Lines.Line == Line)
       Found.Named.push_back(Id);
     uint32_t Size = Lines.LastLine - Lines.FirstLine;
@@ -27,6 +45,8 @@ const SymbolPlaces::Candidates &SymbolPlaces::candidatesAt(uint32_t File,
     if (Size == Smallest)
       Found.Around.push_back(Id);
   }
+  llvm::sort(Found.Named);
+  llvm::sort(Found.Around);
   return Found;
 }
 

@@ -22,6 +22,8 @@ private:
   struct Place {
     Extent Lines;
     VertexId Entity = 0;
+    /// One more than the position of the last earlier place that ends later.
+    size_t Outer = 0;
   };
   /// The entities that are named on a line, and the smallest around it.
   struct Candidates {
@@ -31,6 +33,7 @@ private:
   const Candidates &candidatesAt(uint32_t File, uint32_t Line);
 
   const UseGraph &G;
+  /// Each is sorted by first line.
   std::vector<std::vector<Place>> ByFile;
   /// Outside the table, which is mostly empty and moves as it grows.
   std::deque<Candidates> Answers;

@@ -127,6 +127,8 @@ public:
   /// Why the program that it is adapted to can only run whole, and how to turn
   /// filtering on, in sentences that follow the program's name. Else empty.
   virtual std::string whyRunsWhole() const { return ""; }
+  /// The cases of a program that runs whole, if its records show them all.
+  virtual Strings casesWithin() const { return {}; }
   /// Whether indexRoots understands such a registration.
   virtual bool knows(RegistrationKind Kind) const {
     return Kind <= RegistrationKind::Bookkeeping;

@@ -1,14 +1,11 @@
 // A runner that the settings describe. It writes no report that tia knows, so
 // each case has a process of its own, and its exit status is the verdict.
 #include "selector/frameworks/Common.h"
+#include "support/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia {
 namespace {
-
-std::string withCaseName(StringRef Text, StringRef Name) {
-  return llvm::join(llvm::split(Text, CaseName), Name);
-}
 
 class RootsByFunction : public RootFinder {
 public:
@@ -19,7 +16,7 @@ public:
     std::string Name = Test.str();
     for (char &C : Name)
       C = llvm::isAlnum(C) || C == ':' ? C : '_';
-    TestRoots Own{Code.functionsNamed(withCaseName(Function, Name))};
+    TestRoots Own{Code.functionsNamed(replaceAll(Function, CaseName, Name))};
     for (NodeId Root : Own.Nodes)
       for (NodeId User : Code.usersOf(Root))
         Own.TableEdges.emplace_back(User, Root);
@@ -81,7 +78,7 @@ public:
     Command Result = Run;
     Result.Words.resize(1);
     for (const std::string &Word : Declared.Run)
-      Result.Words.push_back(withCaseName(Word, Names.front()));
+      Result.Words.push_back(replaceAll(Word, CaseName, Names.front()));
     return Result;
   }
 

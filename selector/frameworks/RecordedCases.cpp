@@ -32,7 +32,8 @@ bool RecordedCases::readCases(const Program &Subject) {
           WithoutSuite.insert(R.Name);
   for (const Registration *R : Cases)
     Listed.insert(nameOf(R->Suite, R->Name));
-  return notesOn(name(), RegistrationKind::UnknownCases, Subject).empty();
+  IsComplete = notesOn(name(), RegistrationKind::UnknownCases, Subject).empty();
+  return IsComplete;
 }
 
 std::string RecordedCases::nameOf(StringRef Suite, StringRef Name) const {

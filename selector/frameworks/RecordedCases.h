@@ -11,6 +11,9 @@ class RecordedCases : public Framework {
 public:
   bool isUsedBy(const Program &Subject) const override;
   std::string whyRunsWhole() const override { return Obstacle; }
+  Strings casesWithin() const override {
+    return IsComplete ? Strings(Listed.begin(), Listed.end()) : Strings();
+  }
   bool knows(RegistrationKind Other) const override { return Other == Kind; }
   Expected<Listing> list(const Command &) const override { return Listed; }
   std::optional<Strings> casesOf(const Command &,
@@ -37,6 +40,7 @@ protected:
 
 private:
   RegistrationKind Kind;
+  bool IsComplete = false;
   llvm::StringSet<> WithoutSuite;
 };
 

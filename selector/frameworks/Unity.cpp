@@ -1,3 +1,5 @@
+// Unity has two filters: the command line of a generated runner, and the
+// variable that the RUN_TEST of <tia/unity.h> reads.
 #include "selector/frameworks/RecordedCases.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -15,31 +17,44 @@ public:
   std::shared_ptr<const Framework>
   adaptedTo(const Program &Subject) const override {
     auto Own = std::make_shared<Unity>();
+    std::vector<const Registration *> Filters =
+        notesOn(name(), RegistrationKind::RunnerCall, Subject);
+    Own->HasCommandLine = llvm::any_of(
+        Filters, [](const Registration *R) { return R->Name != "variable"; });
     if (!Own->readCases(Subject))
-      Own->Obstacle = "runs whole, since Unity cannot filter its cases. Pass "
-                      "main's arguments to UnityParseOptions, and move the "
-                      "cases with parameters to another program.";
-    else if (notesOn(name(), RegistrationKind::RunnerCall, Subject).empty())
-      Own->Obstacle = "runs whole, since its runner has no filter. Compile "
-                      "with -DUNITY_USE_COMMAND_LINE_ARGS, and generate the "
-                      "runner with --cmdline_args=1, or see "
-                      "docs/frameworks.md for a main that is written by hand.";
+      Own->Obstacle = "runs whole, since tia cannot follow its cases. Give "
+                      "RUN_TEST the plain name of a function, pass main's own "
+                      "arguments to any UnityParseOptions, and move the cases "
+                      "with parameters to another program.";
+    else if (Filters.empty())
+      Own->Obstacle = "runs whole, since its runner has no filter. If its main "
+                      "is written by hand, compile it with `-include "
+                      "tia/unity.h`. Else generate it with --cmdline_args=1, "
+                      "and compile with -DUNITY_USE_COMMAND_LINE_ARGS.";
     return Own;
+  }
+
+  ArrayRef<StringRef> harmfulVariables() const override {
+    static constexpr StringRef Names[] = {FilterVariable};
+    return Names;
   }
 
   std::optional<Command> unfiltered(const Command &Run) const override {
     auto IsOption = [](StringRef Word) { return Word.starts_with("-"); };
-    if (!Obstacle.empty() ||
+    if (!Obstacle.empty() || !variableOf(Run, FilterVariable).empty() ||
         llvm::any_of(ArrayRef(Run.Words).drop_front(), IsOption))
       return std::nullopt;
     return Run;
   }
 
-  /// In older versions, a name also matches each longer one that holds it.
   Command narrowed(const Command &Run, const Strings &Names,
                    const std::string &) const override {
     Command Result = Run;
-    Result.Words.insert(Result.Words.end(), {"-n", Names.front()});
+    // In older versions, a name also matches each longer one that holds it.
+    if (HasCommandLine)
+      Result.Words.insert(Result.Words.end(), {"-n", Names.front()});
+    else
+      Result.Environment[FilterVariable] = Names.front();
     return Result;
   }
 
@@ -78,6 +93,12 @@ public:
     Report.FailureStatuses = {1, Failures % 256};
     return Report;
   }
+
+private:
+  static constexpr const char *FilterVariable = "TIA_UNITY_CASE";
+  /// Else it has the variable. With both filters at once, a case that only
+  /// another one runs would never run.
+  bool HasCommandLine = false;
 };
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "selector/graph/BinaryGraph.h"
+#include "indexer/platform/Loader.h"
 #include "indexer/record/Fields.h"
 #include "selector/graph/Escapes.h"
 #include "selector/graph/Registries.h"
@@ -14,7 +15,8 @@ class BinaryGraphBuilder : SubgraphBuilder {
 public:
   BinaryGraphBuilder(const Binary &Code, const BinaryContext &Context,
                      const Settings &Config)
-      : Code(Code), Context(Context), Config(Config) {}
+      : Code(Code), BinaryName(withoutVersion(Code.Path)), Context(Context),
+        Config(Config) {}
 
   std::shared_ptr<const Subgraph> build() && {
     // In a large binary, most symbols are inline copies of others.
@@ -44,12 +46,12 @@ private:
     Unit = &Next;
     Hash Scope = hashOf(Unit->mainFile());
     if (Code.Kind == BinaryKind::SharedLibrary)
-      Scope = combine(Scope, hashOf(Code.Path));
+      Scope = combine(Scope, hashOf(BinaryName));
     while (!Scopes.insert(Scope >> 1).second)
       Scope = combine(Scope, 1);
     Linked = &Result->Units.emplace_back(
         LinkedUnit{Unit, Scope, hashOf(Unit->Options)});
-    Placement = combine(Linked->Options, hashOf(Code.Path));
+    Placement = combine(Linked->Options, hashOf(BinaryName));
     IsFrameworkUnit = isFrameworkFile(Unit->mainFile());
 
     Shape = Unit->Symbols.outline();
@@ -350,7 +352,7 @@ private:
   }
 
   void addLink() {
-    NodeId Id = node(NodeKind::Link, Code.Path);
+    NodeId Id = node(NodeKind::Link, BinaryName);
     addEdge(startUp(), Id);
     define(Id, hashOf(Code.Linked.Options));
     if (!Code.Unexplained.empty() || !Code.Problem.empty()) {
@@ -401,6 +403,7 @@ private:
   }
 
   const Binary &Code;
+  const StringRef BinaryName;
   const BinaryContext &Context;
   const Settings &Config;
   llvm::DenseSet<Hash> Scopes;

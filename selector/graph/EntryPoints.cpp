@@ -123,26 +123,59 @@ private:
       return;
     NodeId Callbacks = moduleCallbacks();
     addEdge(Callbacks, slot(AnySlot));
-    auto AddImport = [&](Hash Name) {
-      if (NodeId Id = Code.find(nodeKey(NodeKind::Symbol, Name)); Id != NoIndex)
-        addEdge(Callbacks, adopt(Id));
-    };
+    llvm::DenseSet<Hash> Sealed = sealedNames();
     llvm::DenseSet<const Binary *> Seen;
-    // The host's definition wins over the module's own.
     for (const Program &Other : State.Programs)
       for (bool IsModule = isModuleOf(Subject, Other);
            const auto &B : Other.Binaries) {
         if (!IsModule || !Seen.insert(B.get()).second)
           continue;
-        for (const auto &Unit : B->Units)
-          for (Outline Shape = Unit->Symbols.outline();
-               const SymbolOutline &S : Shape.Symbols)
-            AddImport(S.Name);
-        for (const ForeignObject &Object : B->Foreign)
-          for (const std::string &Name :
-               llvm::concat<const std::string>(Object.Imports, Object.Defines))
-            AddImport(hashOf(Name));
+        // The host's definition wins over the module's own, if it is exported.
+        for (auto [Name, IsOwn] : namesIn(*B))
+          if (NodeId Id = Code.find(nodeKey(NodeKind::Symbol, Name));
+              Id != NoIndex && !(IsOwn && Sealed.contains(Name)))
+            addEdge(Callbacks, adopt(Id));
       }
+  }
+
+  /// Each name, and whether the binary defines it.
+  static llvm::MapVector<Hash, bool> namesIn(const Binary &Linked) {
+    llvm::MapVector<Hash, bool> Names;
+    for (const auto &Unit : Linked.Units)
+      for (Outline Shape = Unit->Symbols.outline();
+           const SymbolOutline &S : Shape.Symbols)
+        Names[S.Name] |=
+            S.Link != Linkage::Undefined && S.Link != Linkage::Local;
+    for (const ForeignObject &Object : Linked.Foreign) {
+      for (const std::string &Name : Object.Imports)
+        Names.insert({hashOf(Name), false});
+      for (const std::string &Name : Object.Defines)
+        Names[hashOf(Name)] = true;
+    }
+    return Names;
+  }
+
+  /// What an executable that exports nothing defines, as when it links the
+  /// static form of a library whose shared form is in the build too. `--base`
+  /// has only the exports of the current build, so nothing else may be able to
+  /// export a name: no option, and no library that mentions it.
+  llvm::DenseSet<Hash> sealedNames() const {
+    const Binary &Host = *Subject.Binaries.front();
+    llvm::DenseSet<Hash> Sealed;
+    if (Host.Kind != BinaryKind::Executable || !Host.Problem.empty() ||
+        Host.Units.empty() || !Host.Exports.empty() ||
+        llvm::any_of(Host.Linked.Options, [](StringRef Option) {
+          return Option.contains("dynamic") || Option.contains("export") ||
+                 Option == "-E" || Option.contains(",-E");
+        }))
+      return Sealed;
+    for (auto [Name, IsOwn] : namesIn(Host))
+      if (IsOwn)
+        Sealed.insert(Name);
+    for (const auto &Library : llvm::drop_begin(Subject.Binaries))
+      for (const auto &Mention : namesIn(*Library))
+        Sealed.erase(Mention.first);
+    return Sealed;
   }
 
   /// A library has no `main`: whoever uses it may call anything, also through

@@ -19,6 +19,7 @@ public:
 
   /// From first, the goal last. Empty if From leads to none.
   std::vector<NodeId> from(NodeId From) const;
+  bool existsFrom(NodeId From) const { return Next[From] != NoIndex; }
 
 private:
   /// For each node, its neighbour towards a goal, or NoIndex. A goal is its

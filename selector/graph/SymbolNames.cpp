@@ -5,34 +5,12 @@
 
 namespace tia {
 
-/// The plugin adds `#2` to the second of two local symbols with one name.
-static StringRef withoutOrdinal(StringRef Name) {
-  return Name.split('#').first;
-}
-
 static std::string without(std::string Text, StringRef Start, StringRef End) {
   for (size_t At = 0; (At = Text.find(Start, At)) != std::string::npos;) {
     size_t Stop = Text.find(End, At);
     Text.erase(At, Stop == std::string::npos ? Stop : Stop + End.size() - At);
   }
   return Text;
-}
-
-static std::string demangle(StringRef Name) {
-  // The demangler recurses, and nobody reads a name this long.
-  constexpr size_t Longest = 4096;
-  if (Name.size() > Longest)
-    return Name.take_front(Longest).str();
-  return without(llvm::demangle(Name), "[abi:", "]");
-}
-
-std::string readableName(StringRef Recorded) {
-  auto [Name, Variable] = withoutOrdinal(Recorded).split(':');
-  if (!Name.starts_with("__cxx_global_") || Variable.empty())
-    return demangle(withoutOrdinal(Recorded));
-  return (Name.contains("dtor") ? "the destruction of "
-                                : "the initialiser of ") +
-         demangle(Variable);
 }
 
 static std::string withoutBrackets(StringRef Name) {
@@ -53,8 +31,10 @@ static std::string withoutBrackets(StringRef Name) {
 }
 
 std::string qualifiedName(StringRef Recorded) {
-  std::string Mangled = withoutOrdinal(Recorded).str();
-  std::string Name = demangle(Mangled);
+  std::string Mangled = Recorded.split('#').first.str();
+  // An initialiser is named after its variable, and is not that variable.
+  std::string Name =
+      Recorded.starts_with("__cxx_global_") ? Mangled : readableName(Mangled);
   llvm::ItaniumPartialDemangler Parts;
   if (!Name.empty() && !Mangled.starts_with(Name) &&
       !Parts.partialDemangle(Mangled.c_str()) && Parts.isFunction()) {

@@ -2,12 +2,10 @@
 #ifndef TIA_SELECTOR_GRAPH_SYMBOLNAMES_H
 #define TIA_SELECTOR_GRAPH_SYMBOLNAMES_H
 
+#include "indexer/record/Names.h"
 #include "selector/model/Glob.h"
 
 namespace tia {
-
-/// For example "ns::parse(int)" or "the initialiser of ns::table".
-std::string readableName(StringRef Recorded);
 
 /// Without parameters, template arguments and anonymous namespaces, as in
 /// "ns::parse".

@@ -213,7 +213,9 @@ enum class NoteKind : uint8_t {
   DamagedStore,
   UnwritableStore,
   UnreadableStore,
-  SplitUnknown
+  SplitUnknown,
+  /// Current has the functions, and Subject a test that may run them.
+  PerhapsUntested
 };
 
 /// A remark that is about no test in particular.

@@ -35,6 +35,18 @@ struct SymbolChange {
   auto operator<=>(const SymbolChange &) const = default;
 };
 
+/// A function that no test reaches. The instances of a template are one.
+struct UntestedFunction {
+  std::string File;
+  /// Of its name.
+  uint32_t Line = 0;
+  std::string Name;
+  /// Its first edited lines if those are known, and else all of it.
+  uint32_t FirstLine = 0, LastLine = 0;
+  /// Tests can reach it, but their probes show that none enters it.
+  bool IsPassedBy = false;
+};
+
 /// What a decision rests on.
 enum class Evidence : uint8_t {
   Static,
@@ -84,6 +96,8 @@ struct Selection {
   std::vector<Note> Notes;
   std::vector<SymbolChange> Symbols;
   std::vector<ClassifiedFile> Files;
+  /// Only on request: the changed ones, sorted by place.
+  std::vector<UntestedFunction> Untested;
   Strategy Way = Strategy::Symbol;
   /// Counted from 1. Both are 0 unless it was cut down to one shard.
   unsigned ShardIndex = 0, ShardCount = 0;

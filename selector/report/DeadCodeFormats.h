@@ -3,7 +3,7 @@
 #ifndef TIA_SELECTOR_REPORT_DEADCODEFORMATS_H
 #define TIA_SELECTOR_REPORT_DEADCODEFORMATS_H
 
-#include "selector/deadcode/Findings.h"
+#include "selector/patch/Patch.h"
 
 namespace tia::dead {
 
@@ -13,6 +13,11 @@ std::string asJson(const Report &Found, const Workspace &Paths);
 std::string asSarif(const Report &Found, const Workspace &Paths);
 std::string asGitLab(const Report &Found, const Workspace &Paths);
 std::string asHtml(const Report &Found, const Workspace &Paths);
+
+/// Empty if it changes nothing.
+std::string asPatch(const Patch &Plan, const Workspace &Paths);
+/// What it does, and if it is empty, all that it would have said.
+Strings notesOn(const Patch &Plan, const Workspace &Paths);
 
 /// For example "function 'ns::parse(int)' is dead (12 lines)".
 std::string sentenceFor(const Finding &F);

@@ -15,6 +15,8 @@ struct Printable {
   const Project &Opened;
   const Snapshot &Current;
   const History &Past;
+  /// For `tia tests`, the cases of interest in entries that run whole.
+  std::map<const TestCase *, Strings> CasesWithin = {};
 };
 
 std::string formatHuman(const Printable &Subject);
@@ -25,6 +27,14 @@ std::string formatGitHub(const Printable &Subject);
 std::string formatAzure(const Printable &Subject);
 std::string formatGitLab(const Printable &Subject);
 std::string formatMarkdown(const Printable &Subject);
+/// It shows the chains that the decisions have.
+std::string formatHtml(const Printable &Subject);
+
+struct RunReport;
+/// The same page, with the results.
+std::string formatRunHtml(const Printable &Subject, const RunReport &Report);
+/// For a run in which no test was built.
+std::string formatEmptyRunHtml(const Selection &None);
 
 struct SelectionFormat {
   StringRef Name;
@@ -42,6 +52,7 @@ inline constexpr SelectionFormat SelectionFormats[] = {
     {"azure-devops", formatAzure},
     {"gitlab", formatGitLab},
     {"markdown", formatMarkdown},
+    {"html", formatHtml},
 };
 
 } // namespace tia

@@ -1,5 +1,6 @@
 #include "selector/report/Formats.h"
 #include "selector/report/SelectionReport.h"
+#include "selector/report/UntestedReport.h"
 
 namespace tia {
 
@@ -16,8 +17,13 @@ std::string formatHuman(const Printable &Subject) {
     if (!Test.Test->Name.empty())
       Text += printable((IsScript ? "" : "  ") + Test.Test->Name) +
               (Test.Basis == Evidence::Trace ? "  (traced)\n" : "\n");
+    if (auto Within = Subject.CasesWithin.find(Test.Test);
+        Within != Subject.CasesWithin.end())
+      for (const std::string &Name : Within->second)
+        Text += printable("    " + Name) + "\n";
   }
-  return Text + headline(Subject.Chosen, Subject.Opened.Paths) + "\n";
+  return Text + untestedInBrief(Subject.Chosen.Untested, Subject.Opened.Paths) +
+         headline(Subject.Chosen, Subject.Opened.Paths) + "\n";
 }
 
 } // namespace tia

@@ -14,6 +14,9 @@ static void writeSelected(llvm::json::OStream &Out, const Printable &Subject,
   // For `tia run --plan`, which may start in another folder.
   Out.attribute("program", jsonText(Test.Owner->Path));
   Out.attribute("reason", jsonText(describe(Test.Why, Subject.Opened.Paths)));
+  if (auto Within = Subject.CasesWithin.find(Test.Test);
+      Within != Subject.CasesWithin.end())
+    Out.attribute("cases", jsonTexts(Within->second));
   if (Past.Microseconds)
     writeSeconds(Out, Past.Microseconds);
   if (Test.Basis == Evidence::Trace)

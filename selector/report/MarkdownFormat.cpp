@@ -1,5 +1,6 @@
 #include "selector/report/Formats.h"
 #include "selector/report/SelectionReport.h"
+#include "selector/report/UntestedReport.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace tia {
@@ -40,6 +41,8 @@ std::string formatMarkdown(const Printable &Subject) {
       "\n\n| Program | Selected | Tests |\n|---|--:|--:|\n" + Programs;
   if (!Notes.empty())
     Text += "\n" + Notes;
+  if (!Chosen.Untested.empty())
+    Text += "\n" + untestedAsMarkdown({Chosen.Untested, Paths});
   if (!Tests.empty() && !Chosen.RunAll)
     Text += "\n<details><summary>Each test, and why</summary>\n\n| Test | Why "
             "|\n|---|---|\n" +

@@ -1,4 +1,5 @@
 #include "selector/report/RunSummary.h"
+#include "selector/report/UntestedReport.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -117,6 +118,13 @@ static std::string tally(const RunReport &Report) {
   return Text;
 }
 
+uint64_t lastKnownMicroseconds(const Decision &Test, const History &Past) {
+  if (Test.Spared)
+    return std::max<uint64_t>(Test.Spared->Microseconds, 1);
+  auto Known = Past.find(Test.id());
+  return Known == Past.end() ? 0 : Known->second.Microseconds;
+}
+
 std::string reportRun(const Selection &Chosen, const RunReport &Report,
                       const History &Past, const Workspace &Paths,
                       Format Form) {
@@ -127,11 +135,9 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
       continue;
     ++Skipped;
     Spared += Test.Spared && Test.Spared->WasSelected;
-    auto Known = Past.find(Test.id());
+    // What another shard runs is no saving.
     uint64_t Microseconds =
-        Known == Past.end() ? 0 : Known->second.Microseconds;
-    if (Test.Spared)
-      Microseconds = std::max<uint64_t>(Test.Spared->Microseconds, 1);
+        Test.Why.selects() ? 0 : lastKnownMicroseconds(Test, Past);
     Timed += Microseconds > 0;
     Saved += static_cast<double>(Microseconds) / 1e6;
   }
@@ -143,6 +149,7 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
                      {"total", Chosen.Tests.size()},
                      {"skipped", Skipped},
                      {"cached", Spared},
+                     {"untested", jsonUntested(Chosen.Untested, Paths)},
                      {"seconds", Report.Seconds},
                      {"seconds_saved", Saved}},
         Chosen, Report, Paths);
@@ -151,6 +158,7 @@ std::string reportRun(const Selection &Chosen, const RunReport &Report,
     if (Result && (Result->IsFlaky || Result->isBad()) &&
         !(interruption() && Result->Outcome == Verdict::NotRun))
       Text += failureLine(Paths, Test, *Result);
+  Text += untestedInBrief(Chosen.Untested, Paths);
   constexpr double Millisecond = 0.001;
   std::string Saving = Skipped == 0       ? ""
                        : Timed == Skipped ? ", saving " + durationText(Saved)

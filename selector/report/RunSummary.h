@@ -31,6 +31,9 @@ private:
 Strings runNotes(const Selection &Chosen, const RunReport &Report,
                  const Workspace &Paths);
 
+/// 0 if unknown.
+uint64_t lastKnownMicroseconds(const Decision &Test, const History &Past);
+
 std::string reportRun(const Selection &Chosen, const RunReport &Report,
                       const History &Past, const Workspace &Paths, Format Form);
 

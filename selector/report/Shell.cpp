@@ -1,4 +1,5 @@
 #include "selector/report/Shell.h"
+#include "indexer/systems/Meson.h"
 #include "selector/frameworks/Framework.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -118,7 +119,7 @@ static bool needsRunner(const Job &J) {
   const Entry &E = *J.Via;
   // Under Meson any test may skip by its status, but no framework does.
   if (E.Runner == RunnerKind::Meson)
-    return !J.Cases || !E.TakesLauncher;
+    return !J.Cases || !E.TakesLauncher || E.has(SetupProgram);
   if (E.Runner == RunnerKind::Automake)
     return !J.isNarrowed();
   // gtest_discover_tests gives each entry a pattern for skips.

@@ -93,11 +93,8 @@ Status examine(Project &Opened, const BaselineChoice &Choice) {
                                            : "none");
   std::optional<size_t> Records = Opened.Memos.countRecords();
   Found.Facts.emplace_back(
-      "index",
-      Paths.display(Paths.portable(Opened.Memos.Path)) + ": " +
-          (Records
-               ? counted(*Records + Opened.Reader.Parsed.all().size(), "record")
-               : "unusable"));
+      "index", Paths.display(Paths.portable(Opened.Memos.Path)) + ": " +
+                   (Records ? counted(*Records, "record") : "unusable"));
 
   Expected<Baseline> Chosen =
       Found.IsUsable ? loadBaseline(Opened, Active->Current, Choice)

@@ -156,6 +156,12 @@ static std::string describeNote(const Note &Own, const Workspace &Paths) {
   case NoteKind::SplitUnknown:
     return "This shard cannot learn from " + Own.Subject +
            " how the others split the tests, so it takes them all.";
+  case NoteKind::PerhapsUntested:
+    return counted(Own.Current.size(), "function") + ", such as " +
+           Own.Current.front() +
+           ", may be untested. No test reaches such a function itself, but " +
+           Own.Subject +
+           " may run it in another program. A stored pass would tell.";
   }
   llvm_unreachable("unknown note");
 }

@@ -1,18 +1,26 @@
 #include "selector/results/Variables.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/BLAKE3.h"
 #include <unistd.h>
 
 namespace tia {
 
-Environment ownEnvironment() {
+Environment environmentOf(const Strings &Settings) {
   Environment Values;
-  for (char **Setting = environ; *Setting; ++Setting)
-    Values.try_emplace(StringRef(*Setting).split('=').first.str(),
-                       StringRef(*Setting).split('=').second);
+  for (StringRef Setting : Settings)
+    Values.try_emplace(Setting.split('=').first.str(),
+                       Setting.split('=').second);
   return Values;
+}
+
+Environment ownEnvironment() {
+  char **End = environ;
+  while (*End)
+    ++End;
+  return environmentOf(Strings(environ, End));
 }
 
 void Variables::assign(Environment New) {
@@ -99,9 +107,21 @@ const llvm::BitVector &Variables::namedInFile(const std::string &Path) {
 
 const llvm::BitVector &Variables::namedInLiterals(const Binary &Code) {
   auto [Known, IsNew] = ByBinary.try_emplace(&Code, Names.size());
-  if (IsNew)
-    for (const auto &Unit : Code.Units)
-      Known->second |= namedIn(llvm::join(Unit->Literals, " "));
+  if (!IsNew)
+    return Known->second;
+  llvm::StringSet<> Words;
+  for (const auto &Unit : Code.Units) {
+    Known->second |= namedIn(llvm::join(Unit->Literals, " "));
+    for (StringRef Text : Unit->Literals)
+      Words.insert(Text.upper());
+  }
+  // As from `setting("app", "mode")`.
+  for (auto [Position, Name] : llvm::enumerate(Names))
+    for (size_t At = 1; At + 1 < Name.size(); ++At)
+      if (Name[At] == '_' &&
+          Words.contains(StringRef(Name).take_front(At).upper()) &&
+          Words.contains(StringRef(Name).substr(At + 1).upper()))
+        Known->second.set(Position);
   return Known->second;
 }
 

@@ -17,6 +17,8 @@
 namespace tia {
 
 using Environment = std::map<std::string, std::string>;
+/// Each setting is NAME=VALUE. The first of a name counts, as for `getenv`.
+Environment environmentOf(const Strings &Settings);
 Environment ownEnvironment();
 
 /// The variables that entries inherit. Each set has a bit for each of them.

@@ -54,11 +54,7 @@ public:
       return Exit.takeError();
     for (size_t Index = First; Index < Last && !IsSerial; ++Index)
       readResults(Index);
-    if (Exit->succeeded() || interruption() || (HasFailures && !Exit->Signal))
-      return Error::success();
-    std::string Text = Said.text();
-    return failure("make " + Exit->describe() + "\n" +
-                   StringRef(Text).take_back(2000));
+    return checkRunnerEnd("make", *Exit, HasFailures, Said);
   }
 
 private:

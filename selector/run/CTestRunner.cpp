@@ -220,12 +220,7 @@ Error runWithCTest(const RunnerRequest &Request, RunnerListener &Listener) {
       }});
   if (!Exit)
     return Exit.takeError();
-  if (Exit->succeeded() || interruption() ||
-      (Console.HasFailures && !Exit->Signal))
-    return Error::success();
-  std::string Said = Console.Remarks.text();
-  return failure("CTest " + Exit->describe() + "\n" +
-                 StringRef(Said).take_back(2000));
+  return checkRunnerEnd("CTest", *Exit, Console.HasFailures, Console.Remarks);
 }
 
 } // namespace tia

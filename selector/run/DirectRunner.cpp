@@ -1,6 +1,5 @@
 // For programs that no runner knows. They have no properties to honour.
 #include "selector/run/Runners.h"
-#include "support/Files.h"
 #include <atomic>
 #include <chrono>
 #include <mutex>
@@ -9,25 +8,6 @@
 #include <thread>
 
 namespace tia {
-
-std::string launcherPath() {
-  static const std::string Path =
-      realPath(realPath("/proc/self/exe") + "/../../libexec/tia/launch");
-  return Path;
-}
-
-static Command flattened(const Command &Run) {
-  return {Run.line(), Run.Directory, Run.Environment};
-}
-
-Command supervised(Command Run) {
-  Run = flattened(Run);
-  Run.Words.insert(Run.Words.begin(), {launcherPath(), "--runner"});
-  for (const Framework *Known : allFrameworks())
-    for (StringRef Name : Known->harmfulVariables())
-      Run.Environment.try_emplace(Name.str(), std::nullopt);
-  return Run;
-}
 
 Error runDirectly(const RunnerRequest &Request, RunnerListener &Listener) {
   std::vector<size_t> Order(Request.Starts.size());
@@ -39,10 +19,10 @@ Error runDirectly(const RunnerRequest &Request, RunnerListener &Listener) {
   std::mutex Mutex;
   auto RunOne = [&](size_t Index) {
     const EntryStart &Start = Request.Starts[Index];
-    Command Run = flattened(Start.Via->Run);
+    Command Run = Start.Via->Run;
     if (!Start.JobFile.empty())
-      Run.Words.insert(Run.Words.begin(),
-                       {launcherPath(), "--job", Start.JobFile});
+      Run.Launcher.insert(Run.Launcher.begin(),
+                          {launcherPath(), "--job", Start.JobFile});
     auto Began = std::chrono::steady_clock::now();
     Expected<Outcome> Exit =
         runProcess(supervised(Run), {.OnOutput = [&](StringRef Text) {

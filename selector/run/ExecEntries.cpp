@@ -13,14 +13,6 @@ static std::string commandKey(StringRef Directory, Strings Words) {
   return jobKey(realPath(Directory), Words);
 }
 
-static Environment environmentOf(const ExecRequest &Request) {
-  Environment Values;
-  for (StringRef Setting : Request.Environment)
-    Values.try_emplace(Setting.split('=').first.str(),
-                       Setting.split('=').second);
-  return Values;
-}
-
 static std::string buildDirectoryOf(const ExecRequest &Request) {
   if (!Request.BuildDirectory.empty())
     return Request.BuildDirectory;
@@ -89,7 +81,7 @@ static Entry entryOfItsOwn(const ExecRequest &Request, const Workspace &Paths) {
     Own.JudgedBy = Criterion::WholeRun;
   }
   if (Paths.Bazel) {
-    Environment Values = environmentOf(Request);
+    Environment Values = environmentOf(Request.Environment);
     llvm::to_float(Values["TEST_TIMEOUT"], Own.TimeoutSeconds);
     for (const char *Name : {"XML_OUTPUT_FILE", "TEST_PREMATURE_EXIT_FILE"})
       if (Values.contains(Name))
@@ -100,7 +92,7 @@ static Entry entryOfItsOwn(const ExecRequest &Request, const Workspace &Paths) {
 
 /// Under --runs_per_test and `bazel coverage`, the run itself is the purpose.
 static bool bazelWantsRun(const ExecRequest &Request) {
-  Environment Values = environmentOf(Request);
+  Environment Values = environmentOf(Request.Environment);
   return Values.contains("TEST_RANDOM_SEED") || Values.contains("COVERAGE_DIR");
 }
 
@@ -145,7 +137,7 @@ Expected<ExecEntries> ExecEntries::read(const ExecRequest &First) {
 }
 
 const Entry *ExecEntries::find(const ExecRequest &Request) const {
-  Environment Actual = environmentOf(Request);
+  Environment Actual = environmentOf(Request.Environment);
   auto Fits = [&](const Entry &Via) {
     // Such as GTEST_FILTER: tia would list other cases than the entry runs.
     for (const Framework *Known : allFrameworks())
@@ -170,7 +162,7 @@ const Entry *ExecEntries::find(const ExecRequest &Request) const {
 
 Environment ExecEntries::inheritedBy(const Entry &Via,
                                      const ExecRequest &Request) {
-  Environment Values = environmentOf(Request);
+  Environment Values = environmentOf(Request.Environment);
   for (const std::string &Name : llvm::make_first_range(Via.Run.Environment))
     if (const char *Own = std::getenv(Name.c_str()))
       Values[Name] = Own;

@@ -1,5 +1,6 @@
 // `meson test` gets the chosen entries by name, and the launcher as --wrapper.
 // Its verdicts come from its JSON log, which it also writes when interrupted.
+#include "indexer/platform/ShellText.h"
 #include "indexer/systems/Meson.h"
 #include "selector/run/Launch.h"
 #include "selector/run/Runners.h"
@@ -11,6 +12,17 @@
 namespace tia {
 
 namespace {
+
+/// Meson refuses --wrapper if the test setup has one too. So this is `meson
+/// test` with its first three arguments in front of each command.
+constexpr llvm::StringLiteral MesonTestWithLauncher = R"python(
+import sys
+from mesonbuild import mtest
+
+launcher, own = sys.argv[1:4], mtest.SingleTestRunner._get_cmd
+mtest.SingleTestRunner._get_cmd = lambda test: own(test) and launcher + own(test)
+sys.exit(mtest.run_with_args(sys.argv[4:]))
+)python";
 
 /// The entries of one start of Meson, whose options hold for all of them.
 struct MesonBatch {
@@ -24,8 +36,15 @@ struct MesonBatch {
   llvm::StringSet<> Keys;
 };
 
+Strings spelledByMeson(const Entry &Via) {
+  Strings Words = Via.Run.line();
+  if (Via.has(SetupProgram))
+    Words[0] = Via.property(SetupProgram).front();
+  return Words;
+}
+
 std::string launcherKey(const Entry &Via) {
-  return jobKey(realPath(Via.Run.Directory), Via.Run.line());
+  return jobKey(realPath(Via.Run.Directory), spelledByMeson(Via));
 }
 
 std::vector<MesonBatch> mesonBatches(ArrayRef<EntryStart> Starts) {
@@ -51,15 +70,12 @@ std::vector<MesonBatch> mesonBatches(ArrayRef<EntryStart> Starts) {
 
 /// As Python's shlex reads them.
 std::string forShlex(const Strings &Words) {
-  std::string Text;
-  for (StringRef Word : Words)
-    Text += " '" + llvm::join(llvm::split(Word, '\''), "'\\''") + "'";
-  return Text;
+  return llvm::join(llvm::map_range(Words, inSingleQuotes), " ");
 }
 
 /// The log has a name with its suites in front, and a command with its wrapper.
 bool isRunOf(const Entry &Via, StringRef Name, const Strings &Command) {
-  Strings Line = Via.Run.line();
+  Strings Line = spelledByMeson(Via);
   ArrayRef<std::string> Own = ArrayRef(Line).drop_back(Via.Arguments.size());
   if (Own.back().starts_with("--gtest_output="))
     Own = Own.drop_back();
@@ -126,13 +142,22 @@ Error runMesonBatch(const RunnerRequest &Request, const MesonBatch &Batch,
     return llvm::createFileError(Folder, Code);
   Command Run{mesonCommand(Request.Paths)};
   Strings &Words = Run.Words;
+  Strings Launcher = {launcherPath(), "--jobs", Folder};
+  if (Batch.HasWrapper && Request.Starts.front().Via->has(SetupProgram)) {
+    std::string Script = Folder + "/test_with_launcher.py";
+    if (Error Failed = writeAtomically(Script, MesonTestWithLauncher))
+      return Failed;
+    Words.insert(Words.end(), {"runpython", Script});
+    llvm::append_range(Words, Launcher);
+  } else {
+    Words.emplace_back("test");
+    if (Batch.HasWrapper)
+      Words.push_back("--wrapper=" + forShlex(Launcher));
+  }
   Words.insert(Words.end(),
-               {"test", "-C", Request.Paths.BuildDirectory, "--no-rebuild",
-                "--logbase", Folder + "/log", "--num-processes",
+               {"-C", Request.Paths.BuildDirectory, "--no-rebuild", "--logbase",
+                Folder + "/log", "--num-processes",
                 std::to_string(std::max(Request.Jobs / Batch.Processes, 1U))});
-  if (Batch.HasWrapper)
-    Words.push_back("--wrapper=" +
-                    forShlex({launcherPath(), "--jobs", Folder}));
   if (Batch.HasWrapper && Request.LiftsTimeouts)
     Words.emplace_back("--timeout-multiplier=0");
   if (!Batch.Arguments.empty())
@@ -173,11 +198,7 @@ Error runMesonBatch(const RunnerRequest &Request, const MesonBatch &Batch,
     if (It->path().ends_with(".json"))
       HasFailures =
           readMesonLog(readText(It->path()), Request, Batch, Listener);
-  if (Exit->succeeded() || interruption() || (HasFailures && !Exit->Signal))
-    return Error::success();
-  std::string Text = Said.text();
-  return failure("Meson " + Exit->describe() + "\n" +
-                 StringRef(Text).take_back(2000));
+  return checkRunnerEnd("Meson", *Exit, HasFailures, Said);
 }
 
 } // namespace

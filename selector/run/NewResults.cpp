@@ -240,7 +240,9 @@ Error storeOutcomes(const Session &Active, const Selection &Chosen,
     for (const Result &Own : llvm::concat<Result>(Update.Used, Update.Added))
       if (canBeShared(Own))
         Shared->offer(Own);
-  return applyOrDrop(Context.Store, Update, *Limit, Withdraws);
+  Error Failed = applyOrDrop(Context.Store, Update, *Limit, Withdraws);
+  Context.Added = std::move(Update.Added);
+  return Failed;
 }
 
 /// For a run whose keys are unknown.

@@ -45,7 +45,12 @@ void TraceRecorder::addPaths(const Program &Owner, const Observed &Seen,
     std::string Portable = inProject(Path);
     const Program *Used = Current.find(Portable);
     if (Portable.empty() || Portable == "." || Portable == BuildPrefix ||
-        Linked.contains(Portable) || Seen.isOutput(Path))
+        Linked.contains(Portable))
+      return;
+    // A new source file can get in the way of a lock or a scratch folder.
+    if (Seen.isOutput(Path) &&
+        (Portable.starts_with(BuildPrefix) ||
+         Seen.isOutput(llvm::sys::path::parent_path(Path)) || statusOf(Path)))
       return;
     (Used && !Used->isScript() ? Programs : Files).insert(Portable);
   };

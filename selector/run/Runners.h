@@ -4,6 +4,7 @@
 #define TIA_SELECTOR_RUN_RUNNERS_H
 
 #include "selector/frameworks/Framework.h"
+#include "selector/run/Transcript.h"
 
 namespace tia {
 
@@ -70,6 +71,11 @@ std::string launcherPath();
 /// Run, so that none of its processes outlives a tia that is stopped. It does
 /// not inherit the variables that would make a test framework run less.
 Command supervised(Command Run);
+
+/// Fails unless the runner has succeeded, or its failed entries or an
+/// interruption explain its end.
+Error checkRunnerEnd(StringRef Runner, const Outcome &Exit, bool HasFailures,
+                     const Transcript &Said);
 
 } // namespace tia
 

@@ -1,5 +1,6 @@
 #include "selector/run/UsedInputs.h"
 #include "indexer/platform/Commands.h"
+#include "indexer/platform/Loader.h"
 #include "selector/snapshot/FileClasses.h"
 #include "support/Files.h"
 #include "llvm/Support/Path.h"
@@ -22,7 +23,7 @@ public:
     for (const std::string &Path : Seen.Started)
       if (const Program *Started = Current.find(Paths.portable(Path)))
         for (const auto &B : Started->Binaries)
-          Linked.insert(B->Path);
+          Linked.try_emplace(B->Path, B.get());
     // Bazel fails a test that leaves this file, whatever its exit status.
     if (auto Mark = Via.Run.Environment.find("TEST_PREMATURE_EXIT_FILE");
         Mark != Via.Run.Environment.end() &&
@@ -38,10 +39,11 @@ public:
   std::vector<UsedInput> run() && {
     for (const auto &[Path, Use] : Seen.Paths) {
       StringRef Folder = llvm::sys::path::parent_path(Path);
-      if (Seen.isOutput(Folder) || isOnWayToCheckout(Path))
+      if (Seen.isOutput(Folder) || isOnWayToCheckout(Path) ||
+          isSonameOfLinked(Path))
         continue;
       if (Use.State == PathState::Output || (Use.IsWritten && !Use.isInput()))
-        add(Aspect::Existence, Folder);
+        addOutput(Path, Use);
       else if (Use.State == PathState::Present)
         addPresent(Path, Use);
       // The libraries that the loader finds count, and not where it looks.
@@ -69,6 +71,21 @@ private:
            Seen.Paths.contains(joinPath(Path, Rest.split('/').first));
   }
 
+  /// The link through which the loader, and nobody else, has found a library.
+  /// Fingerprints follow it too, and its text changes with each release.
+  bool isSonameOfLinked(const std::string &Path) const {
+    if (withoutVersion(Path) == Path)
+      return false;
+    std::string Real = realPath(Path);
+    const Binary *Library = Linked.lookup(Paths.portable(Real));
+    auto Use = Seen.Paths.find(Real);
+    return Library && Real.starts_with(Path + ".") && Use != Seen.Paths.end() &&
+           Use->second.IsLoaders &&
+           llvm::any_of(Library->Linked.Options, [&](StringRef Option) {
+             return Option.ends_with(llvm::sys::path::filename(Path));
+           });
+  }
+
   /// As through `../data`, or by searching the folders above Tree.
   bool looksBeside(StringRef Tree) const {
     StringRef Reached = Tree;
@@ -92,7 +109,7 @@ private:
   void undoEmulation() {
     NamedFiles Literals;
     for (const auto &B : Owner.Binaries) {
-      Linked.insert(B->Path);
+      Linked.try_emplace(B->Path, B.get());
       for (const auto &Unit : B->Units)
         addLiteralNames(*Unit, Literals);
     }
@@ -133,6 +150,21 @@ private:
     if (!States.isIgnored(Own.Name))
       Own.State = State ? *State : States.stateOf(Own);
     add(std::move(Own), Path);
+  }
+
+  void addOutput(const std::string &Path, const PathUse &Use) {
+    add(Aspect::Existence, llvm::sys::path::parent_path(Path));
+    std::string Portable = Paths.portable(Path);
+    if (startsWithAny(Portable, {"/", BuildPrefix}))
+      return;
+    // Among the sources, a new file can get in the way of a lock or a scratch
+    // folder. And one that was opened to append, but has not grown, is data.
+    std::optional<FileStatus> Status = statusOf(Path);
+    if (!Status)
+      add(Aspect::Existence, Path, InputStates::Absent);
+    else if (Use.State == PathState::Present &&
+             Status->Modified == int64_t(Use.Modified))
+      add(Aspect::Content, Path);
   }
 
   void addPresent(const std::string &Path, const PathUse &Use) {
@@ -197,7 +229,7 @@ private:
   /// What the entry's command and environment name.
   NamedFiles Named;
   /// The binaries that the fingerprints of the started programs cover.
-  llvm::StringSet<> Linked;
+  llvm::StringMap<const Binary *> Linked;
   std::vector<UsedInput> Found;
 };
 

@@ -1,4 +1,5 @@
 #include "selector/select/Incomparable.h"
+#include "indexer/platform/Loader.h"
 
 namespace tia {
 
@@ -47,13 +48,12 @@ std::optional<Reason> whyIncomparable(const Changes &Delta,
     return Reason{Cause::NewProgram, Current.Path};
   if (Strings Was = compilersOf(Base), Is = compilersOf(Current); Was != Is)
     return Reason{.Kind = Cause::OtherCompiler, .Base = Was, .Current = Is};
-  for (const auto &B : Current.Binaries) {
-    auto Was = llvm::find_if(
-        Base.Binaries, [&](const auto &Old) { return Old->Path == B->Path; });
-    if (Was != Base.Binaries.end() && !B->Units.empty())
-      if (auto Why = unseenLinkChange(Delta, **Was, *B))
-        return Why;
-  }
+  for (const auto &B : Current.Binaries)
+    for (const auto &Old : Base.Binaries)
+      if (withoutVersion(Old->Path) == withoutVersion(B->Path) &&
+          !B->Units.empty())
+        if (auto Why = unseenLinkChange(Delta, *Old, *B))
+          return Why;
   return std::nullopt;
 }
 

@@ -24,10 +24,21 @@ Hash InputStates::listingState(const Input &Folder,
                                const Strings &Names) const {
   std::string Place = Paths.absolute(Folder.Name);
   Hash State = Absent;
-  for (const std::string &Name : Names)
-    if (!llvm::binary_search(Folder.Unlisted, Name) && Name != "__pycache__" &&
-        !isIgnored(Paths.portable(joinPath(Place, Name))))
-      State = combine(State, hashOf(Name));
+  for (const std::string &Name : Names) {
+    std::string Path = joinPath(Place, Name), Portable = Paths.portable(Path);
+    if (llvm::binary_search(Folder.Unlisted, Name) || Name == "__pycache__" ||
+        isIgnored(Portable))
+      continue;
+    State = combine(State, hashOf(Name));
+    // `readdir` gives the type too, with no further call. It is asked for only
+    // in the project, since interpreters list large folders of the system.
+    namespace fs = llvm::sys::fs;
+    if (fs::file_type Type = Portable.starts_with('/')
+                                 ? fs::file_type::regular_file
+                                 : fs::get_file_type(Path, /*Follow=*/false);
+        Type != fs::file_type::regular_file)
+      State = combine(State, static_cast<Hash>(Type));
+  }
   return State;
 }
 

@@ -25,6 +25,13 @@ ChangedNodes suspectCode(const Changes &Delta, const ProgramGraph &Code,
   return Suspects;
 }
 
+/// Whoever names a symbolic link names what it leads to.
+static void addTargetsOfLinks(const Snapshot &Current, NamedFiles &Names) {
+  for (const FileState &File : Current.Files)
+    if (!File.Target.empty() && Names.contains(filename(File.Path)))
+      Names.add(filename(File.Target));
+}
+
 /// The names by which Subject, or a program that it starts, could start
 /// another test program.
 static NamedFiles namesKnownTo(const Program &Subject,
@@ -45,6 +52,7 @@ static NamedFiles namesKnownTo(const Program &Subject,
   for (const Strings &Words : Subject.EntryWords)
     for (const std::string &Word : ArrayRef(Words).drop_front())
       Names.addNamesIn(Word);
+  addTargetsOfLinks(Current, Names);
   return Names;
 }
 
@@ -104,6 +112,7 @@ static std::optional<Reason> changedBinaryAsData(Changes &Delta,
   for (const Strings &Words : Subject.EntryWords)
     for (StringRef Word : ArrayRef(Words).drop_front())
       Names.addNamesInWord(Word);
+  addTargetsOfLinks(Delta.Current, Names);
   for (StringRef Path : Candidates)
     // `libz.so` is a link to `libz.so.1.3`.
     for (StringRef Name = filename(Path);; Name = Name.rsplit('.').first) {

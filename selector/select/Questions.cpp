@@ -1,4 +1,5 @@
 #include "selector/select/Questions.h"
+#include "selector/frameworks/Framework.h"
 #include "selector/graph/Walk.h"
 #include "selector/select/Fingerprint.h"
 #include "support/Parallel.h"
@@ -24,6 +25,8 @@ struct ProgramReach {
   /// By the position in Program::Tests.
   std::vector<bool> Reaches;
   std::vector<EscapeSet> Escapes;
+  /// As in ReachingTest.
+  Strings Cases;
 };
 
 /// Used is sorted.
@@ -74,6 +77,23 @@ ProgramReach reachIn(const Program &Subject, const CodeSubject &Asked,
   return Found;
 }
 
+/// Asks as if Subject could run its cases apart.
+Strings reachingCasesWithin(const Program &Subject, const CodeSubject &Asked,
+                            const Snapshot &State, GraphCache &Graphs) {
+  if (!Subject.Cases || Subject.Cases->whyRunsWhole().empty())
+    return {};
+  Program Apart = Subject;
+  Apart.Tests.clear();
+  for (const std::string &Name : Subject.Cases->casesWithin())
+    Apart.Tests.push_back({Name});
+  Strings Found;
+  ProgramReach Reach = reachIn(Apart, Asked, State, Graphs);
+  for (size_t I = 0; I < Apart.Tests.size(); ++I)
+    if (Reach.Reaches[I])
+      Found.push_back(Apart.Tests[I].Name);
+  return Found;
+}
+
 } // namespace
 
 std::vector<ReachingTest> testsReaching(const CodeSubject &Asked,
@@ -82,6 +102,9 @@ std::vector<ReachingTest> testsReaching(const CodeSubject &Asked,
   std::vector<ProgramReach> All(State.Programs.size());
   inParallel(All.size(), QuestionThreads, [&](size_t I) {
     All[I] = reachIn(State.Programs[I], Asked, State, Graphs);
+    if (llvm::is_contained(All[I].Reaches, true))
+      All[I].Cases =
+          reachingCasesWithin(State.Programs[I], Asked, State, Graphs);
   });
   std::vector<const Program *> Holders;
   for (bool IsUnderTest : {false, true})
@@ -109,7 +132,8 @@ std::vector<ReachingTest> testsReaching(const CodeSubject &Asked,
                                                : Escape::Modules));
       });
       if (Own.Reaches[I] || Used != Holders.end())
-        Found.push_back({Position, Own.Reaches[I] ? "" : (*Used)->Path});
+        Found.push_back(
+            {Position, Own.Reaches[I] ? "" : (*Used)->Path, Own.Cases});
     }
   return Found;
 }

@@ -14,6 +14,8 @@ struct ReachingTest {
   /// If it reaches the code only through a program that it may start, or a
   /// library that it may load, the path of that.
   std::string Through;
+  /// If it is an entry that cannot be filtered, its cases that reach the code.
+  Strings Cases;
 };
 
 std::vector<ReachingTest> testsReaching(const CodeSubject &Asked,

@@ -102,6 +102,13 @@ std::vector<std::vector<ResultKey>> resultKeys(const Snapshot &Current,
   return Keys;
 }
 
+std::vector<FunctionSet> enteredSets(StringRef Entered) {
+  std::vector<FunctionSet> All;
+  if (!fromBytes(Entered, All))
+    All.clear();
+  return All;
+}
+
 std::vector<NodeId> TracedKeys::rootsOf(ArrayRef<size_t> Tests) const {
   std::vector<NodeId> Roots;
   for (size_t Position : Tests)
@@ -128,9 +135,8 @@ std::vector<std::optional<Digest>> TracedKeys::of(ArrayRef<size_t> Tests,
                                                   ArrayRef<StringRef> Entered) {
   std::vector<Trace> Traces(Tests.size());
   for (auto [Own, Bytes] : llvm::zip(Traces, Entered))
-    if (std::vector<FunctionSet> All; fromBytes(Bytes, All))
-      for (FunctionSet &Set : All)
-        Own.Entered.push_back(&*Sets.insert(std::move(Set)).first);
+    for (FunctionSet &Set : enteredSets(Bytes))
+      Own.Entered.push_back(&*Sets.insert(std::move(Set)).first);
   std::vector<std::optional<Digest>> Found;
   for (auto [Position, Sum] : llvm::zip(
            Tests,

@@ -23,6 +23,9 @@ struct ResultKey {
 std::vector<std::vector<ResultKey>> resultKeys(const Snapshot &Current,
                                                Fingerprinter &Prints);
 
+/// Decodes Result::Entered.
+std::vector<FunctionSet> enteredSets(StringRef Entered);
+
 /// Keys that cover only the functions that a run has entered, in place of all
 /// that its test can reach. The view is of one program, which is no script.
 class TracedKeys {

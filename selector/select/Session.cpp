@@ -138,6 +138,10 @@ static bool isWorthLooking(const Session &Active, Recall From) {
             statusOf(resultsPath(Opened.Paths.BuildDirectory)))));
 }
 
+bool mayHaveResults(const Session &Active) {
+  return isWorthLooking(Active, Recall::Stores);
+}
+
 /// A team with a shared store needs no baseline, so its lack is no fall-back.
 static void excuseAbsentBaseline(const Session &Active, Selection &Chosen) {
   Reason Absent{Cause::Problem, Active.Base.Problem};

@@ -37,6 +37,8 @@ Selection selectIn(const Session &Active, const SelectOptions &How,
                    Recall From = Recall::Stores);
 /// The second of those steps.
 void recallResults(const Session &Active, Selection &Chosen, Recall From);
+/// Whether a store or the snapshot could have any.
+bool mayHaveResults(const Session &Active);
 /// What the results of the stores and of the snapshot say now.
 const std::vector<Lookup> &lookUpIn(const Session &Active,
                                     const Selection &Chosen);

@@ -66,6 +66,8 @@ struct ResultContext {
   std::optional<SharedResults> Shared;
   /// What lookUpIn has found. Empty until then.
   std::vector<Lookup> Found;
+  /// What a run has stored since.
+  std::vector<Result> Added;
 
 private:
   std::map<const Program *, std::vector<MachineQueries>> Queries;

@@ -54,7 +54,8 @@ Hash TraceDigests::listingOf(StringRef Folder) {
   return Listings.get(Folder.str(), [&] {
     std::set<std::string> Names;
     forEachBelow(Folder, [&](StringRef Rest) {
-      Names.emplace(Rest.split('/').first);
+      // With its slash, since a listing tells a folder from a file.
+      Names.emplace(Rest.take_front(Rest.split('/').first.size() + 1));
       return true;
     });
     return hashOf(Strings(Names.begin(), Names.end()));

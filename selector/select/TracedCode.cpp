@@ -59,11 +59,29 @@ const TracedCode::Share &TracedCode::shareOf(NodeId Id) {
 std::vector<Hash> TracedCode::sumReached(std::vector<TraceDigest> &Digests) {
   llvm::DenseMap<Hash, Walk::Mask> Distinct;
   Walk::Mask Unhashable = 0;
-  for (auto [Id, Tests] : Reach.reached())
-    if (const Share &Own = shareOf(Id); Own.Value) {
-      Distinct[Own.Value] |= Tests;
-      Unhashable |= Own.IsHashable ? 0 : Tests;
+  // By the name of a local, the traces with any version of it, and with
+  // several.
+  llvm::DenseMap<Hash, std::pair<Walk::Mask, Walk::Mask>> Versions;
+  Walk::Marks Locals;
+  for (auto [Id, Tests] : Reach.reached()) {
+    const Share &Own = shareOf(Id);
+    if (!Own.Value)
+      continue;
+    Walk::Mask &Known = Distinct[Own.Value];
+    if (const Node &N = Code[Id]; N.IsLocal && !N.IsEntryPoint) {
+      auto &[Any, Several] = Versions[N.LocalName >> 1];
+      Several |= Any & Tests & ~Known;
+      Any |= Tests;
+      Locals.emplace_back(Id, Tests);
     }
+    Known |= Tests;
+    Unhashable |= Own.IsHashable ? 0 : Tests;
+  }
+  // Two units may swap their `static int helper()`, so it then matters which
+  // has which.
+  for (auto [Id, Tests] : Locals)
+    if (Walk::Mask Mixed = Tests & Versions[Code[Id].LocalName >> 1].second)
+      Distinct[combine(Code[Id].Key, shareOf(Id).Value) >> 1] |= Mixed;
   std::vector<Hash> Sums(Digests.size());
   for (auto [Value, Tests] : Distinct)
     Walk::forEachBit(Tests, [&, Own = Value](size_t Bit) { Sums[Bit] += Own; });

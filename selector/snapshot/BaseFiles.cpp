@@ -64,6 +64,10 @@ static std::string changedBuildInput(const FileOverlay &Overlay,
   for (const std::string &Script : Build.Current.BuildScripts)
     if (!StringRef(Script).starts_with(BuildPrefix))
       Scripts += readText(Paths.absolute(Script));
+  bool HasNoRules = Build.Rules.Tool.empty();
+  for (const FileState &File : Build.Current.Files)
+    if (HasNoRules && isBuildSystemFile(File.Path))
+      Scripts += readText(Paths.absolute(File.Path));
   auto Says = [&](std::initializer_list<StringRef> Words) {
     return llvm::any_of(Words, [&](StringRef Word) {
       return StringRef(Scripts).contains(Word);
@@ -72,6 +76,10 @@ static std::string changedBuildInput(const FileOverlay &Overlay,
   for (const auto &[Path, Old] : Overlay) {
     ClassifiedFile File = Classes.classify(Paths.portable(Path));
     if (File.is(FileClass::BuildScript))
+      return Path;
+    // CFLAGS += @flags.txt -DVERSION=$(shell cat VERSION)
+    if (HasNoRules && File.is(FileClass::Data) && !isSourceOrHeader(Path) &&
+        Says({llvm::sys::path::filename(Path)}))
       return Path;
     if (!IsCMake || File.is(FileClass::Ignored))
       continue;
@@ -87,6 +95,12 @@ static std::string changedBuildInput(const FileOverlay &Overlay,
       return Path;
   }
   return "";
+}
+
+static Error failureForLink(StringRef Link, const CurrentBuild &Build) {
+  return failure("the symbolic link " + Build.show(Link) +
+                 " changed, and the base's units cannot be read through it. "
+                 "Use --snapshot.");
 }
 
 /// Input is the file that makes it necessary.
@@ -125,6 +139,11 @@ reconfigure(StringRef Input, const RevisionDiff &Diff, FileOverlay &Overlay,
                    " changed, and its effect on the build is unknown: " +
                    StringRef(toString(Both.takeError())).rtrim('.') +
                    ". Use --snapshot.");
+  std::vector<std::pair<std::string, std::string>> Links;
+  std::ranges::set_symmetric_difference(Both->Base.Links, Both->Current.Links,
+                                        std::back_inserter(Links));
+  if (!Links.empty())
+    return failureForLink(Links.front().first, Build);
   return Both;
 }
 
@@ -202,9 +221,7 @@ Expected<BaseFiles> findBaseFiles(RevisionDiff Diff, const CurrentBuild &Build,
     if (Old.IsLink && !File.is(FileClass::Ignored) &&
         (!File.is(FileClass::Inert) || !isRegularFile(Path) ||
          sharesItsTarget(Path, Build)))
-      return failure("the symbolic link " + Build.show(Path) +
-                     " changed, and the base's units cannot be read through "
-                     "it. Use --snapshot.");
+      return failureForLink(Path, Build);
     if (Old.HasOtherAttributes &&
         (File.is(FileClass::CompileInput) || File.is(FileClass::BuildScript)))
       return failure(".gitattributes changed how git writes " +

@@ -1,5 +1,6 @@
 #include "selector/snapshot/BaseUnits.h"
 #include "indexer/scan/Remedies.h"
+#include "indexer/scan/SeenCommands.h"
 #include "llvm/Support/Path.h"
 
 namespace tia {
@@ -12,9 +13,20 @@ class UnitPlanner : CurrentBuild, BaseFiles {
 public:
   UnitPlanner(const CurrentBuild &Build, const BaseFiles &Files,
               const FileClassifier &Classes, ArrayRef<CompileStep> All)
-      : CurrentBuild(Build), BaseFiles(Files), Classes(Classes) {
+      : CurrentBuild(Build), BaseFiles(Files), Classes(Classes),
+        Seen(Reader.Records, Paths, Memos) {
     for (const CompileStep &Step : All)
       Steps.emplace(Step.Source, Step);
+    if (!Rules.Tool.empty())
+      return;
+    for (const FileState &File : Current.Files)
+      if (File.Origin == FileOrigin::Source)
+        Versioned.insert(File.Path);
+    for (const std::string &Path : llvm::make_first_range(Overlay))
+      if (ClassifiedFile File = Classes.classify(Paths.portable(Path));
+          File.is(FileClass::CompileInput) ||
+          !(File.is(FileClass::Inert) || File.is(FileClass::Ignored)))
+        GeneratorInput = Path;
   }
 
   /// Adds to Units.
@@ -24,16 +36,24 @@ public:
 
 private:
   std::string unseenChange(const Binary &Linked);
+  std::string unseenGenerator(const Record &Unit) const;
   void planPart(PartChange Change, BinaryPlan &Plan);
   void planRemovedObjects(const std::string &Container, bool IsLazy,
                           BinaryPlan &Plan);
   void planDeletedSources(BinaryPlan &Plan);
+  bool holds(const std::string &Container, StringRef Object);
+  const CompileStep *toldStepOf(const LinkPart &Part);
   const CompileStep *stepOf(const LinkPart &Part);
   bool readsChange(const Record &Unit);
 
   const FileClassifier &Classes;
-  /// By source file.
+  const SeenCommands Seen;
+  /// What the build tells, by source file.
   std::multimap<std::string, CompileStep> Steps;
+  /// Only for a build without rules: the portable paths of the sources, and a
+  /// changed file that a generator may read.
+  llvm::StringSet<> Versioned;
+  std::string GeneratorInput;
   llvm::StringMap<bool> FileMatters;
   llvm::StringMap<Strings> ArchiveInputs;
 };
@@ -82,6 +102,20 @@ std::string UnitPlanner::unseenChange(const Binary &Linked) {
   return "";
 }
 
+/// Nothing says what a hand-written Makefile generates a file from.
+std::string UnitPlanner::unseenGenerator(const Record &Unit) const {
+  if (GeneratorInput.empty())
+    return "";
+  for (const SourceFile &File : Unit.Files)
+    if (!File.Path.starts_with('/') && !Versioned.contains(File.Path) &&
+        !Overlay.contains(Paths.absolute(File.Path)))
+      return show(GeneratorInput) + " changed, and " +
+             Paths.display(File.Path) +
+             ", which is not under version control, may be generated from it. "
+             "Use --snapshot.";
+  return "";
+}
+
 /// A header that comes or goes can change what `#include` finds, and what
 /// `__has_include` answers.
 bool UnitPlanner::readsChange(const Record &Unit) {
@@ -106,26 +140,44 @@ bool UnitPlanner::readsChange(const Record &Unit) {
   });
 }
 
+/// Container is the object itself, or an archive or binary that is made from
+/// it.
+bool UnitPlanner::holds(const std::string &Container, StringRef Object) {
+  auto [Inputs, IsNew] = ArchiveInputs.try_emplace(Container);
+  if (IsNew && !Container.ends_with(".o"))
+    Inputs->second = Rules.inputsOf({Container}).lookup(Container);
+  return Object == Container || llvm::is_contained(Inputs->second, Object);
+}
+
 /// One source may be compiled in several ways.
-const CompileStep *UnitPlanner::stepOf(const LinkPart &Part) {
-  if (Part.StoodIn)
-    return &Part.StoodIn->Step;
+const CompileStep *UnitPlanner::toldStepOf(const LinkPart &Part) {
   auto Ways = llvm::make_second_range(llvm::make_range(
       Steps.equal_range(Paths.absolute(Part.Unit->mainFile()))));
   if (llvm::hasSingleElement(Ways))
     return &*Ways.begin();
-  auto [Inputs, IsNew] = ArchiveInputs.try_emplace(Part.Container);
-  if (IsNew && !Part.Container.ends_with(".o"))
-    Inputs->second = Rules.inputsOf({Part.Container}).lookup(Part.Container);
   const CompileStep *Found = nullptr;
   for (const CompileStep &Step : Ways)
-    if (Step.Object == Part.Container ||
-        llvm::is_contained(Inputs->second, Step.Object)) {
+    if (holds(Part.Container, Step.Object)) {
       if (Found)
         return nullptr;
       Found = &Step;
     }
   return Found;
+}
+
+/// What the plugin saw comes first, since a compile database may be old.
+const CompileStep *UnitPlanner::stepOf(const LinkPart &Part) {
+  if (Part.StoodIn)
+    return &Part.StoodIn->Step;
+  const CompileStep *Told = toldStepOf(Part);
+  const CompileStep *Real = Seen.find(*Part.Unit, Part.Container);
+  if (!Real && Told)
+    Real = Seen.find(*Part.Unit, Told->Object);
+  // Two objects that are compiled alike today may have differed at the base.
+  if (Real && (!Configured || holds(Part.Container, Real->Object)))
+    return Real;
+  // A dry run does not show the variables that were given to `make`.
+  return Rules.Tool == "Automake" && Rules.HasAllSteps ? nullptr : Told;
 }
 
 void UnitPlanner::planPart(PartChange Change, BinaryPlan &Plan) {
@@ -135,6 +187,7 @@ void UnitPlanner::planPart(PartChange Change, BinaryPlan &Plan) {
     return;
   const Record &Unit = *Kept.Part.Unit;
   std::string Source = Paths.absolute(Unit.mainFile());
+  Plan.Problem = unseenGenerator(Unit);
   for (const SourceFile &File : Unit.Files)
     if (auto Made = Products.Changed.find(Paths.absolute(File.Path));
         Made != Products.Changed.end() && !Overlay.contains(Made->first))
@@ -152,8 +205,8 @@ void UnitPlanner::planPart(PartChange Change, BinaryPlan &Plan) {
     if (IsAffected || (Configured && Steps.contains(Source)) ||
         (Configured && Steps.empty()))
       Plan.Problem = "tia does not know how " + show(Source) +
-                     " is compiled. " + howToGetCompileCommands(Paths) +
-                     ", or use --snapshot.";
+                     " is compiled, as after a hit in a compiler cache. " +
+                     howToGetCompileCommands(Paths) + ", or use --snapshot.";
     return;
   }
   // These are read from the disk, and so is a sanitizer's list.
@@ -251,18 +304,22 @@ void UnitPlanner::planDeletedSources(BinaryPlan &Plan) {
     if (!Old || !isSourceFile(Path) || isThere(Path) ||
         Classes.classify(Paths.portable(Path)).is(FileClass::Ignored))
       continue;
-    auto Closeness = [&, &Gone = Path](const auto &Step) {
-      return std::pair(path::extension(Step.first) == path::extension(Gone),
-                       std::ranges::mismatch(Step.first, Gone).in1 -
-                           Step.first.begin());
+    auto Closeness = [&, &Gone = Path](const CompileStep *Step) {
+      return std::pair(path::extension(Step->Source) == path::extension(Gone),
+                       std::ranges::mismatch(Step->Source, Gone).in1 -
+                           Step->Source.begin());
     };
-    auto Nearest = std::ranges::max_element(Steps, {}, Closeness);
-    if (Nearest == Steps.end()) {
+    std::vector<const CompileStep *> Known = Seen.all();
+    Known.reserve(Known.size() + Steps.size());
+    for (const CompileStep &Step : llvm::make_second_range(Steps))
+      Known.push_back(&Step);
+    auto Nearest = std::ranges::max_element(Known, {}, Closeness);
+    if (Nearest == Known.end()) {
       Plan.Problem = show(Path) + " was deleted, and tia does not know how it "
                                   "was compiled. Use --snapshot.";
       return;
     }
-    CompileStep Step = Nearest->second;
+    CompileStep Step = **Nearest;
     for (std::string &Word : Step.Words)
       if (Paths.canonical(Step.Directory, Word) == Step.Source)
         Word = Path;

@@ -6,6 +6,10 @@
 
 namespace tia {
 
+/// The first and the last line of each hunk. For a deletion, they are the line
+/// after it and the line before it.
+using LineRanges = std::vector<std::pair<uint32_t, uint32_t>>;
+
 struct Baseline {
   /// For example "the last run" or "base.tia".
   std::string Name;
@@ -19,6 +23,8 @@ struct Baseline {
   std::optional<Snapshot> Present;
   /// It was made from version control, and never built.
   bool IsFromRevision = false;
+  /// Only then is this set. It gives the edited lines of a present file.
+  std::function<LineRanges(StringRef Portable)> EditedLines;
   bool IsLastRun = false;
   /// Its only Problem is that there has been none so far.
   bool IsAbsent = false;

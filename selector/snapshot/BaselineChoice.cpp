@@ -41,8 +41,8 @@ Expected<Baseline> loadBaseline(Project &Opened, const Snapshot &Current,
   Places.IsFromRevision = true;
   Expected<Baseline> Base = revisionBaseline(
       Request, {Current, Opened.Config, Places, Opened.Paths, *Opened.Rules,
-                Opened.Reader, Options.Filter.Config, Options.Extraction,
-                needsRecords(Options.Way)});
+                Opened.Reader, Opened.Memos, Options.Filter.Config,
+                Options.Extraction, needsRecords(Options.Way)});
   if (!Base)
     return Base;
   Base->IsFromRevision = true;

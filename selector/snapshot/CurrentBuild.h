@@ -14,6 +14,7 @@ struct CurrentBuild {
   Workspace &Paths;
   BuildRules &Rules;
   BinaryReader &Reader;
+  Cache &Memos;
   /// CTest's -C.
   std::string BuildConfig;
   ExtractionOptions Extraction;

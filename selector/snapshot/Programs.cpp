@@ -1,5 +1,6 @@
 #include "selector/snapshot/Programs.h"
 #include "indexer/platform/Libtool.h"
+#include "indexer/scan/IndexUpdate.h"
 #include "indexer/systems/Launchers.h"
 #include "selector/frameworks/Framework.h"
 #include "support/Files.h"
@@ -254,6 +255,7 @@ Expected<Survey> findPrograms(Project &Opened) {
                : readEntries(Own, Opened.Options.Filter);
   });
   Reader.readAll(Contents.Binaries);
+  updateIndex(Contents, Reader, *Opened.Rules, Paths, Opened.Memos);
   for (const auto &[File, Kind] : Contents.Binaries)
     if (Kind == BinaryKind::Executable) {
       llvm::consumeError(

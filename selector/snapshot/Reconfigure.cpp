@@ -1,7 +1,9 @@
 #include "selector/snapshot/Reconfigure.h"
 #include "indexer/scan/FileScan.h"
+#include "selector/snapshot/CTestScripts.h"
 #include "selector/snapshot/FileKinds.h"
 #include "support/Process.h"
+#include "support/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <filesystem>
@@ -32,10 +34,6 @@ CacheEntries readCacheEntries(const std::string &BuildDirectory) {
       Entries[Name.trim('"').str()] = {Type.str(), Value.str()};
   }
   return Entries;
-}
-
-std::string replaceAll(StringRef Text, StringRef From, StringRef To) {
-  return llvm::join(llvm::split(Text, From), To);
 }
 
 class Configurer {
@@ -215,27 +213,38 @@ private:
       if (!Result.Compiles.contains(toReal(Output)))
         Result.Commands[toReal(Output)] = toReal(splitWords(Step.Command));
 
-    Strings Files = listBuildDirectory(*Copy, *Rules).Files;
+    Result.TestScripts = toReal(scriptsThatCTestRuns(Build));
+
+    // CMake may also copy a prebuilt library or object.
+    BuildContents Made = listBuildDirectory(*Copy, *Rules);
+    Strings Files = std::move(Made.Files);
+    llvm::append_range(Files, Made.Objects);
+    llvm::append_range(Files, llvm::make_first_range(Made.Binaries));
     std::error_code Code;
     for (const std::string &Top : {Source, Build})
       for (disk::recursive_directory_iterator It(Top, Code), End;
            It != End && !Code; It.increment(Code)) {
         StringRef Path = It->path().native(),
                   Name = llvm::sys::path::filename(Path);
-        if (Name == "CTestTestfile.cmake")
+        if (Top == Build && It->is_symlink(Code))
+          Result.Links[toReal(Path)] = disk::read_symlink(It->path(), Code);
+        else if (Name == "CTestTestfile.cmake")
           readTests(Path, Result);
         else if (Name.contains("_include") && Name.ends_with(".cmake") &&
                  Top == Build)
           Result.Discovery[Path.str()] = hashOf(readText(Path));
         else if (Top == Source || Name.starts_with("cmake_pch.") ||
-                 Path.contains("/Unity/") ||
+                 Name.ends_with(".rsp") || Path.contains("/Unity/") ||
                  (Path.contains("_autogen.dir/") &&
                   Name.ends_with("Info.json")))
           Files.push_back(Path.str());
       }
     for (const std::string &File : Files)
-      if (isRegularFile(File) && !StringRef(File).contains("-subbuild/")) {
-        Result.Files[toReal(File)] = hashOf(readText(File));
+      if (std::optional<FileStatus> Status = statusOf(File);
+          Status && Status->IsRegular &&
+          !StringRef(File).contains("-subbuild/")) {
+        Result.Files[toReal(File)] =
+            combine(hashOf(readText(File)), Status->IsExecutable);
         Copies[toReal(File)] = File;
       }
     return Error::success();

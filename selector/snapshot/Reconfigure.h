@@ -19,10 +19,14 @@ struct Configuration {
   std::map<std::string, Strings> Commands;
   /// The sources, and what CMake wrote or fetched.
   std::map<std::string, Hash> Files;
+  /// The text of each symbolic link that CMake made.
+  std::map<std::string, std::string> Links;
   /// What CTest is told about each test.
   std::map<std::string, std::string> Tests;
   /// The scripts that discover more tests.
   std::map<std::string, Hash> Discovery;
+  /// The project's own scripts that CTest runs, as in CTestScripts.h.
+  Strings TestScripts;
 };
 
 struct Configurations {

@@ -1,5 +1,6 @@
 #include "selector/snapshot/Regenerate.h"
 #include "selector/snapshot/FileKinds.h"
+#include "support/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -12,10 +13,6 @@ namespace tia {
 namespace {
 
 constexpr double GeneratorSeconds = 60;
-
-std::string replaceEach(StringRef Text, StringRef Old, StringRef New) {
-  return llvm::join(llvm::split(Text, Old), New);
-}
 
 /// As `..` does before `/src`, and neither `-I` nor `$PREFIX`.
 bool endsInRelativePath(StringRef Text) {
@@ -42,7 +39,7 @@ public:
   bool has(StringRef Path) const { return isRegularFile(pathOf(Path)); }
   /// With the real paths.
   std::string textOf(StringRef Path) const {
-    return replaceEach(readText(pathOf(Path)), Folder, "");
+    return replaceAll(readText(pathOf(Path)), Folder, "");
   }
   void addFolder(StringRef Path) const {
     std::ignore = llvm::sys::fs::create_directories(pathOf(Path));
@@ -138,8 +135,8 @@ std::string shellLineOfRecipe(StringRef Recipe, const Workspace &Paths) {
       Line += " " + Part.ltrim('@').str();
     else
       Line += " :";
-  Line = replaceEach(Line, "$(CMAKE_COMMAND)",
-                     Paths.cmakeVariable("CMAKE_COMMAND"));
+  Line = replaceAll(Line, "$(CMAKE_COMMAND)",
+                    Paths.cmakeVariable("CMAKE_COMMAND"));
   return StringRef(Line).contains('$') ? "" : Line;
 }
 

@@ -196,7 +196,8 @@ private:
       llvm::SmallVector<StringRef> Fields(
           llvm::split(Rest.split('\0').first.substr(1), ' '));
       Rest = Rest.split('\0').second;
-      std::string Path = Paths.canonical(Repo.Top, Rest.split('\0').first);
+      StringRef Name = Rest.split('\0').first;
+      std::string Path = Paths.canonical(Repo.Top, Name);
       Rest = Rest.split('\0').second;
       Fields.resize(3);
       StringRef OldMode = Fields[0], NewMode = Fields[1], Old = Fields[2];
@@ -206,9 +207,14 @@ private:
         Result.Files[Path] = {.IsLink = NewMode == "120000",
                               .IsUntracked = NewMode == "160000"};
       else
-        Result.Files[Path] = {Repo.git({"cat-file", "blob", Old.str()}),
-                              OldMode == "120000" || NewMode == "120000",
-                              OldMode == "100755"};
+        Result.Files[Path] = {
+            .Show = Repo.git({"cat-file", "blob", Old.str()}),
+            .IsLink = OldMode == "120000" || NewMode == "120000",
+            .IsExecutable = OldMode == "100755",
+            .Compare = Repo.git(
+                {"--literal-pathspecs", "diff", "-U0", "--inter-hunk-context=0",
+                 "--text", "--ignore-space-at-eol", "--no-color",
+                 "--no-ext-diff", "--no-textconv", Base, "--", Name.str()})};
     }
     if (StringRef(*Changed).contains(".gitattributes") ||
         StringRef(*Untracked).contains(".gitattributes"))
@@ -298,6 +304,23 @@ private:
 };
 
 } // namespace
+
+LineRanges OldFile::editedLines() const {
+  if (isNew())
+    return {{1, UINT32_MAX}};
+  LineRanges Edited;
+  std::string Hunks =
+      Compare.Words.empty() ? "" : outputOf(Compare).value_or("");
+  // "@@ -7,2 +7,3 @@". A deletion has the line before it, with a count of 0.
+  for (StringRef Line : llvm::split(Hunks, '\n')) {
+    uint32_t First = 0, Count = 1;
+    StringRef Rest = Line.split('+').second;
+    if (Line.starts_with("@@ ") && !Rest.consumeInteger(10, First) &&
+        !(Rest.consume_front(",") && Rest.consumeInteger(10, Count)))
+      Edited.emplace_back(First + !Count, First + Count - !!Count);
+  }
+  return Edited;
+}
 
 BaseRequest baseFromCi() {
   if (StringRef Commit = std::getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA");

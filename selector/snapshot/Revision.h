@@ -4,6 +4,7 @@
 #define TIA_SELECTOR_SNAPSHOT_REVISION_H
 
 #include "indexer/platform/Workspace.h"
+#include "selector/snapshot/Baseline.h"
 #include "support/Files.h"
 #include "support/Process.h"
 
@@ -29,7 +30,11 @@ struct OldFile {
   /// git writes other bytes for one blob, since `.gitattributes` changed.
   bool HasOtherAttributes = false;
 
+  /// Prints the hunks that lead from there to the work tree.
+  Command Compare;
+
   bool isNew() const { return Show.Words.empty(); }
+  LineRanges editedLines() const;
 };
 
 struct RevisionDiff {

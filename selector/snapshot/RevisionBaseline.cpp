@@ -1,5 +1,6 @@
 #include "selector/snapshot/RevisionBaseline.h"
 #include "selector/snapshot/BaseUnits.h"
+#include "selector/snapshot/CTestScripts.h"
 
 namespace tia {
 
@@ -84,7 +85,8 @@ static std::vector<FileState> filesAtBase(const BaseFiles &Changes,
       Files.erase(Name);
     else if (auto Known = Files.find(Name); Known != Files.end())
       Known->second.Content += 2;
-    else if (!StringRef(Name).contains("/CMakeFiles/"))
+    else if (!StringRef(Name).contains("/CMakeFiles/") &&
+             !(Name.starts_with(BuildPrefix) && isThere(Path)))
       Files[Name] = {Name, 1};
   }
   for (const FileState &Link : Build.Current.Files)
@@ -153,6 +155,10 @@ static Error addBothSides(RevisionDiff Diff, const CurrentBuild &Build,
                    "Run `ninja -n` in the build directory to see why.");
   if (Files->Configured)
     rewindTests(*Files->Configured, Build, Base);
+  if (changesCTestScripts(*Files, Build))
+    for (Program &P : Base.Programs)
+      for (TestCase &Test : P.Tests)
+        ++Test.Invocation;
   Base.Files = filesAtBase(*Files, Build);
   Result.States.push_back(std::move(Base));
   Result.Present = std::move(Current);
@@ -170,8 +176,14 @@ Expected<Baseline> revisionBaseline(const BaseRequest &Request,
     return Diff.takeError();
   Baseline Result{.Name = Diff->Name, .Problem = Diff->Problem};
   if (Result.Problem.empty())
-    Result.Problem =
-        toString(addBothSides(std::move(*Diff), Build, **Scratch, Result));
+    Result.Problem = toString(addBothSides(*Diff, Build, **Scratch, Result));
+  // git's commands use an index in the scratch folder.
+  Result.EditedLines =
+      [Files = std::move(Diff->Files), &Paths = Build.Paths,
+       Kept = std::shared_ptr(std::move(*Scratch))](StringRef Portable) {
+        auto Old = Files.find(Paths.absolute(Portable));
+        return Old == Files.end() ? LineRanges() : Old->second.editedLines();
+      };
   return Result;
 }
 

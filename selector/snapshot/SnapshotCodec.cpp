@@ -181,13 +181,17 @@ Error decodeBuild(ArrayRef<Frame> Frames, const BufferOwner &Owner,
     return Failed;
   Frames = Frames.drop_front(2);
   std::vector<std::shared_ptr<const Record>> Units(Frames.size());
+  Strings Problems(Frames.size());
   inParallel(Frames.size(), [&](size_t I) {
-    if (auto Unit = llvm::expectedToOptional(
-            decodeRecord(Frames[I], RecordParts::WithoutDeclarations, Owner)))
+    if (Expected<Record> Unit =
+            decodeRecord(Frames[I], RecordParts::WithoutDeclarations, Owner))
       Units[I] = std::make_shared<Record>(std::move(*Unit));
+    else
+      Problems[I] = toString(Unit.takeError());
   });
-  if (llvm::is_contained(Units, nullptr))
-    return failure("it is damaged");
+  for (const std::string &Problem : Problems)
+    if (!Problem.empty())
+      return failure(Problem);
 
   std::vector<std::shared_ptr<const Binary>> Binaries;
   for (StoredBinary &Stored : Build.Binaries) {

@@ -1,5 +1,6 @@
 #include "selector/snapshot/TestLists.h"
 #include "selector/frameworks/Framework.h"
+#include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ThreadPool.h"
@@ -63,6 +64,14 @@ Hash invocationOf(const Entry &E, const Strings &Words,
     for (const std::string &Value : Values)
       Parts.push_back(Paths.portableText(Value));
   }
+  // CTest looks for these itself, so watching the test does not show them. One
+  // in the build directory may yet be made by a prerequisite.
+  for (const std::string &File : E.property("REQUIRED_FILES"))
+    if (std::string Path = joinPath(E.Run.Directory, File);
+        !statusOf(Path) &&
+        (E.Prerequisites.empty() ||
+         !Paths.portable(realPath(Path)).starts_with(BuildPrefix)))
+      Parts.push_back("without " + Paths.portableText(File));
   return hashOf(Parts);
 }
 

@@ -122,3 +122,11 @@ def conda():
     if not CONDA.exists():
         pytest.skip("needs conda-forge's packages: install micromamba, and run scripts/test")
     return CONDA
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    import browsers  # Only the tests of the pages need Selenium.
+    with getattr(browsers, request.param)() as driver:
+        driver.set_window_size(1400, 1000)
+        yield driver

@@ -169,6 +169,14 @@ def test_an_edit_behind_libtool_selects_its_users(automake):
     assert "tests/c" in automake.next_tests("--base", "HEAD")
 
 
+def test_a_script_depends_on_what_its_programs_reach_and_on_the_bytes_that_it_reads(automake):
+    automake.change("tests/plan.tap", "echo ok 2", "./c && echo ok 2").tia("run")
+    assert "tests/plan.tap" not in automake.change("lib/m.c", "return 2", "return 2 + 0 * a()").next_tests()
+    assert "tests/plan.tap" in automake.change("lib/m.c", "return MADE", "return 3 * a()").next_tests()
+    automake.change("tests/plan.tap", "./c", "nm -D ../lib/.libs/libsample.so >/dev/null").tia("run")
+    assert "tests/plan.tap" in automake.change("lib/m.c", "2 + 0 * a()", "2").next_tests()
+
+
 def test_the_environment_of_the_harness_counts(automake):
     automake.change("tests/env", "1", "2")
     assert "tests/a" in automake.next_tests()

@@ -148,6 +148,8 @@ CHANGES = {
                             "initialiser"),
     "untracked test": (PLAIN + "--- new_test.cpp\n{{|TEST(T, New) {} }}\n--- CMakeLists.txt\n"
                        + PROGRAM.replace("lib.cpp", "lib.cpp {{|new_test.cpp}}"), {"T.New"}, ""),
+    "new discovery": (PLAIN + f"--- CMakeLists.txt\n{PROGRAM}"
+                      "{{|gtest_discover_tests(unit_test DISCOVERY_MODE PRE_TEST TEST_FILTER T.None)}}\n", set(), ""),
     "link option": (f"{PLAIN}--- CMakeLists.txt\nadd_link_options({{{{|-Wl,-z,now}}}})\n{PROGRAM}", BOTH, "link"),
     "environment": (f"{PLAIN}--- CMakeLists.txt\n{PROGRAM}"
                     "set_tests_properties(unit PROPERTIES ENVIRONMENT A={{1|2}})\n", BOTH, "environment"),

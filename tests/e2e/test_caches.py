@@ -155,7 +155,7 @@ def test_records_of_another_release_from_a_cache_are_noticed(tmp_path, version):
 def test_index_forgets_what_the_build_no_longer_has(project):
     def rows():
         with closing(sqlite3.connect(project.build / ".tia/index.db")) as index:
-            return [index.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in ("records", "memos")]
+            return [index.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in ("units", "memos")]
     sizes = []
     for turn in range(3):
         project.write(f"link: v{turn}_test = test.cpp v{turn}.cpp\n--- test.cpp\nTEST(T, A) {{}}\n"

@@ -174,6 +174,30 @@ inline int used() { return Box<int>().get(); }
     assert plain.partition(".globl")[2] == recorded.partition(".globl")[2] != ""
 
 
+FREESTANDING = """
+--- main.c
+void *memcpy(void *to, const void *from, __SIZE_TYPE__ size) { return from && size ? to : 0; }
+struct Large { int words[100]; } from, to;
+static void copy(void) { to = from; }
+void _start(void) { copy(); }
+void reset(void) {}
+void spare(void) {}
+"""
+
+
+def test_a_program_without_the_c_library(project):
+    project.write("link: app = main.c -nostdlib -static\nflags: -ffreestanding\n" + FREESTANDING).make()
+    assert set(found(project)) == {"reset()", "spare()"}
+    assert "the entry point of build/app" in project.tia("dead-code", "--why-live", "copy").stdout
+
+
+def test_the_entry_point_is_a_root_where_the_link_is_unknown(project):
+    project.write(FREESTANDING)
+    run(CC, PLUGIN, "-ffreestanding", "-nostdlib", "-static", "-Wl,-e,reset", project.root / "main.c", "-o", "app",
+        cwd=project.build)
+    assert set(found(project, "-p", "build")) == {"spare()"}
+
+
 def test_code_that_is_live_in_any_build_is_live(project):
     project.write("""
 --- main.cpp

@@ -110,6 +110,7 @@ def test_shards_are_balanced_by_duration(project):
         return [names(project.ask("run", "--shard", f"{n + 1}/{count}", *words)) for n in range(count)]
 
     assert shards(2, "--plan", "build/plan.json") == [{"T.N3"}, names(plan) - {"T.N3"}]
+    assert project.ask("run", "--shard", "1/2", "--plan", "build/plan.json")["seconds_saved"] == 0
     # What one machine remembers must not shift the split.
     project.tia("run")
     parts = shards(4, "--no-cache")

@@ -76,6 +76,16 @@ def test_an_edit_that_the_build_overlooks_at_first(gcc):
     assert names(gcc.make().ask("affected")) >= BROKEN
 
 
+def test_setting_a_files_mode_again_is_no_edit(gcc):
+    """As `configure_file` does each time that CMake runs."""
+    gcc.start(SMALL)
+    (gcc.root / "math.cpp").chmod((gcc.root / "math.cpp").stat().st_mode)
+    assert gcc.selected() == set() and "touch the file" not in notes(gcc.affected())
+    gcc.write(SMALL, after=True)
+    os.utime(gcc.root / "math.cpp", (1, 1))
+    assert "touch the file" in notes(gcc.make().affected())
+
+
 @pytest.mark.parametrize("source", [
     "#ifdef __clang__\nint width() { return 1; }\n#else\nint width() { return {{1|2}}; }\n#endif",
     "int width() {\n{{|#if __GNUC__ > 4\n  return 2;\n#endif\n}}  return 1;\n}",

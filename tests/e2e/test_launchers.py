@@ -1,11 +1,12 @@
-"""Programs behind launchers and wrapper scripts, with CTest's own verdict for comparison."""
+"""Programs behind launchers and wrapper scripts, with the runner's own verdict for comparison."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import CXX, PLUGIN, Checkout, names, run
+from harness import CC, CONDA, CXX, PLUGIN, Checkout, names, run
 
 SOURCES = """
 --- m.cpp
@@ -23,9 +24,10 @@ TEST(Math, Reads) { int n = 0; std::ifstream("../value.txt") >> n; EXPECT_EQ(n, 
 """
 
 
-def agree(project, passes, *words):
+def agree(project, passes, *words, meson="meson"):
     """Gives how many tests tia has run."""
-    assert (run("ctest", "--test-dir", project.build, *words, status=None).returncode == 0) == passes
+    runner = (meson, "test", "-C") if (project.build / "meson-info").exists() else ("ctest", "--test-dir")
+    assert (run(*runner, project.build, *words, status=None).returncode == 0) == passes
     said = project.tia("run", *words, status=0 if passes else 1)
     ran = re.search(r"Ran (\d+) test", said.stdout + said.stderr)
     return int(ran[1]) if ran else 0
@@ -97,8 +99,71 @@ add_test(NAME unit COMMAND valgrind -q --leak-check=full --error-exitcode=1 $<TA
     assert agree(cmake.make(), False) == 1
 
 
+@pytest.mark.skipif(not (CONDA / "bin/cmake").exists(), reason="needs CMake 3.29 from conda-forge")
+def test_test_launcher(tmp_path):
+    project = Checkout(tmp_path / "project").write(SOURCES + """--- CMakeLists.txt
+cmake_minimum_required(VERSION 3.29)
+project(sample CXX)
+enable_testing()
+add_executable(unit m.cpp test.cpp)
+target_link_libraries(unit gtest_main gtest)
+set_property(TARGET unit PROPERTY TEST_LAUNCHER sh ${CMAKE_SOURCE_DIR}/run.sh timeout 100)
+add_test(NAME unit COMMAND unit)
+--- run.sh
+exec "$@"
+""")
+    run(CONDA / "bin/cmake", "-S", project.root, "-B", project.build, "-GNinja", f"-DCMAKE_CXX_COMPILER={CXX}",
+        f"-DCMAKE_CXX_FLAGS={PLUGIN}")
+    run("ninja", cwd=project.build)
+    assert agree(project, True) == 3
+    project.put("run.sh", 'exit 1\n')
+    assert agree(project, False) == 1
+    project.put("run.sh", project.files["run.sh"])
+    run("ninja", cwd=project.write(project.text, after=True).build)
+    assert names(project.ask("affected")) == {"Math.Doubles"}
+    assert agree(project, False) == 1
+
+
+@pytest.mark.parametrize("meson", ["meson", CONDA / "bin/meson"], ids=["debian", "conda"])
+def test_wrapper_of_mesons_default_setup(tmp_path, meson):
+    if not shutil.which(meson):
+        pytest.skip("needs Meson from conda-forge")
+    project = Checkout(tmp_path / "project").write("""
+--- m.c
+int twice(int n) { return {{2 * n|3 * n}}; }
+--- test.c
+#include <criterion/criterion.h>
+int twice(int);
+Test(math, doubles) { cr_assert(twice(2) == 4); }
+Test(math, is_wrapped) { cr_assert(getenv("WRAPPED")); }
+--- run.sh
+export WRAPPED=1
+exec "$@"
+--- meson.build
+project('sample', 'c')
+test('unit', executable('unit', 'm.c', 'test.c', link_args: '-lcriterion'))
+add_test_setup('usual', is_default: true, exe_wrapper: ['timeout', '100', 'sh', meson.current_source_dir() / 'run.sh'])
+""")
+    run(meson, "setup", "build", cwd=project.root, env={"CC": CC, "CFLAGS": PLUGIN})
+    run("ninja", cwd=project.build)
+    assert agree(project, True, meson=meson) == 2
+    assert agree(project, True, meson=meson) == 0
+
+    # This one judges, so the entry is a script, which depends on it.
+    project.put("run.sh", 'WRAPPED=1 "$@" || exit 1\n')
+    assert agree(project, True, meson=meson) == 1
+    project.put("run.sh", '"$@" || exit 1\n')
+    assert agree(project, False, meson=meson) == 1
+
+    project.put("run.sh", project.files["run.sh"])
+    run("ninja", cwd=project.write(project.text, after=True).build)
+    assert names(project.ask("affected")) == {"math/doubles"}
+    assert agree(project, False, meson=meson) == 1
+
+
 @pytest.mark.skipif(not Path("/usr/aarch64-linux-gnu/lib/libstdc++.so.6").exists(), reason="needs a cross toolchain")
-def test_a_cross_build_under_qemu_is_selected_by_case_and_watched(tmp_path):
+@pytest.mark.parametrize("system", ["cmake", "meson"])
+def test_a_cross_build_under_qemu_is_selected_by_case_and_watched(tmp_path, system):
     project = Checkout(tmp_path / "project").write("""
 --- m.cpp
 int twice(int n) { return {{2 * n|3 * n}}; }
@@ -120,12 +185,29 @@ add_library(code SHARED m.cpp)
 add_executable(unit test.cpp)
 target_link_libraries(unit code)
 add_test(NAME unit COMMAND unit)
+--- meson.build
+project('sample', 'cpp')
+test('unit', executable('unit', 'test.cpp', link_with: shared_library('code', 'm.cpp')))
 """)
     project.put("doctest.h", Path("/usr/include/doctest/doctest.h").read_text())
-    run("cmake", "-S", project.root, "-B", project.build, "-GNinja", f"-DCMAKE_CXX_COMPILER={CXX}",
-        "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64", f"-DCMAKE_CXX_FLAGS={PLUGIN}",
-        "-DCMAKE_CXX_COMPILER_TARGET=aarch64-linux-gnu",
-        "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64;-L;/usr/aarch64-linux-gnu")
+    if system == "cmake":
+        run("cmake", "-S", project.root, "-B", project.build, "-GNinja", f"-DCMAKE_CXX_COMPILER={CXX}",
+            "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64", f"-DCMAKE_CXX_FLAGS={PLUGIN}",
+            "-DCMAKE_CXX_COMPILER_TARGET=aarch64-linux-gnu",
+            "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64;-L;/usr/aarch64-linux-gnu")
+    else:
+        project.put("cross.ini", f"""[binaries]
+cpp = ['{CXX}', '--target=aarch64-linux-gnu']
+exe_wrapper = ['qemu-aarch64', '-L', '/usr/aarch64-linux-gnu']
+[built-in options]
+cpp_args = ['{PLUGIN}']
+[host_machine]
+system = 'linux'
+cpu_family = 'aarch64'
+cpu = 'aarch64'
+endian = 'little'
+""")
+        run("meson", "setup", "build", "--cross-file", "cross.ini", cwd=project.root)
     run("ninja", cwd=project.build)
     assert "AArch64" in run("readelf", "-h", project.build / "unit").stdout
     project.commit()

@@ -7,7 +7,7 @@ from harness import REPOSITORY
 ORDER = ["support", "indexer/record", "indexer/store", "clang-plugin", "compile_commands", "indexer/platform",
          "indexer/systems", "indexer/scan", "selector/model", "selector/frameworks", "selector/graph",
          "selector/snapshot", "selector/results", "selector/select", "selector/watch", "selector/run",
-         "selector/deadcode", "selector/report", "selector/library", "cli"]
+         "selector/deadcode", "selector/patch", "selector/untested", "selector/report", "selector/library", "cli"]
 # These need Clang, which `tia` never loads.
 INSIDE_THE_COMPILER = {"clang-plugin", "compile_commands"}
 

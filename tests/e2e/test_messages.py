@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import CC, PLUGIN, Checkout, run
+from harness import CC, PLUGIN, Checkout, NinjaCheckout, run
 from test_static_inputs import Sample
 
 
@@ -70,3 +70,11 @@ exec $(echo "$@" | sed 's/-fplugin=[^ ]*//')
     assert "of the test time" in advice() and "depends:" in advice()
     sample.edit().put(".tia.yaml", "depends:\n  - tests: [slow]\n    files: []\n")
     assert "--hubs" in advice()
+
+
+def test_an_edit_with_an_old_date_needs_more_than_a_build(tmp_path, prelude):
+    checkout = NinjaCheckout(tmp_path, prelude).start("--- test.cpp\nTEST(T, A) { (void){{1|2}}; }\n")
+    checkout.write(checkout.text, after=True)
+    assert "touch" not in checkout.tia("affected", status=1).stderr
+    run("touch", "-d", "2020-01-01", tmp_path / "test.cpp")
+    assert "will not notice until you touch it" in checkout.make().tia("affected", status=1).stderr

@@ -112,6 +112,13 @@ class Sample(Checkout):
         assert self.selected() <= self.skipping
         assert without_skips(self.verdicts()) == {} and self.ran == []
 
+    def cases_that_reach(self, function):
+        """In a program that runs whole, which is what the answer selects."""
+        (entry,) = self.ask("tests", function)["tests"]
+        assert entry["name"] == "entry0"
+        assert re.findall("^    (.*)", self.tia("tests", function).stdout, re.M) == entry.get("cases", [])
+        return entry.get("cases")
+
     def runs_whole(self):
         assert "runs whole" in self.tia("status").stdout
         assert self.verdicts() == {"entry0": "passed"}
@@ -209,6 +216,25 @@ def test_check(tmp_path, log):
 def test_check_with_a_computed_name_runs_whole(tmp_path):
     Sample(tmp_path, CHECK.replace('tcase_create("once")', 'tcase_create(rand() ? "once" : "twice")'),
            libraries=flags("check", "--libs")).runs_whole()
+
+
+def test_runner_that_only_has_some_of_checks_names_is_one_test(tmp_path):
+    project = Sample(tmp_path, """--- test.c
+#include "lib.h"
+static int (*before)(void), (*body)(void);
+void *tcase_create(const char *name) { return 0; }
+void tcase_add_checked_fixture(void *group, int (*set_up)(void), int (*tear_down)(void)) { before = set_up; }
+void tcase_add_test(void *group, int (*test)(void)) { body = test; }
+int main(void) {
+  void *group = tcase_create("core");
+  tcase_add_checked_fixture(group, prepare, 0);
+  tcase_add_test(group, parse);
+  return !(before() && body());
+}
+""")
+    assert project.verdicts() == {"entry0": "passed"}
+    assert project.redefine("unused", "return 2;").verdicts() == {}
+    assert project.redefine("parse", "return 0;").verdicts() == {"entry0": "failed"}
 
 
 CPPUTEST = """--- test.cpp
@@ -369,7 +395,14 @@ def test_cmocka(tmp_path, version):
 
 
 def test_cmocka_without_a_filter_runs_whole(tmp_path):
-    Sample(tmp_path, CMOCKA, libraries="-lcmocka").runs_whole()
+    project = Sample(tmp_path, CMOCKA, libraries="-lcmocka")
+    assert project.cases_that_reach("parse") == ["parses", "parses_too"]
+    assert project.cases_that_reach("prepare") == ["prints"]
+    assert len(project.cases_that_reach("tidy")) == 5
+    line = re.search("start main with `(.*)`", project.tia("status").stdout)[1]
+    project.runs_whole()
+    project.change("/* filter */", line, "test.c").begin("cmocka")
+    project.breaks("print", ["prints"], "prints")
 
 
 UNITY_TESTS = """--- framework.c
@@ -399,21 +432,89 @@ UNITY_FILTER = """#undef RUN_TEST
 """
 
 
-@pytest.mark.skipif(not UNITY.exists(), reason="needs a checkout of ThrowTheSwitch/Unity in build/unity, and ruby")
-@pytest.mark.parametrize("runner", ["generated", "by hand", "without a filter"])
+UNITY_PLAIN_MAIN = UNITY_MAIN.replace("UnityParseOptions(argc, argv)", "argc > 1")
+UNITY_HEADER = f"-I{PREFIX}/include -include tia/unity.h"
+
+
+def with_unity(folder, text, options=""):
+    assert UNITY.exists(), "run scripts/fetch-unity build/unity"
+    return Sample(folder, text, f"-I{UNITY}/src {options}")
+
+
+@pytest.mark.parametrize("runner", ["generated", "own macro", "header", "header in C++"])
 def test_unity(tmp_path, runner):
-    text = UNITY_TESTS + UNITY_FILTER * (runner == "by hand") + UNITY_MAIN
+    text, options = UNITY_TESTS + UNITY_FILTER + UNITY_MAIN, "-DUNITY_USE_COMMAND_LINE_ARGS"
     if runner == "generated":
         (tmp_path / "test.c").write_text(UNITY_TESTS.partition("--- test.c\n")[2])
         run("ruby", UNITY / "auto/generate_test_runner.rb", "--cmdline_args=1", "test.c", "runner.c", cwd=tmp_path)
         text = f"{UNITY_TESTS}--- runner.c\n{(tmp_path / 'runner.c').read_text()}"
-    project = Sample(tmp_path, text, f"-I{UNITY}/src -DUNITY_USE_COMMAND_LINE_ARGS")
-    if runner == "without a filter":
-        return project.runs_whole()
+    elif runner.startswith("header"):
+        text, options = UNITY_TESTS + UNITY_PLAIN_MAIN, UNITY_HEADER
+    project = with_unity(tmp_path, text.replace("--- test.c", "--- test.cpp") if "C++" in runner else text, options)
     assert project.begin("Unity") == outcomes("test_parses test_prints test_both test_dies", skipped="test_skips")
+    if runner == "header":
+        project.change("void setUp", "\nvoid setUp", "test.c").ignores_dead_code_and_prose()
     project.breaks("parse", ["test_parses", "test_both"], "parses both")
     project.breaks("fatal", ["test_dies"], "dies", body="abort();")
     assert len(project.redefine("tidy", "return 0;").selected()) == 5
+
+
+def test_unity_without_a_filter_runs_whole(tmp_path):
+    project = with_unity(tmp_path, UNITY_TESTS + UNITY_PLAIN_MAIN)
+    assert project.cases_that_reach("parse") == ["test_both", "test_parses"]
+    project.put("plan.json", project.tia("tests", "parse", "--format", "json").stdout)
+    assert names(project.ask("run", "--plan", "plan.json", "--no-save")) == {"entry0"}
+    (project.root / "plan.json").unlink()
+    advice = re.search("compile it with `(.*?)`", project.tia("status").stdout)[1]
+    project.runs_whole()
+
+    # The advice changes nothing about a plain run, also for a strict compiler.
+    plain = project.traced(project.build / "unit")[0].stdout
+    project.options += f" -I{PREFIX}/include {advice}"
+    assert project.make().traced(project.build / "unit")[0].stdout == plain
+    assert "runs whole" not in project.tia("status").stdout
+    project.put("strict.c", '#include "unity.h"\nstatic void f(void) {}\nint main(void) { RUN_TEST(f); return 0; }\n')
+    for compiler in CC, "gcc":
+        run(compiler, *f"-std=c89 -pedantic -Wall -Wextra -Werror -fsyntax-only -isystem {UNITY}/src".split(),
+            *UNITY_HEADER.split(), project.root / "strict.c")
+
+
+@pytest.mark.parametrize("compiler", [CC, "gcc"])
+def test_unity_header_keeps_the_runner_of_later_versions(compiler):
+    """Debian has none of them, so these lines stand for their guard."""
+    text = run(compiler, "-E", "-P", "-xc", *UNITY_HEADER.split(), "-", input="""#ifdef RUN_TEST
+#define UNITY_SKIP_DEFAULT_RUNNER
+#endif
+void UnityPrintMask(void);
+void UnityPrintMask(void) {}
+#ifndef UNITY_SKIP_DEFAULT_RUNNER
+int has_runner;
+#endif
+""").stdout
+    assert "has_runner" in text
+
+
+def test_unity_case_runs_the_cases_within_it(tmp_path):
+    project = with_unity(tmp_path, UNITY_TESTS + """void test_parses_not(void) { ran("not"); }
+void test_group(void) { RUN_TEST(test_prints); }
+int main(void) {
+  UNITY_BEGIN(); RUN_TEST(test_parses); RUN_TEST(test_group); RUN_TEST(test_parses_not, 7);
+  return UNITY_END();
+}
+""", UNITY_HEADER)
+    project.begin("Unity")
+    project.redefine("parse", "return 0;").verdicts()
+    assert "parses" in project.ran and "not" not in project.ran
+    project.redefine("parse", "return 1;").verdicts()
+    assert project.redefine("print", "return 0;").verdicts()["test_prints"] == "failed"
+
+
+def test_unity_with_a_computed_case_runs_whole(tmp_path):
+    project = with_unity(tmp_path, UNITY_TESTS + """void (*others[])(void) = {test_parses};
+int main(void) { UNITY_BEGIN(); RUN_TEST(test_prints); RUN_TEST(others[0]); return UNITY_END(); }
+""", UNITY_HEADER)
+    assert project.cases_that_reach("parse") is None
+    project.runs_whole()
 
 
 HOME_MADE = """--- .tia.yaml
@@ -477,6 +578,24 @@ def test_home_made_case_that_tia_cannot_follow_depends_on_all(tmp_path):
     project.begin("own runner, test_{name}")
     assert project.redefine("print", "return 0;").selected() == {"prints", "meta", "odd"}
     assert project.verdicts() == outcomes("odd", "prints meta", "skips")
+
+
+@pytest.mark.parametrize("link, failing", [("", []), ("-rdynamic", ["prints"])])
+def test_shared_form_of_a_library_calls_only_what_its_host_exports(tmp_path, link, failing):
+    """The module is a second copy of the library. Its `check` calls the `unused` of the host, if it sees that."""
+    text = HOME_MADE.replace("!print()", '((int (*)(void))dlsym(dlopen("./libcopy.so", RTLD_NOW), "check"))()')
+    project = Sample(tmp_path, text.replace("#include <stdio.h>", "#include <dlfcn.h>\n#include <stdio.h>") + """\
+--- copy.in
+int unused(void) { return 1; }
+int check(void) { return !unused(); }
+""", libraries=link, steps=f"""build copy.o: cc ../copy.in
+  cc = {CC} -x c
+rule share
+  command = {CC} -shared $in -o $out
+build libcopy.so: share copy.o
+""")
+    project.begin("own runner, test_{name}")
+    project.breaks("unused", failing, "prints" * len(failing))
 
 
 @pytest.mark.parametrize("old, new, message", [

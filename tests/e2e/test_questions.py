@@ -48,6 +48,7 @@ def shop(tmp_path_factory, prelude):
 
 @pytest.mark.parametrize("subject, tests", [
     ("tax(int)", "Total"), ("shop::tax( double )", "Rate"), ("_ZN4shop3taxEi", "Total"), ("lib.cpp:4", "Total"),
+    ("lib.cpp:5", "Total"),
     ("same", "Total Rate"), ("lib.h", "Total Rate Shape"), ("test.cpp:4", "Rate"), ("Shape::sides()", "Shape"),
     ("Shape::operator()", "Shape"), ("a64l", "Rate"), ("::total", ""), ("unused", ""), ("banner", "")])
 def test_tests_that_reach(shop, subject, tests):

@@ -86,18 +86,22 @@ def test_known_findings_are_not_new(sample):
     assert "spare" in report and "unused" not in report
 
 
-def test_index_takes_new_records(sample):
-    def objects():
+def test_index_is_migrated(sample):
+    def rows(query):
         with closing(sqlite3.connect(sample.build / ".tia/index.db")) as index:
-            return {name for name, in index.execute("SELECT object FROM records")}
+            return index.execute(query).fetchall()
     shutil.rmtree(sample.build / ".tia")
     sample.take("index.db", "build/.tia/index.db")
-    old = objects()
+    memos = rows("SELECT * FROM memos")
     sample.edit()
-    assert len(old) > 5 and objects() - old == {str(sample.build / "CMakeFiles/price.dir/price.c.o")}
+    # A compile adds what it needs, and leaves the slow part to tia.
+    assert rows("SELECT object FROM units") == [(str(sample.build / "CMakeFiles/price.dir/price.c.o"),)]
+    assert rows("PRAGMA user_version") == [(2,)] and len(rows("SELECT * FROM records")) == 9
+    assert len(memos) == 11 and rows("SELECT * FROM memos") == memos
     sample.take("snapshot.tia", "build/base.tia")
     answer = sample.affected()
     assert names(answer) == {"rounds", "taxes"} and not any("index" in note for note in answer["notes"])
+    assert len(rows("SELECT * FROM units")) == 9 and not rows("SELECT * FROM sqlite_master WHERE name = 'records'")
 
 
 def test_index_remembers_that_it_stands_in_for_gcc(tmp_path):
@@ -130,3 +134,17 @@ def test_results(sample, plain_environment, tmp_path):
     assert not (tmp_path / "store").exists()
     sample.take("../dd433fa/last-run.tia", "build/.tia/runs/ffffffffffffff00.tia")
     assert names(sample.edit().ask("affected")) == {"fails", "rounds", "taxes"}
+
+
+def test_results_that_can_be_shared(sample, plain_environment, tmp_path):
+    sample.take("../ddc7e9b/results.db", "build/.tia/results.db")
+    shared = {"TIA_REMOTE": f"file://{tmp_path}/store"}
+    assert names(sample.ask("run", status=1, env=shared)) == {"fails"}
+    assert names(Sample(tmp_path / "other").ask("affected", env=shared)) == {"fails"}
+
+
+def test_shared_store(sample, plain_environment, tmp_path):
+    shutil.copytree(DATA / "../ddc7e9b/store", tmp_path / "store")
+    shared = {"TIA_REMOTE": f"file://{tmp_path}/store"}
+    assert names(sample.ask("affected", env=shared)) == {"fails"}
+    assert names(sample.edit().ask("affected", env=shared)) == {"fails", "rounds", "taxes"}

@@ -8,7 +8,7 @@ import re
 import shutil
 
 import pytest
-from harness import CC, CXX, PLUGIN, Checkout, names, run
+from harness import CC, CXX, PLUGIN, Checkout, NinjaCheckout, names, run
 
 READER = """--- reads.c
 #include <stdio.h>
@@ -463,3 +463,245 @@ def test_a_death_test_sees_the_line_of_an_assertion(project):
     assert "an assertion in check(int) moved" in project.tia("why", "T.Breaks", "--snapshot", "build/base.tia").stdout
     assert "assertion-lines check(int)" in project.tia("fingerprint", "T.Breaks").stdout
     assert "assertion-lines" not in project.tia("fingerprint", "T.Lives").stdout
+
+
+def test_a_deleted_export_that_a_module_also_defines(tmp_path, prelude):
+    """The program exported `hook` only because its library mentions that."""
+    checkout = NinjaCheckout(tmp_path, prelude).write("""link: libuser.so = user.c
+link: libmodule.so = module.c
+link: host = host.c -Wl,--no-as-needed libuser.so
+--- user.c
+__attribute__((weak)) int hook(void);
+int idle(void) { return hook(); }
+--- module.c
+int hook(void) { return 1; }
+int check(void) { return hook(); }
+--- host.c
+#include <dlfcn.h>
+{{int hook(void) { return 0; }|}}
+int main(void) { return ((int (*)(void))dlsym(dlopen("libmodule.so", RTLD_NOW), "check"))(); }
+""").make()
+    checkout.commit()
+    run(checkout.build / "host")
+    run(checkout.edit().build / "host", status=1)
+    assert checkout.ask("affected", "--base", "HEAD", "build/host")["has_tests"]
+
+
+CHOICES = """--- choice.c
+int choice(void) { return CHOICE; }
+--- CMakeLists.txt
+foreach(n 1 2)
+  add_library(choice${n} MODULE choice.c)
+  target_compile_definitions(choice${n} PRIVATE CHOICE=${n})
+endforeach()
+"""
+
+
+def test_link_that_the_build_makes_to_a_module(sample):
+    sample.begin(CHOICES + """file(CREATE_LINK libchoice{{1|2}}.so ${CMAKE_BINARY_DIR}/chosen.so SYMBOLIC)
+program(breaks loads.c)
+--- loads.c
+#include <dlfcn.h>
+int main(void) { return ((int (*)(void))dlsym(dlopen("build/chosen.so", RTLD_NOW), "choice"))() != 1; }
+""").edit().expect("breaks", from_revision=False)
+    assert "breaks" in sample.since()
+
+
+def test_binary_that_is_read_through_a_link(sample):
+    sample.begin(CHOICES.replace("CHOICE;", '"{{old|new}} text"[(long)choice & 1];') + """program(breaks reads.c)
+file(CREATE_LINK libchoice1.so ${CMAKE_BINARY_DIR}/image SYMBOLIC)
+--- reads.c
+#define _GNU_SOURCE
+#include <stdio.h>
+#include <string.h>
+char bytes[1 << 20];
+int main(void) { return !memmem(bytes, fread(bytes, 1, sizeof bytes, fopen("build/image", "r")), "old text", 8); }
+""").edit().expect("breaks")
+
+
+def test_links_that_only_add_a_version_are_no_data(sample):
+    sample.begin(reader("none").replace("!file ||", "file &&") + """--- lib.c
+int value(void) { return {{1|2}}; }
+--- CMakeLists.txt
+program(reads reads.c)
+add_library(lib SHARED lib.c)
+set_target_properties(lib PROPERTIES VERSION 1.2.3 SOVERSION 1)
+""").edit().expect()
+
+
+def test_link_that_the_build_makes_to_a_folder(sample):
+    sample.begin(reader("build/data/n") + """--- one/n
+1
+--- two/n
+2
+--- CMakeLists.txt
+program(breaks reads.c)
+file(CREATE_LINK ${CMAKE_SOURCE_DIR}/{{one|two}} ${CMAKE_BINARY_DIR}/data SYMBOLIC)
+""").edit().expect("breaks", from_revision=False)
+    answer = sample.ask("affected", "--base", "HEAD")
+    assert "breaks" in names(answer) and "the symbolic link build/data changed" in answer["reason"]
+
+
+def test_link_between_files_of_the_same_text(sample):
+    (sample.root / "link").symlink_to("a")
+    sample.begin("""--- a
+same
+--- b
+same
+--- reads.c
+#include <unistd.h>
+int main(void) { char name; return readlink("link", &name, 1) != 1 || name != 'a'; }
+--- CMakeLists.txt
+program(breaks reads.c)
+""")
+    (sample.root / "link").unlink()
+    (sample.root / "link").symlink_to("b")
+    sample.expect("breaks", from_revision=False)
+
+
+CONFIGURED = {
+    "mode": """file(WRITE ${CMAKE_BINARY_DIR}/tool "")
+file(CHMOD ${CMAKE_BINARY_DIR}/tool PERMISSIONS OWNER_READ OWNER_WRITE {{OWNER_EXECUTE|}})
+--- test.c
+#include <unistd.h>
+int main(void) { return access("build/tool", X_OK); }
+""",
+    "response file": """file(GENERATE OUTPUT flags.rsp CONTENT -DSTATUS={{0|1}})
+set_source_files_properties(test.c PROPERTIES COMPILE_OPTIONS @flags.rsp OBJECT_DEPENDS ${CMAKE_BINARY_DIR}/flags.rsp)
+--- test.c
+int main(void) { return STATUS; }
+""",
+    "prebuilt object": """configure_file(status{{0|1}}.o status.o COPYONLY)
+target_link_libraries(breaks ${CMAKE_BINARY_DIR}/status.o)
+--- test.c
+extern int status;
+int main(void) { return status; }
+"""}
+
+
+@pytest.mark.parametrize("name", CONFIGURED)
+def test_files_that_cmake_writes(sample, name):
+    for status in 0, 1:
+        run(CC, "-xc", "-c", "-", "-o", sample.root / f"status{status}.o", input=f"int status = {status};")
+    sample.begin("--- CMakeLists.txt\nprogram(breaks test.c)\n" + CONFIGURED[name]).edit().expect("breaks")
+
+
+INCLUDE = "set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES %s)\n"
+SOURCE_SCRIPT = INCLUDE % "${CMAKE_SOURCE_DIR}/more.cmake" + "--- more.cmake\n"
+CTEST_SCRIPTS = {
+    "generated": 'file(GENERATE OUTPUT more.cmake CONTENT "add_test(breaks ./counts {{|extra}})")\n'
+                 + INCLUDE % "${CMAKE_BINARY_DIR}/more.cmake",
+    "source": SOURCE_SCRIPT + "add_test(breaks ./counts {{|extra}})\n",
+    "nested": SOURCE_SCRIPT + """set(name inner)
+include(../${name}.cmake)
+--- inner.cmake
+add_test(breaks ./counts {{|extra}})
+""",
+    "reads a file": SOURCE_SCRIPT + """file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/words.md words REGEX extra)
+add_test(breaks ./counts ${words})
+--- words.md
+{{none|extra}}
+""",
+    "newly included": INCLUDE % "{{|${CMAKE_SOURCE_DIR}/more.cmake }}" + """--- more.cmake
+add_test(breaks ./counts extra)
+""",
+    "custom": "add_test(NAME breaks COMMAND counts extra)\nconfigure_file(custom.in CTestCustom.cmake)\n"
+              "--- custom.in\nset(CTEST_CUSTOM_TESTS_IGNORE {{breaks|}})\n"}
+
+
+@pytest.mark.parametrize("name", CTEST_SCRIPTS)
+def test_scripts_that_ctest_runs(sample, name):
+    sample.begin("--- counts.c\nint main(int argc, char **argv) { return argc > 1; }\n"
+                 "--- CMakeLists.txt\nadd_executable(counts counts.c)\n" + CTEST_SCRIPTS[name])
+    sample.put("README.md", "No script reads this.")
+    sample.expect()
+    assert sample.edit().failing() == {"breaks"} <= sample.selected() & sample.since()
+
+
+def test_library_that_comes_to_need_another_starts_after_it(sample):
+    constructor = "extern int n;\n__attribute__((constructor)) static void start(void) { n %s; }\n"
+    sample.begin(f"--- add.c\n{constructor % '+= 3'}--- times.c\n{constructor % '*= 5'}" + """--- n.c
+int n = 1;
+--- middle.c
+int unused;
+--- test.c
+extern int n;
+int main(void) { return n != 8; }
+--- CMakeLists.txt
+foreach(name n add times middle)
+  add_library(${name} SHARED ${name}.c)
+endforeach()
+target_link_libraries(add PRIVATE n)
+target_link_libraries(times PRIVATE {{|add}} n)
+target_link_libraries(middle PRIVATE times)
+program(breaks test.c)
+target_link_libraries(breaks -Wl,--no-as-needed add middle n)
+""").edit().expect("breaks")
+
+
+def test_no_pass_stands_in_for_a_required_file(sample):
+    sample.begin("""--- needed
+{{here|}}
+--- CMakeLists.txt
+program(breaks plain.c)
+set_tests_properties(breaks PROPERTIES REQUIRED_FILES needed)
+""").tia("run")
+    assert sample.edit().failing() == {"breaks"} == names(sample.ask("run", status=1))
+
+
+RELEASE = """--- lib.c
+static int calls;
+int value(void) { return ++calls; }
+int patch_level(void) { return {{3|4}}; }
+--- outer.c
+int value(void);
+int twice(void) { return 2 * value(); }
+--- calls.c
+int twice(void);
+int main(void) { return twice() != 2; }
+--- asks.c
+int patch_level(void);
+int main(void) { return patch_level() != 3; }
+--- CMakeLists.txt
+add_library(lib SHARED lib.c)
+add_library(outer SHARED outer.c)
+target_link_libraries(outer lib)
+set_target_properties(lib outer PROPERTIES VERSION 1.2.{{3|4}} SOVERSION 1)
+program(calls calls.c)
+program(breaks asks.c)
+target_link_libraries(calls outer)
+target_link_libraries(breaks lib)
+"""
+
+
+def test_release_that_renames_a_library_selects_who_asks_for_the_version(sample):
+    sample.begin(RELEASE).tia("run")
+    sample.edit().expect("breaks", from_revision=False)
+    assert names(sample.ask("run", status=1)) == {"breaks"} <= sample.since()
+
+
+def test_release_selects_who_reads_the_link_to_the_library(sample):
+    sample.begin(RELEASE + """program(also_breaks reads.c)
+target_link_libraries(also_breaks lib)
+--- reads.c
+#include <unistd.h>
+int value(void);
+int main(void) { char text[32]; return value() && text[readlink("build/liblib.so.1", text, 32) - 1] != '3'; }
+""").tia("run")
+    assert sample.edit().failing() == {"breaks", "also_breaks"} == sample.selected() == names(sample.ask("affected"))
+    assert sample.failing() <= sample.since()
+
+
+def test_new_soname_selects_all_users(sample):
+    sample.begin(RELEASE.replace("SOVERSION 1", "SOVERSION {{1|2}}").replace("1.2.", "{{1|2}}.2."))
+    assert sample.edit().selected() == {"calls", "breaks"}
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_named_version_nodes_are_no_unknown_code(sample, linker):
+    sample.begin(RELEASE.replace("1.2.{{3|4}}", "1.2.3") + f"""target_link_options(lib PRIVATE -fuse-ld={linker}
+  -Wl,--version-script=${{CMAKE_SOURCE_DIR}}/lib.sym)
+--- lib.sym
+LIB_1 {{ global: value; local: *; }};
+LIB_2 {{ global: patch_level; }} LIB_1;
+""").edit().expect("breaks")

@@ -89,6 +89,25 @@ def test_tests_that_are_recorded_together_keep_their_own_functions(project):
     assert project.edit().selected() == {f"T.N{n:02}" for n in edited}
 
 
+@pytest.mark.parametrize("local", ["int part() { return %s; }", "int value = %s;\n#define part() value"])
+def test_units_that_swap_their_locals(project, local):
+    traced(project, f"""
+--- high.cpp
+static {local % "{{1|2}}"}
+int high() {{ return part(); }}
+--- low.cpp
+static {local % "{{2|1}}"}
+int low() {{ return part(); }}
+--- test.cpp
+int high(), low();
+TEST(T, Both) {{ EXPECT_EQ(high() * 10 + low(), 12); }}
+TEST(T, Neither) {{}}
+""").tia("run")
+    assert project.edit().selected("--no-cache") == {"T.Both"}
+    (project.root / MAP).unlink()
+    assert names(project.ask("run", status=1)) == {"T.Both"}
+
+
 def test_stale_entry_selects_more(project):
     traced(project, BRANCHES)
     answer = project.start(BRANCHES.replace("n > 100 ? rare(n) : n", "n > 1 ? rare(n) / 2 * (1 + n / 200) : n")
@@ -254,6 +273,22 @@ TEST(T, Plain) { EXPECT_EQ(core(), 0); }
         "T.InData": ["data/tls"], "T.InRunPath": ["<build>/tls"], "T.Plain": None}
     project.put("data/tls/key.pem", "key")
     assert project.selected() == {"T.InData"}
+
+
+def test_a_new_file_in_the_way_of_a_scratch_folder(project):
+    traced(project, """link: locks = locks.c
+--- locks.c
+#include <sys/stat.h>
+#include <unistd.h>
+int main(void) { return mkdir("../scratch", 0700) || mkdir("own", 0700) || rmdir("own") || rmdir("../scratch"); }
+--- build/CTestTestfile.cmake
+add_test(locks locks)
+""")
+    assert entries(project)["locks"]["files"] == ["scratch"]
+    project.put("other", "text")
+    assert project.selected() == set()
+    project.put("scratch", "text")
+    assert project.selected() == {"locks"}
 
 
 def test_scripts_fixtures_and_copied_data(cmake):

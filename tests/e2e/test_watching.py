@@ -94,6 +94,38 @@ def test_an_input_selects_under_every_baseline(project, tmp_path, kind):
     project.tia("run", status=1)
 
 
+# The program passes before the edit to `data/`, and fails after it.
+AMONG_THE_SOURCES = {
+    "a listed file becomes a folder": (
+        "data/a{{|/b}}\n1", 'DIR *d = opendir("../data"); int n = 0; for (struct dirent *e; (e = readdir(d));) '
+        "n += e->d_type == DT_REG; return n != 2;"),
+    "a file takes the place of a lock": (
+        "data/a\n{{|1}}", 'return open("../data/a", O_WRONLY | O_CREAT | O_EXCL, 0600) < 0 || unlink("../data/a");'),
+    "a file takes the place of a scratch folder": (
+        "data/a\n{{|1}}", 'return mkdir("../data/a", 0700) || rmdir("../data/a");'),
+    "a file that is opened to append grows": ("data/a\n{{1|12}}", 'return ftell(fopen("../data/a", "a")) != 2;')}
+
+
+@pytest.mark.parametrize("kind", AMONG_THE_SOURCES)
+def test_a_file_counts_although_it_is_not_read(project, kind):
+    data, body = AMONG_THE_SOURCES[kind]
+    headers = "".join(f"#include <{name}.h>\n" for name in ("dirent", "fcntl", "stdio", "sys/stat", "unistd"))
+    c_test(project, f"{headers}int main(void) {{ {body} }}\n--- data/other\n1\n--- {data}")
+    assert ran(project) == {"check"}
+    assert ran(project) == set()
+    assert ran(project.edit(), status=1) == {"check"}
+
+
+def test_a_variable_counts_if_two_literals_make_its_name(project):
+    c_test(project, """#include <stdio.h>
+#include <stdlib.h>
+char *setting(char *group, char *key) { char name[20]; sprintf(name, "%s_%s", group, key); return getenv(name); }
+int main(void) { return setting("APP", "MODE") != 0; }""")
+    assert ran(project) == {"check"}
+    assert ran(project, env={"APP_LEVEL": "1"}) == set()
+    assert ran(project, env={"APP_MODE": "1"}, status=1) == {"check"}
+
+
 def test_what_a_fixture_used_counts_for_its_users(project, tmp_path):
     (tmp_path / "seed").write_text("1\n")
     entries(project.write(NO_CODE).make(), f"""add_test(prepare cp {tmp_path}/seed prepared)

@@ -44,6 +44,19 @@ TEST(RecordFormat, RefusesAnIndexOutOfRange) {
   EXPECT_EQ(errorOf(decode(must(encodeRecord(M.lastUnit())))), "it is damaged");
 }
 
+template <class Kind> Kind afterLast() {
+  return static_cast<Kind>(static_cast<int>(Kind::Last) + 1);
+}
+
+TEST(RecordFormat, RefusesAKindFromALaterRelease) {
+  Model Registers = sample(), Marks = sample();
+  Registers.lastUnit().Registrations.push_back({afterLast<RegistrationKind>()});
+  Marks.lastUnit().Markers.push_back({afterLast<MarkerKind>()});
+  for (Model *M : {&Registers, &Marks})
+    EXPECT_EQ(errorOf(decode(must(encodeRecord(M->lastUnit())))),
+              "it holds a kind of fact that only a later tia knows");
+}
+
 TEST(RecordFormat, SymbolsThatMakeNoSenseSelectEverything) {
   Model M = sample();
   M.symbol("a").Edges = {99};

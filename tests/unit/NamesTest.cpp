@@ -17,6 +17,9 @@ TEST(Branches, QuestionsAboutTheCompilerAreFound) {
         "#if A\n#elif defined(B) && \\\r\n __clang__\r\nint a;\r\n#endif",
         "#if __has_builtin(x)\n#define X 1\n#endif", "int v = __GNUC__;",
         "#if __has_include(<omp.h>)\nint a;\n#endif", "#pragma GCC optimize(3)",
+        "#pragma scalar_storage_order big-endian",
+        "struct [[gnu::scalar_storage_order(\"big-endian\")]] S;",
+        "void f() __attribute__((copy(g)));",
         "\xEF\xBB\xBF#ifdef __clang__\nint a;\n#endif"})
     EXPECT_EQ(branchingOf(Text).File, "a.h") << Text.str();
 }

@@ -1,6 +1,6 @@
 #include "selector/run/launcher/Callers.h"
+#include "selector/run/launcher/ProcessStatus.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SmallVector.h"
 #include <filesystem>
 #include <fstream>
 #include <unistd.h>
@@ -9,9 +9,8 @@ namespace tia {
 
 namespace {
 
-struct ProcessFacts {
-  uint32_t Parent = 0;
-  std::string StartTime, Program;
+struct ProcessFacts : ProcessStatus {
+  std::string Program;
   Strings Words;
 };
 
@@ -21,18 +20,9 @@ std::string whereLinkLeads(const std::string &Path) {
 }
 
 ProcessFacts factsOf(uint32_t Process) {
-  std::string Folder = "/proc/" + std::to_string(Process), Line;
-  // "123 (name) S 45 ...", where the name may hold anything.
-  std::getline(std::ifstream(Folder + "/stat"), Line, '\0');
-  llvm::SmallVector<StringRef> Fields;
-  StringRef(Line).rsplit(") ").second.split(Fields, ' ');
-  ProcessFacts Found;
-  if (constexpr size_t StartTime = 19;
-      Fields.size() > StartTime && !Fields[1].getAsInteger(10, Found.Parent))
-    Found.StartTime = Fields[StartTime];
-  Found.Program = whereLinkLeads(Folder + "/exe");
-  Found.Words = wordsOfProcess(Process, "cmdline");
-  return Found;
+  return {statusOfProcess(Process),
+          whereLinkLeads("/proc/" + std::to_string(Process) + "/exe"),
+          wordsOfProcess(Process, "cmdline")};
 }
 
 Caller callerOf(const ProcessFacts &Process) {

@@ -1,24 +1,17 @@
 #include "selector/run/launcher/Child.h"
+#include "selector/run/launcher/ProcessStatus.h"
+#include "support/Strings.h"
 #include "llvm/ADT/STLExtras.h"
 #include <chrono>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace tia {
-
-std::vector<char *> wordsForExec(const Strings &Words) {
-  std::vector<char *> Pointers;
-  for (const std::string &Word : Words)
-    Pointers.push_back(const_cast<char *>(Word.c_str()));
-  Pointers.push_back(nullptr);
-  return Pointers;
-}
 
 namespace {
 
@@ -48,16 +41,11 @@ bool signalDescendants(int Signal) {
   std::multimap<pid_t, pid_t> Children;
   std::error_code Code;
   for (std::filesystem::directory_iterator It("/proc", Code), End;
-       !Code && It != End; It.increment(Code)) {
-    // "123 (name) S 45 ...", where the name may hold anything.
-    std::string Line;
-    std::getline(std::ifstream(It->path() / "stat"), Line, '\0');
-    StringRef Own = Line, Rest = Own.rsplit(") ").second;
-    pid_t Process = 0, Parent = 0;
-    if (!Rest.starts_with("Z") && !Own.consumeInteger(10, Process) &&
-        !Rest.substr(2).split(' ').first.getAsInteger(10, Parent))
-      Children.emplace(Parent, Process);
-  }
+       !Code && It != End; It.increment(Code))
+    if (pid_t Process = 0;
+        llvm::to_integer(It->path().filename().native(), Process, 10))
+      if (ProcessStatus Own = statusOfProcess(Process); !Own.IsZombie)
+        Children.emplace(Own.Parent, Process);
   std::vector<pid_t> Found = {getpid()};
   for (size_t Next = 0; Next < Found.size(); ++Next)
     for (auto [Parent, Child] :
@@ -83,7 +71,7 @@ void endDescendants() {
 
 /// Gives an error number, or 0.
 int start(const Strings &Words, pid_t &Child) {
-  std::vector<char *> Arguments = wordsForExec(Words);
+  std::vector<char *> Arguments = pointersTo(Words);
   volatile int Problem = 0;
   Child = vfork(); // NOLINT(bugprone-unsafe-functions)
   if (Child == 0) {
@@ -200,7 +188,7 @@ void endLike(const StepEnd &End) {
 void become(const Strings &Words) {
   if (AreHeld)
     sigprocmask(SIG_SETMASK, &Inherited, nullptr);
-  execvp(Words[0].c_str(), wordsForExec(Words).data());
+  execvp(Words[0].c_str(), pointersTo(Words).data());
   perror(Words[0].c_str());
   // Not an exit status, which an entry that is meant to fail would accept.
   endLike({.Signal = SIGABRT});

@@ -30,9 +30,6 @@ StepEnd inCopies(size_t Count, llvm::function_ref<StepEnd(size_t)> Work);
 
 [[noreturn]] void endLike(const StepEnd &End);
 
-/// They point into Words, and end with null.
-std::vector<char *> wordsForExec(const Strings &Words);
-
 /// Replaces this process.
 [[noreturn]] void become(const Strings &Words);
 

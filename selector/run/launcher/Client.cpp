@@ -5,6 +5,7 @@
 #include "selector/run/launcher/Child.h"
 #include "selector/run/launcher/Job.h"
 #include "support/Process.h"
+#include "support/Strings.h"
 #include "llvm/ADT/STLExtras.h"
 #include <csignal>
 #include <fcntl.h>
@@ -57,7 +58,7 @@ Strings helperEnvironment(const ExecRequest &Request, Strings ForStore) {
 /// It is no descendant, so that a runner that ends this test leaves it alone.
 void startHelper(const std::string &TiaProgram, int Listener,
                  const Strings &Environment) {
-  std::vector<char *> Settings = wordsForExec(Environment);
+  std::vector<char *> Settings = pointersTo(Environment);
   if (pid_t Child = fork()) {
     waitpid(Child, nullptr, 0);
     return;
