@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from project import Project
-from replay import build_at, commits_to_replay, git
+from replay import build_at, commits_to_replay
 
 
 def lacks_tests(project: Project, commit: str, parent: str, baseline: Path) -> bool:
@@ -31,11 +31,10 @@ def main() -> int:
     parser.add_argument("--commits", type=int, default=10, help="how many must touch C or C++")
     arguments = parser.parse_args()
     project = Project.from_arguments(arguments)
-    if git(project, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
-        raise SystemExit(f"{project.source} has uncommitted changes")
+    project.require_clean()
 
     commits = commits_to_replay(project, arguments.commits)
-    start = git(project, "branch", "--show-current").strip() or git(project, "rev-parse", "HEAD").strip()
+    start = project.git("branch", "--show-current").strip() or project.git("rev-parse", "HEAD").strip()
     parent, short = "", 0
     try:
         with tempfile.TemporaryDirectory() as scratch:
@@ -49,7 +48,7 @@ def main() -> int:
                 project.snapshot(baseline)
                 parent = commit
     finally:
-        git(project, "checkout", "--quiet", start)
+        project.git("checkout", "--quiet", start)
     print(f"--base lacked a test on {short} commits")
     return 1 if short else 0
 

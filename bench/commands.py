@@ -4,6 +4,7 @@
   affected  after one edit to --edit, against linking the test programs with GNU ld
   run       `tia run --all`, which watches every test, against `ctest`
   idle      `tia run` with nothing changed, against that link
+  question  `tia tests`, `callers` and `callees` for --about, against `tia affected` with nothing changed
   trace     `tia trace --all` on a build with probes, against running each test of --plain,
             a build of the same commit without them, in a process of its own
 """
@@ -19,9 +20,10 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from mutate import builds, mutants_of
+from mutations import mutants_of
 from project import Project
-from truth import Entry, list_entries
+from runners import list_entries
+from truth import Entry
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -45,7 +47,7 @@ def start(entry: Entry, *flags: str) -> int:
 
 def link_commands(project: Project, scratch: Path) -> list[list[str]]:
     commands = []
-    for program in sorted({Path(entry.command[0]) for entry in list_entries(project.build)}):
+    for program in sorted({Path(entry.command[0]) for entry in list_entries(project)}):
         if program.is_relative_to(project.build):
             line = subprocess.run(["ninja", "-t", "commands", "-s", str(program.relative_to(project.build))],
                                   cwd=project.build, check=True, capture_output=True, text=True).stdout
@@ -59,7 +61,10 @@ def measure_affected(project: Project, source: Path, repeats: int, scratch: Path
     project.snapshot(scratch / "base.tia")
     original, links = source.read_bytes(), link_commands(project, scratch)
     try:
-        next(mutant for mutant in mutants_of(source) if builds(mutant, original, project))
+        for mutant in mutants_of(source, source):
+            source.write_bytes(mutant.applied_to(original))
+            if project.rebuild():
+                break
         print(project.ask("affected", "--snapshot", scratch / "base.tia")["reason"])
         compare("affected", lambda: project.ask("affected", "--snapshot", scratch / "base.tia"),
                 lambda: [subprocess.run(words, cwd=project.build, check=True) for words in links], repeats)
@@ -73,7 +78,7 @@ def measure_trace(project: Project, plain: Path, repeats: int, scratch: Path) ->
     traced: dict[tuple[int, str], list[float]] = defaultdict(list)
     direct: dict[tuple[int, str], list[float]] = defaultdict(list)
     whole = 0.0
-    pairs = list(enumerate(zip(list_entries(project.build), list_entries(plain))))
+    pairs = list(enumerate(zip(list_entries(project), list_entries(Project.at(plain, project.tia, project.jobs)))))
     for number, (entry, twin) in pairs * repeats:
         if Path(entry.command[0]).is_relative_to(project.build):
             began = time.monotonic()
@@ -90,13 +95,14 @@ def measure_trace(project: Project, plain: Path, repeats: int, scratch: Path) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("command", choices=["affected", "run", "idle", "trace"])
+    parser.add_argument("command", choices=["affected", "run", "idle", "question", "trace"])
     Project.add_arguments(parser)
     parser.add_argument("--edit", type=Path, help="a source file")
+    parser.add_argument("--about", help="a function or a file")
     parser.add_argument("--plain", type=Path, help="a build directory")
     parser.add_argument("--repeats", type=int, default=9)
     arguments = parser.parse_args()
-    if needed := {"affected": "edit", "trace": "plain"}.get(arguments.command):
+    if needed := {"affected": "edit", "question": "about", "trace": "plain"}.get(arguments.command):
         if not getattr(arguments, needed):
             parser.error(f"{arguments.command} needs --{needed}")
     project = Project.from_arguments(arguments)
@@ -105,6 +111,11 @@ def main() -> None:
             measure_affected(project, arguments.edit, arguments.repeats, Path(scratch))
         elif arguments.command == "trace":
             measure_trace(project, arguments.plain.resolve(), arguments.repeats, Path(scratch))
+        elif arguments.command == "question":
+            project.ask("run")
+            for question in "tests", "callers", "callees":
+                compare(question, lambda: project.ask(question, arguments.about), lambda: project.ask("affected"),
+                        arguments.repeats)
         elif arguments.command == "idle":
             project.ask("run")
             links = link_commands(project, Path(scratch))

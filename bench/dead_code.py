@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -49,35 +48,42 @@ def run_cppcheck(project: Project, skipped: list[str]) -> dict[Line, str]:
             in re.findall(r"^unusedFunction\t(.*)\t(\d+)\t.*?'(?!__)(.*)'", done.stderr, re.M)}
 
 
-def function_at(project: Project, start: Line) -> set[Line]:
+def outcome(project: Project) -> str:
+    if not project.rebuild():
+        return "the build fails"
+    done = subprocess.run(["ctest", "--no-tests=error", "-j", str(project.jobs)], cwd=project.build,
+                          capture_output=True)
+    return "tests fail" if done.returncode else "builds and passes its tests"
+
+
+def outcome_of_patch(project: Project) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        patch = Path(folder) / "dead-code.patch"
+        done = project.run_tia("dead-code", "--format", "patch", "-o", patch)
+        if done.returncode:
+            raise SystemExit(done.stderr)
+        print(done.stderr, end="")
+        apply = ["git", "apply", "--allow-empty", str(patch)]
+        subprocess.run(apply, cwd=project.source, check=True)
+        try:
+            return outcome(project)
+        finally:
+            subprocess.run([*apply, "--reverse"], cwd=project.source, check=True)
+
+
+def outcome_without_function(project: Project, start: Line) -> str:
     """cppcheck gives only the line of the name, so the body is found by its braces."""
-    path, first = start
-    lines, text = set(), ""
-    for number, line in enumerate((project.source / path).read_text().split("\n")[first - 1:], first):
-        lines.add((path, number))
-        text += line
-        if text.count("{") == text.count("}") > 0:
-            break
-    return lines
-
-
-def outcome_without(project: Project, doomed: set[Line]) -> str:
-    by_file = defaultdict(set)
-    for path, number in doomed:
-        by_file[project.source / path].add(number)
-    originals = {file: file.read_bytes() for file in by_file}
+    file = project.source / start[0]
+    original = file.read_bytes()
+    lines = original.split(b"\n")
+    before, text, after = lines[:start[1] - 1], b"", lines[start[1] - 1:]
+    while after and not text.count(b"{") == text.count(b"}") > 0:
+        text += after.pop(0)
     try:
-        for file, numbers in by_file.items():
-            lines = enumerate(originals[file].split(b"\n"), 1)
-            file.write_bytes(b"\n".join(line for number, line in lines if number not in numbers))
-        if not project.rebuild():
-            return "the build fails"
-        done = subprocess.run(["ctest", "--no-tests=error", "-j", str(project.jobs)], cwd=project.build,
-                              capture_output=True)
-        return "tests fail" if done.returncode else "builds and passes its tests"
+        file.write_bytes(b"\n".join(before + after))
+        return outcome(project)
     finally:
-        for file, content in originals.items():
-            file.write_bytes(content)
+        file.write_bytes(original)
 
 
 def main() -> None:
@@ -100,10 +106,10 @@ def main() -> None:
     doomed = {(part["file"], number) for item in dead for part in item["ranges"]
               for number in range(part["first_line"], part["last_line"] + 1)}
     if not arguments.no_delete:
-        print(f"without all {len(doomed)} lines that tia calls dead: {outcome_without(project, doomed)}", flush=True)
+        print(f"with tia's patch: {outcome_of_patch(project)}", flush=True)
     for place, name in sorted(unused.items()):
         verdict = ("tia agrees" if place in doomed else "not dead for tia" if arguments.no_delete
-                   else f"without it: {outcome_without(project, function_at(project, place))}")
+                   else f"without it: {outcome_without_function(project, place)}")
         print(f"cppcheck: {place[0]}:{place[1]}: {name}: {verdict}", flush=True)
     project.rebuild()
 

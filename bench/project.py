@@ -2,13 +2,18 @@
 
 import argparse
 import json
+import os
+import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 # A program's real path, and a test's name as `tia affected` gives it.
 TestId = tuple[Path, str]
+
+SOURCE_FOLDERS = [("CMakeCache.txt", r"^CMAKE_HOME_DIRECTORY:INTERNAL=(.*)"),
+                  ("meson-info/meson-info.json", r'"source": "(.*?)"'), ("Makefile", r"^abs_top_srcdir = (.*)")]
 
 
 @dataclass(frozen=True)
@@ -17,29 +22,48 @@ class Project:
     build: Path
     tia: Path
     jobs: int
+    # For tia and the tests, on top of ours.
+    environment: dict[str, str] = field(default_factory=dict)
 
     @staticmethod
     def add_arguments(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("build", type=Path, help="a CMake build directory that uses the plugin")
+        parser.add_argument("build", type=Path, help="a build directory of CMake, Meson or Automake")
         parser.add_argument("--tia", type=Path, default=Path(__file__).parent.parent / "build/bin/tia")
         parser.add_argument("-j", "--jobs", type=int, default=2, help="for building")
 
     @staticmethod
     def from_arguments(arguments: argparse.Namespace) -> "Project":
-        build: Path = arguments.build.resolve()
-        cache = build / "CMakeCache.txt"
-        if not cache.is_file():
-            raise SystemExit(f"{build} is not a CMake build directory")
-        home = cache.read_text().partition("CMAKE_HOME_DIRECTORY:INTERNAL=")[2].partition("\n")[0]
-        return Project(Path(home), build, arguments.tia.resolve(), arguments.jobs)
+        return Project.at(arguments.build, arguments.tia, arguments.jobs)
+
+    @staticmethod
+    def at(build: Path, tia: Path, jobs: int) -> "Project":
+        for name, pattern in SOURCE_FOLDERS:
+            if (build / name).is_file() and (found := re.search(pattern, (build / name).read_text(), re.M)):
+                return Project(Path(found[1]).resolve(), build.resolve(), tia.resolve(), jobs)
+        raise SystemExit(f"{build} is no build directory of CMake, Meson or Automake")
+
+    @property
+    def system(self) -> str:
+        return ("cmake" if (self.build / "CMakeCache.txt").exists() else
+                "meson" if (self.build / "meson-info").exists() else "automake")
 
     def rebuild(self) -> bool:
-        command = ["cmake", "--build", str(self.build), "-j", str(self.jobs)]
-        return subprocess.run(command, capture_output=True).returncode == 0
+        command = {"cmake": ["cmake", "--build", "."], "meson": ["ninja", "all", "meson-test-prereq"],
+                   "automake": ["make", "check", "TESTS="]}[self.system]
+        return subprocess.run([*command, "-j", str(self.jobs)], cwd=self.build, capture_output=True).returncode == 0
+
+    def git(self, *words: str) -> str:
+        return subprocess.run(["git", *words], cwd=self.source, check=True, capture_output=True,
+                              encoding="utf-8", errors="surrogateescape").stdout
+
+    def require_clean(self) -> None:
+        if self.git("status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
+            raise SystemExit(f"{self.source} has uncommitted changes")
 
     def run_tia(self, *words: str | Path) -> "subprocess.CompletedProcess[str]":
         return subprocess.run([self.tia, words[0], "-p", self.build, *words[1:]],
-                              cwd=self.source, capture_output=True, text=True)
+                              cwd=self.source, env={**os.environ, **self.environment}, capture_output=True,
+                              text=True, errors="replace")
 
     def snapshot(self, file: Path) -> None:
         done = self.run_tia("snapshot", "-o", file)
@@ -47,7 +71,7 @@ class Project:
             raise SystemExit(done.stderr)
 
     def ask(self, *words: str | Path) -> dict[str, Any]:
-        done = self.run_tia(*words, "--format", "json")
+        done = self.run_tia(*words, *["--format", "json"] * ("--format" not in words))
         if not done.stdout:
             raise SystemExit(done.stderr)
         answer: dict[str, Any] = json.loads(done.stdout)

@@ -21,9 +21,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
+from edits import CODE
 from project import Project, TestId
-
-CODE = {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".ipp"}
 
 
 @dataclass(frozen=True)
@@ -37,19 +36,15 @@ class Row:
     strategy: str
 
 
-def git(project: Project, *words: str) -> str:
-    return subprocess.run(["git", *words], cwd=project.source, check=True, capture_output=True, text=True).stdout
-
-
 def touches_code(project: Project, commit: str) -> bool:
-    names = git(project, "diff", "--name-only", "-z", f"{commit}^", commit).split("\0")
+    names = project.git("diff", "--name-only", "-z", "--relative", f"{commit}^", commit).split("\0")
     return any(Path(name).suffix in CODE for name in names)
 
 
 def commits_to_replay(project: Project, wanted: int) -> list[str]:
     """Oldest first."""
     commits = []
-    for commit in git(project, "rev-list", "--first-parent", "--min-parents=1", "HEAD").split():
+    for commit in project.git("rev-list", "--first-parent", "--min-parents=1", "HEAD").split():
         if wanted == 0:
             break
         commits.append(commit)
@@ -58,7 +53,7 @@ def commits_to_replay(project: Project, wanted: int) -> list[str]:
 
 
 def build_at(project: Project, commit: str) -> bool:
-    git(project, "checkout", "--quiet", "--detach", commit)
+    project.git("checkout", "--quiet", "--detach", commit)
     return project.rebuild()
 
 
@@ -111,8 +106,7 @@ def main() -> None:
     parser.add_argument("--changes", action="store_true", help="also print each symbol whose hash changed")
     arguments = parser.parse_args()
     project = Project.from_arguments(arguments)
-    if git(project, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
-        raise SystemExit(f"{project.source} has uncommitted changes")
+    project.require_clean()
     seconds: dict[TestId, float] = {}
     if arguments.times or "default" not in arguments.strategies:
         if not arguments.times and not project.rebuild():
@@ -122,7 +116,7 @@ def main() -> None:
     subprocess.run([project.tia, "cache", "clear", "-p", project.build], check=True, capture_output=True)
 
     commits = commits_to_replay(project, arguments.commits)
-    start = git(project, "branch", "--show-current").strip() or git(project, "rev-parse", "HEAD").strip()
+    start = project.git("branch", "--show-current").strip() or project.git("rev-parse", "HEAD").strip()
     rows: list[Row] = []
     try:
         with tempfile.TemporaryDirectory() as scratch:
@@ -144,7 +138,7 @@ def main() -> None:
                     print(f"{'':8}traced {traced['recorded']}; {traced['failed']} failed, "
                           f"{traced['untraceable']} untraceable", flush=True)
     finally:
-        git(project, "checkout", "--quiet", start)
+        project.git("checkout", "--quiet", start)
     for name in arguments.strategies:
         own = [row for row in rows if row.strategy == name]
         summarize(f"{name}, all", own)

@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any
 
 from project import Project
-from replay import build_at, commits_to_replay, git
+from replay import build_at, commits_to_replay
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Team:
     def job(self, kind: str, commit: str, base: str) -> None:
         self.turn += 1
         runner = self.runners[self.turn % len(self.runners)]
-        git(runner, "fetch", "--quiet", str(self.runners[0].source), commit)
+        runner.git("fetch", "--quiet", str(self.runners[0].source), commit)
         if not build_at(runner, commit):
             print(f"{commit[:7]} {kind}: does not build")
             return
@@ -78,19 +78,19 @@ class Team:
     def moved_onto(self, base: str, commits: list[str]) -> list[str]:
         """Empty if they do not apply there."""
         home, moved = self.runners[0], []
-        git(home, "checkout", "--quiet", "--detach", base)
+        home.git("checkout", "--quiet", "--detach", base)
         for commit in commits:
             picked = subprocess.run(["git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid",
                                      "cherry-pick", "--keep-redundant-commits", "-m1", commit],
                                     cwd=home.source, capture_output=True)
             if picked.returncode:
-                git(home, "cherry-pick", "--abort")
+                home.git("cherry-pick", "--abort")
                 return []
-            moved.append(git(home, "rev-parse", "HEAD").strip())
+            moved.append(home.git("rev-parse", "HEAD").strip())
         return moved
 
     def play(self, commits: list[str]) -> None:
-        earlier = main = git(self.runners[0], "rev-parse", commits[0] + "^").strip()
+        earlier = main = self.runners[0].git("rev-parse", commits[0] + "^").strip()
         self.job("start", main, main)
         for size in itertools.cycle([2, 3, 1]):
             own, commits = commits[:size], commits[size:]
@@ -114,9 +114,9 @@ def main() -> None:
     arguments = parser.parse_args()
     runners = [Project.from_arguments(argparse.Namespace(**{**vars(arguments), "build": build}))
                for build in [arguments.build, *arguments.others]]
-    if any(git(runner, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules") for runner in runners):
+    if any(runner.git("status", "--porcelain", "--untracked-files=no", "--ignore-submodules") for runner in runners):
         raise SystemExit("a checkout has uncommitted changes")
-    starts = [git(runner, "branch", "--show-current").strip() or git(runner, "rev-parse", "HEAD").strip()
+    starts = [runner.git("branch", "--show-current").strip() or runner.git("rev-parse", "HEAD").strip()
               for runner in runners]
     folder = tempfile.mkdtemp()
     team = Team(runners, f"file://{folder}")
@@ -125,7 +125,7 @@ def main() -> None:
     finally:
         shutil.rmtree(folder)
         for runner, start in zip(runners, starts):
-            git(runner, "checkout", "--quiet", start)
+            runner.git("checkout", "--quiet", start)
     for name, tally in team.tallies.items():
         print(f"{name}: {tally}")
 

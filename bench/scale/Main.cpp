@@ -10,7 +10,7 @@
 #include "bench/scale/Synthetic.h"
 #include "indexer/platform/ObjectFiles.h"
 #include "indexer/record/RecordCodec.h"
-#include "indexer/store/Index.h"
+#include "indexer/store/Units.h"
 #include "selector/frameworks/Framework.h"
 #include "support/Files.h"
 #include "llvm/ADT/DenseSet.h"
@@ -39,11 +39,15 @@ static void writeUnit(const SyntheticUnit &Plan, const std::string &Root,
               Object = Root + "/build/" + Plan.source() + ".o";
   writeFile(Unit.mainFile().str(), syntheticText(Plan.source(), IsEdited));
   writeFile(Object, objectFor(Unit, Packed));
+  UnitRows Rows({Object, Unit.mainFile().str(),
+                 OrExit(splitFrames(Packed)).front().Key,
+                 stampOfObject(Object)},
+                Unit.Symbols.decode(),
+                [&](uint32_t File) { return Unit.Files[File].Path; });
   static std::mutex Mutex;
   static Index Store = OrExit(Index::open(indexPath(Root + "/build")));
   std::lock_guard Lock(Mutex);
-  OrExit(Store.putRecord(Object, Unit.mainFile(),
-                         OrExit(splitFrames(Packed)).front()));
+  OrExit(Store.transaction([&] { return putUnit(Store, Rows); }));
 }
 
 static void generate(const std::string &Root, unsigned Units) {

@@ -1,6 +1,7 @@
 """The manual's links, options and recipes."""
 
 import re
+import sys
 
 import pytest
 import yaml
@@ -46,3 +47,8 @@ def test_github_recipes_pass_actionlint(conda):
 
 def test_own_workflow_is_the_manuals():
     assert (REPOSITORY / ".github/workflows/tests.yml").read_text() in recipes()
+
+
+def test_chart_shows_the_measurements():
+    drawn = run(sys.executable, REPOSITORY / "bench/chart.py", REPOSITORY / "docs/measurements.md").stdout
+    assert drawn == (REPOSITORY / "docs/test-time.svg").read_text() and ">the mean<" in drawn
