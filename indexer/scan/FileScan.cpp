@@ -1,6 +1,7 @@
 #include "indexer/scan/FileScan.h"
 #include "indexer/platform/ObjectFiles.h"
 #include "indexer/scan/Leftovers.h"
+#include "indexer/systems/Automake.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
 #include "support/Process.h"
@@ -44,6 +45,23 @@ bool isReport(const std::string &Path) {
       return true;
   // As in `tia affected > build/plan`.
   return fs::equivalent(Path, "/dev/stdout");
+}
+
+/// Automake's harness writes these beside the test programs, so in a folder
+/// that tests often name.
+bool isHarnessLog(StringRef Path) {
+  StringRef Extension = path::extension(Path);
+  if (path::filename(Path) == "test-suite.log")
+    return isAutomakeFolder(path::parent_path(Path));
+  return (Extension == ".log" || Extension == ".trs") &&
+         StringRef(readText(Path.drop_back(Extension.size()).str() + ".trs"))
+             .contains(":test-result:");
+}
+
+/// Whether a file that is no source is likely to be read all the same.
+bool isNamed(StringRef Path, const NamedFiles &Named, const Workspace &Paths) {
+  return Named.namesFile(Path) ||
+         (Named.namesFolderOf(Paths.portable(Path)) && !isHarnessLog(Path));
 }
 
 bool isBuildToolFile(StringRef Path) {
@@ -172,8 +190,7 @@ Strings listNamedIgnoredFiles(const std::string &Repository,
     if (isBuildToolFile(Path))
       return !isCompilerOutput(Path) || !Named.namesFile(Path);
     return isOwnFile(Path) ||
-           !(Named.namesFile(Path) ||
-             Named.namesFolderOf(Paths.portable(Path)) ||
+           !(isNamed(Path, Named, Paths) ||
              (Named.leadsInto(path::filename(Path)) && fs::is_directory(Path)));
   });
   return Files;
@@ -208,8 +225,7 @@ FileList listFiles(const BuildContents &Build, const Strings &Wanted,
     if (Rules.Outputs.contains(Path))
       Add(Path, FileOrigin::Generated);
     else if (!IsInSource &&
-             (!Named || Named->namesFile(Path) ||
-              Named->namesFolderOf(Paths.portable(Path)) || !isReport(Path)))
+             (!Named || isNamed(Path, *Named, Paths) || !isReport(Path)))
       Add(Path, FileOrigin::Loose);
   for (const std::string &Path : Sources)
     if (!isOwnFile(Path) && !(IsInSource && isBuildToolFile(Path)))

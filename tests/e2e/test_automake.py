@@ -183,6 +183,16 @@ def test_the_environment_of_the_harness_counts(automake):
     assert "1 failed" in automake.agree(False)
 
 
+@pytest.mark.parametrize("opened, selected", [("../tests/", False), ("../tests/a.log", True)])
+def test_the_logs_of_the_harness_count_only_by_their_own_name(automake, opened, selected):
+    automake.change("tests/c.c", "int main(void) {", f'#include <stdio.h>\nint main(void) {{ fopen("{opened}", "r");')
+    run("make", "check", cwd=automake.build)
+    automake.tia("snapshot", "-o", "build/base.tia")
+    run("make", "mostlyclean-generic", cwd=automake.build / "tests")
+    assert not (automake.build / "tests/a.trs").exists()
+    assert ("tests/c" in automake.next_tests("--no-cache", "--snapshot", "build/base.tia")) == selected
+
+
 def test_asking_make_builds_nothing(automake):
     def times():
         return {path: path.stat().st_mtime_ns for path in automake.root.rglob("*")
