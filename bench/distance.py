@@ -93,7 +93,8 @@ class Replay:
         return own
 
     def build(self, commit: str) -> bool:
-        self.project.git("checkout", "--quiet", "--detach", commit)
+        # Some builds write tracked files.
+        self.project.git("checkout", "--quiet", "--force", "--detach", commit)
         if self.project.system == "cmake":
             # Some projects copy their headers only while they are configured.
             for project in self.project, self.coverage.project:
@@ -174,7 +175,7 @@ def main() -> None:
                     rows.append(row)
                     parent = commit
     finally:
-        project.git("checkout", "--quiet", start)
+        project.git("checkout", "--quiet", "--force", start)
     print(f"{len(rows)} commits, {len(replay.entries)} tests, "
           f"{sum(replay.seconds.get(test, 0) for test in replay.entries):.1f} s:",
           describe({key: mean(row[key] for row in rows) for key in rows[0]}))

@@ -3,7 +3,8 @@
 
 The kinds of mutant in bench/mutations.py take turns. The truth is one run of all tests by the project's own runner, and
 it judges each way to use tia. An entry that fails must be selected. If it has cases, each one that some way skips is
-run again, and must pass. A suspect is a miss if it fails twice more, and passes three times without the mutant.
+run again, and must pass. A suspect is a miss if it fails twice more, and passes three times without the mutant. A
+mutant that makes the tests hang gives no truth, and is dropped.
 
 The checkout must be clean. It is edited in place and restored, and its stored results are replaced.
 """
@@ -59,8 +60,8 @@ class Judge:
         if not all(build.rebuild() for build in self.builds):
             raise SystemExit("the project does not build")
         start = time.monotonic()
-        self.broken = failing_entries(project, 3600)
-        self.entries = {entry.name: entry for entry in list_entries(project) if entry.name not in self.broken}
+        broken = failing_entries(project, 86400) or set()
+        self.entries = {entry.name: entry for entry in list_entries(project) if entry.name not in broken}
         self.longest = 5 + 3 * (time.monotonic() - start)
         for entry in self.entries.values():
             if entry.has_cases:
@@ -101,7 +102,8 @@ class Judge:
     def fails(self, entry: Entry, names: list[str], variables: dict[str, str]) -> list[str]:
         if entry.has_cases and names != [entry.name]:
             return replace(entry, environment={**variables, **entry.environment}).failures(names)
-        return names * bool(failing_entries(replace(self.project, environment=variables), self.longest, entry.name))
+        failed = failing_entries(replace(self.project, environment=variables), self.longest, entry.name)
+        return [] if failed == set() else names
 
     def suspects(self, failed: set[str], chosen: dict[str, Selection],
                  variables: dict[str, str]) -> dict[tuple[str, str], list[str]]:
@@ -122,8 +124,8 @@ class Judge:
         with self.mutated(mutant) as variables:
             if not self.project.rebuild():
                 return None
-            failed = failing_entries(replace(self.project, environment=variables), self.longest) & self.entries.keys()
-            if not failed:
+            truth = failing_entries(replace(self.project, environment=variables), self.longest)
+            if not (failed := self.entries.keys() & (truth or set())):
                 return None
             chosen = {way.name: Selection(replace(way.project, environment=way.project.environment | variables),
                                           *way.words)
@@ -193,7 +195,8 @@ def main() -> int:
     print(f"{tried.total()} mutants, {kinds.total()} made a test fail, {misses} had a miss")
     print("by kind:", ", ".join(f"{kind} {kinds[kind]} of {count}" for kind, count in sorted(tried.items())))
     for way, own in shares.items():
-        print(f"{way}: judged {len(own)}, and selected {sum(own) / len(own):.0%} of the tests on average")
+        print(f"{way}: judged {len(own)}, skipped a test for {sum(share < 1 for share in own)} of them, "
+              f"and selected {sum(own) / len(own):.0%} of the tests on average")
     return 1 if misses else 0
 
 

@@ -48,9 +48,10 @@ class Project:
                 "meson" if (self.build / "meson-info").exists() else "automake")
 
     def rebuild(self) -> bool:
-        command = {"cmake": ["cmake", "--build", "."], "meson": ["ninja", "all", "meson-test-prereq"],
-                   "automake": ["make", "check", "TESTS="]}[self.system]
-        return subprocess.run([*command, "-j", str(self.jobs)], cwd=self.build, capture_output=True).returncode == 0
+        commands = {"cmake": [["cmake", "--build", "."]], "meson": [["ninja", "all", "meson-test-prereq"]],
+                    "automake": [["make"], ["make", "check", "TESTS="]]}[self.system]
+        return all(subprocess.run([*command, "-j", str(self.jobs)], cwd=self.build, capture_output=True).returncode == 0
+                   for command in commands)
 
     def git(self, *words: str) -> str:
         return subprocess.run(["git", *words], cwd=self.source, check=True, capture_output=True,

@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -38,12 +40,17 @@ def meson_entries(project: Project) -> list[Entry]:
             for test in json.loads((project.build / "meson-info/intro-tests.json").read_text())]
 
 
+def automake_folders(project: Project) -> list[Path]:
+    return [file.parent for file in sorted(project.build.rglob("Makefile"))
+            if re.search("^TESTS =", file.read_text(), re.M)]
+
+
 def automake_entries(project: Project) -> list[Entry]:
-    return [Entry(str((file.parent / name).relative_to(project.build)), ["make", "check-TESTS", f"TESTS={name}"],
-                  str(file.parent), {})
-            for file in sorted(project.build.rglob("Makefile")) if re.search("^TESTS =", file.read_text(), re.M)
+    return [Entry(str((folder / name).relative_to(project.build)), ["make", "check-TESTS", f"TESTS={name}"],
+                  str(folder), {})
+            for folder in automake_folders(project)
             for name in output_of("make", "-s", "--eval=print-tests: ; @echo $(TESTS)", "print-tests",
-                                  cwd=file.parent).split()]
+                                  cwd=folder).split()]
 
 
 def list_entries(project: Project) -> list[Entry]:
@@ -58,27 +65,47 @@ def list_entries(project: Project) -> list[Entry]:
     return entries
 
 
-def failing_entries(project: Project, longest: float, only: str = "") -> set[str]:
-    """Runs all tests, or the one named. Each gets at most `longest` seconds."""
-    def run(*words: str | Path) -> None:
-        subprocess.run(words, cwd=project.build, env={**os.environ, **project.environment}, preexec_fn=limit_resources,
-                       stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def run_runner(project: Project, folder: Path, end: float, *words: str) -> str:
+    """Gives its output. Raises TimeoutExpired if it is still running at `end`."""
+    with subprocess.Popen(words, cwd=folder, env={**os.environ, **project.environment}, preexec_fn=limit_resources,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True,
+                          errors="replace", start_new_session=True) as runner:
+        try:
+            return runner.communicate(timeout=end - time.monotonic())[0]
+        except subprocess.TimeoutExpired:
+            # Meson's tests are in other groups, and it ends them on this signal.
+            os.killpg(runner.pid, signal.SIGTERM)
+            raise
 
-    if project.system == "automake":
-        entries = [entry for entry in automake_entries(project) if only in ("", entry.name)]
-        for entry in entries:
-            entry.environment = project.environment
-        return {entry.name for entry in entries if not entry.run([], longest)[0]}
-    if project.system == "meson":
-        log = project.build / "meson-logs/truth.json"
-        log.unlink(missing_ok=True)
-        # Meson has only a factor for the limits of its tests, which are 30 s by default.
-        run("meson", "test", "--no-rebuild", "--logbase=truth", "--num-processes=1", f"-t{longest / 30}",
-            *[only] * bool(only))
-        return {re.sub(r"^.* / |^[\w-]+:", "", test["name"]) for test in map(json.loads, log.read_text().splitlines())
-                if test["result"] not in ("OK", "SKIP", "EXPECTEDFAIL")}
+
+def ctest_failures(project: Project, end: float, only: str) -> set[str]:
     with tempfile.NamedTemporaryFile() as report:
-        run("ctest", "--timeout", str(int(longest) + 1), "--output-junit", report.name,
-            *["-R", "^" + re.sub(r"([][\\^$.*+?()|])", r"\\\1", only) + "$"] * bool(only))
+        run_runner(project, project.build, end, "ctest", "--output-junit", report.name,
+                   *["-R", "^" + re.sub(r"([][\\^$.*+?()|])", r"\\\1", only) + "$"] * bool(only))
         cases = ElementTree.parse(report.name).iter("testcase") if Path(report.name).stat().st_size else iter([])
         return {case.attrib["name"] for case in cases if case.attrib["status"] == "fail"}
+
+
+def meson_failures(project: Project, end: float, only: str) -> set[str]:
+    log = project.build / "meson-logs/truth.json"
+    log.unlink(missing_ok=True)
+    run_runner(project, project.build, end, "meson", "test", "--no-rebuild", "--logbase=truth", "--num-processes=1",
+               *[only] * bool(only))
+    return {re.sub(r"^.* / |^[\w-]+:", "", test["name"]) for test in map(json.loads, log.read_text().splitlines())
+            if test["result"] not in ("OK", "SKIP", "EXPECTEDFAIL")}
+
+
+def automake_failures(project: Project, end: float, only: str) -> set[str]:
+    return {str((folder / name).relative_to(project.build))
+            for folder in ([(project.build / only).parent] if only else automake_folders(project))
+            for name in re.findall(r"^(?:FAIL|XPASS|ERROR): (\S+)$", run_runner(
+                project, folder, end, "make", "check-TESTS", *[f"TESTS={Path(only).name}"] * bool(only)), re.M)}
+
+
+def failing_entries(project: Project, longest: float, only: str = "") -> set[str] | None:
+    """Runs all tests, or the one named. Gives nothing if that takes more than `longest` seconds."""
+    failures = {"cmake": ctest_failures, "meson": meson_failures, "automake": automake_failures}[project.system]
+    try:
+        return failures(project, time.monotonic() + longest, only)
+    except subprocess.TimeoutExpired:
+        return None
