@@ -77,7 +77,7 @@ class Replay:
         changed = {path for path, image in self.images.items() if before.get(path) != image}
         stale = {path for path in self.images if changed & {path, *self.coverage.libraries_of(path)}}
         return {test for test, entry in self.entries.items()
-                if (Path(entry.command[0]) in stale if Path(entry.command[0]) in self.images else changed)
+                if (entry.program in stale if entry.program in self.images else changed)
                 or files & set(map(Path, entry.command)) or test not in self.executed}
 
     def advance(self, stale: set[Test]) -> float:

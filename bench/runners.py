@@ -96,10 +96,10 @@ def meson_failures(project: Project, end: float, only: str) -> set[str]:
 
 
 def automake_failures(project: Project, end: float, only: str) -> set[str]:
-    return {str((folder / name).relative_to(project.build))
-            for folder in ([(project.build / only).parent] if only else automake_folders(project))
-            for name in re.findall(r"^(?:FAIL|XPASS|ERROR): (\S+)$", run_runner(
-                project, folder, end, "make", "check-TESTS", *[f"TESTS={Path(only).name}"] * bool(only)), re.M)}
+    runs = ([(Path(entry.directory), entry.command) for entry in automake_entries(project) if entry.name == only]
+            if only else [(folder, ["make", "check-TESTS"]) for folder in automake_folders(project)])
+    return {str((folder / name).relative_to(project.build)) for folder, command in runs
+            for name in re.findall(r"^(?:FAIL|XPASS|ERROR): (\S+)$", run_runner(project, folder, end, *command), re.M)}
 
 
 def failing_entries(project: Project, longest: float, only: str = "") -> set[str] | None:

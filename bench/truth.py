@@ -66,6 +66,13 @@ class Entry:
     runner: dict[str, Any] = field(default_factory=dict)
 
     @property
+    def program(self) -> Path:
+        """What the runner starts. An entry of Automake has the command of its harness."""
+        if "check-TESTS" in self.command:
+            return Path(self.directory, self.command[-1].removeprefix("TESTS="))
+        return Path(self.command[0])
+
+    @property
     def has_cases(self) -> bool:
         return bool(self.framework or self.runner)
 

@@ -19,6 +19,20 @@ endforeach()
 foreach(name enters reaches links)
   target_link_libraries(${name} lib)
 endforeach()
+--- configure.ac
+AC_INIT([sample], [1])
+AM_INIT_AUTOMAKE([foreign subdir-objects])
+AC_PROG_CC
+AC_PROG_RANLIB
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+--- Makefile.am
+noinst_LIBRARIES = lib.a
+lib_a_SOURCES = lib.c
+LDADD = lib.a
+check_PROGRAMS = tests/enters tests/reaches tests/links tests/alone
+TESTS = $(check_PROGRAMS)
+AM_CPPFLAGS = -DSOURCE='"$(abs_srcdir)/"'
 --- lib.c
 static int rare(int n) {
   return n * {{1|n / n}};
@@ -40,14 +54,22 @@ int other(void);
 int main(void) { return other(); }
 --- tests/alone.c
 #include <stdio.h>
-int main(void) { return fgetc(fopen("tests/letter.txt", "r")) != 'a'; }
+#ifndef SOURCE
+#define SOURCE
+#endif
+int main(void) { return fgetc(fopen(SOURCE "tests/letter.txt", "r")) != 'a'; }
 --- tests/letter.txt
 a
 """
 
 
 def build(checkout, folder, flags):
-    run("cmake", "-B", folder, "-G", "Ninja", cwd=checkout.root, env={"CC": CC, "CFLAGS": flags})
+    settings = {"CC": CC, "CFLAGS": flags}
+    if (checkout.root / "configure").exists():
+        (checkout.root / folder).mkdir(exist_ok=True)
+        run("../configure", cwd=checkout.root / folder, env=settings)
+    else:
+        run("cmake", "-B", folder, "-G", "Ninja", cwd=checkout.root, env=settings)
 
 
 def bench(checkout, tool, *words, status=0):
@@ -55,9 +77,11 @@ def bench(checkout, tool, *words, status=0):
                status=status).stdout
 
 
-@pytest.fixture
-def sample(tmp_path):
+@pytest.fixture(params=["cmake", "automake"])
+def sample(tmp_path, request):
     checkout = Checkout(tmp_path).write(SAMPLE)
+    if request.param == "automake":
+        run("autoreconf", "-i", cwd=checkout.root)
     checkout.commit()
     build(checkout, "build", TRACING)
     return checkout
@@ -76,6 +100,7 @@ def test_distance(sample):
     assert re.findall(r"([\d.]+)%,", comment) == ["0.0"] * 4
 
 
+@pytest.mark.parametrize("sample", ["cmake"], indirect=True)
 def test_mutants_are_judged_in_each_way(sample):
     output = bench(sample, "mutate.py", "--failing", 2, "--kinds", "statement", "data")
     assert "2 made a test fail, 0 had a miss" in output
@@ -87,4 +112,4 @@ def test_planted_miss_is_caught(sample):
     sample.put(".tia.yaml", "ignore: [tests/letter.txt]\n")
     sample.commit()
     output = bench(sample, "mutate.py", "--failing", 1, "--kinds", "data", status=1)
-    assert "MISSED alone with results, --snapshot, --base, probes" in output
+    assert re.search("MISSED (tests/)?alone with results, --snapshot, --base, probes", output)
