@@ -2,13 +2,14 @@
 #include "indexer/platform/ShellText.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
+#include "support/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include <fstream>
 
 namespace tia {
 
 constexpr llvm::StringLiteral MakeQuestions = R"make(
-tia-prefixes := LOG $(addsuffix _LOG,$(shell echo $(TEST_EXTENSIONS) | tr -d . | tr a-z A-Z))
+tia-prefixes := LOG $(patsubst %_COMPILE,%,$(filter %_LOG_COMPILE,$(.VARIABLES)))
 $(foreach name,SUBDIRS srcdir TESTS TEST_LOGS TEST_EXTENSIONS XFAIL_TESTS \
   TEST_SUITE_LOG DISABLE_HARD_ERRORS AM_TESTS_ENVIRONMENT TESTS_ENVIRONMENT \
   AM_TESTS_FD_REDIRECT BUILT_SOURCES $(foreach p,$(tia-prefixes),$p_COMPILE \
@@ -40,7 +41,7 @@ Command makeCommand(StringRef Directory) {
 }
 
 std::string escapedForMake(StringRef Text) {
-  return llvm::join(llvm::split(Text, '$'), "$$");
+  return replaceAll(Text, "$", "$$");
 }
 
 /// More is read after the folder's Makefile. Gives the output.

@@ -55,9 +55,11 @@ public:
     HasAllSteps =
         !isRegularFile(Paths.BuildDirectory + "/compile_commands.json") &&
         !isRegularFile(Paths.Root + "/compile_commands.json");
-    for (const AutomakeFolder &Folder : Folders)
+    for (const AutomakeFolder &Folder : Folders) {
+      Located.clear();
       for (const auto &[Target, Rule] : Folder.Rules)
         addRule(Folder, Target, Rule);
+    }
     llvm::sort(Scripts);
     Scripts.erase(llvm::unique(Scripts), Scripts.end());
   }
@@ -65,6 +67,7 @@ public:
   std::vector<Outdated> outdated(const Strings &Wanted) override {
     std::vector<Outdated> Found;
     llvm::StringSet<> Seen;
+    llvm::StringMap<std::optional<int64_t>> Times;
     Strings Work = Wanted;
     llvm::append_range(Work, Makefiles);
     // During `make check`, the folders that are yet to come are not built.
@@ -85,8 +88,10 @@ public:
       if (!Made && IsCode)
         Found.push_back({Output});
       for (const std::string &Input : Prerequisites[Output]) {
-        if (Made && !Made->IsDirectory && isRegularFile(Input) &&
-            modified(Input) > Made->Modified)
+        auto [Time, IsNew] = Times.try_emplace(Input);
+        if (IsNew && isRegularFile(Input))
+          Time->second = modified(Input);
+        if (Made && !Made->IsDirectory && Time->second > Made->Modified)
           Found.push_back({Output, Input, IsCode});
         if (Outputs.contains(Input) || Input.ends_with("/Makefile.in"))
           Work.push_back(Input);
@@ -120,12 +125,17 @@ public:
 private:
   /// Make also looks in the source folder.
   std::string locate(const AutomakeFolder &Folder, StringRef Name) {
-    std::string Path = Paths.canonical(Folder.Directory, Name);
+    std::string &Path = Located[Name];
+    if (!Path.empty())
+      return Path;
+    Path = Paths.canonical(Folder.Directory, Name);
     if (statusOf(Path))
       return Path;
     std::string Other =
         Paths.canonical(joinPath(Folder.Directory, Folder["srcdir"]), Name);
-    return isRegularFile(Other) ? Other : Path;
+    if (isRegularFile(Other))
+      Path = Other;
+    return Path;
   }
 
   void addRule(const AutomakeFolder &Folder, StringRef Target,
@@ -200,6 +210,8 @@ private:
   llvm::StringMap<Strings> Prerequisites, RealInputs;
   std::map<std::string, BuildStep> Custom;
   Strings Makefiles;
+  /// For the folder that is being read, whose objects share most headers.
+  llvm::StringMap<std::string> Located;
   /// By folder, what `make check` builds before it runs the tests there.
   std::map<std::string, Strings> Needed;
 };

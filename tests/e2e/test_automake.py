@@ -188,8 +188,8 @@ def test_the_logs_of_the_harness_count_only_by_their_own_name(automake, opened, 
     automake.change("tests/c.c", "int main(void) {", f'#include <stdio.h>\nint main(void) {{ fopen("{opened}", "r");')
     run("make", "check", cwd=automake.build)
     automake.tia("snapshot", "-o", "build/base.tia")
-    run("make", "mostlyclean-generic", cwd=automake.build / "tests")
-    assert not (automake.build / "tests/a.trs").exists()
+    for log in (automake.build / "tests" / name for name in ("a.log", "a.trs", "test-suite.log")):
+        log.write_text(log.read_text() + "\n")
     assert ("tests/c" in automake.next_tests("--no-cache", "--snapshot", "build/base.tia")) == selected
 
 
