@@ -1,4 +1,5 @@
 #include "indexer/platform/ShellText.h"
+#include "support/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia {
@@ -89,7 +90,7 @@ bool isAssignment(StringRef Word) {
 }
 
 std::string inSingleQuotes(StringRef Text) {
-  return "'" + llvm::join(llvm::split(Text, '\''), "'\\''") + "'";
+  return "'" + replaceAll(Text, "'", "'\\''") + "'";
 }
 
 } // namespace tia

@@ -2,6 +2,7 @@
 // since their top targets are all phony.
 #include "indexer/systems/BuildRules.h"
 #include "support/Files.h"
+#include "support/Strings.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -124,9 +125,8 @@ private:
     StringRef From = parent_path(parent_path(Directory));
     std::string Output = Paths.canonical(From, Flag[1]);
     Targets[Output] = llvm::sys::path::stem(Directory);
-    Steps[Output] = {
-        From.str(),
-        llvm::join(llvm::split(StringRef(Line).trim(), '\n'), " && ")};
+    Steps[Output] = {From.str(),
+                     replaceAll(StringRef(Line).trim(), "\n", " && ")};
   }
 
   Strings prerequisitesOf(const std::string &Output) {

@@ -1,5 +1,6 @@
 #include "selector/frameworks/Xml.h"
 #include "support/Files.h"
+#include "support/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 #include <expat.h>
@@ -57,7 +58,7 @@ XmlElement readXml(const Twine &Path) {
   // Boost.Test copies the bytes of a message into its log as they are.
   std::string Text = xmlCharacters(readText(Path));
   // In an attribute, a plain tab would read as a space.
-  Text = llvm::join(llvm::split(Text, '\t'), "&#9;");
+  Text = replaceAll(Text, "\t", "&#9;");
   XML_Parse(Own.Parser, Text.data(), static_cast<int>(Text.size()), XML_TRUE);
   XML_ParserFree(Own.Parser);
   return Document.Children.empty() ? XmlElement()

@@ -200,15 +200,23 @@ private:
     return std::nullopt;
   }
 
-  void spareUncut() {
-    std::vector<Spared> Uncut;
+  /// The cuts that are to be made, so not those in a file or a class that goes.
+  void forEachCut(
+      llvm::function_ref<void(VertexId, const Extent &, const Cut &)> Visit)
+      const {
     for (const auto &[Id, Cuts] : Plan.Cuts)
       for (auto [Place, Own] : llvm::zip(G.Entities[Id].Extents, Cuts))
         if (Plan.Goes[Id] && !Plan.FileGoes[Place.File] &&
             !goesWithClass(Id, Place))
-          if (std::optional<Obstacle> Problem = whyUncut(Place, Own))
-            Uncut.push_back(
-                {Id, {*Problem, G.Files[Place.File].Path, Place.Line}});
+          Visit(Id, Place, Own);
+  }
+
+  void spareUncut() {
+    std::vector<Spared> Uncut;
+    forEachCut([&](VertexId Id, const Extent &Place, const Cut &Own) {
+      if (std::optional<Obstacle> Problem = whyUncut(Place, Own))
+        Uncut.push_back({Id, {*Problem, G.Files[Place.File].Path, Place.Line}});
+    });
     spare(Uncut);
   }
 
@@ -289,11 +297,9 @@ private:
     Patch Result;
     llvm::StringMap<std::vector<Cut>> Cuts;
     llvm::StringMap<std::vector<const FileMention *>> Entries;
-    for (const auto &[Id, Own] : Plan.Cuts)
-      for (auto [Place, Next] : llvm::zip(G.Entities[Id].Extents, Own))
-        if (Plan.Goes[Id] && !Plan.FileGoes[Place.File] &&
-            !goesWithClass(Id, Place))
-          Cuts[G.Files[Place.File].Path].push_back(Next);
+    forEachCut([&](VertexId, const Extent &Place, const Cut &Own) {
+      Cuts[G.Files[Place.File].Path].push_back(Own);
+    });
     for (auto [Index, File] : llvm::enumerate(G.Files)) {
       if (FileReasons.contains(Index) && losesAll(Index))
         Result.Emptied.emplace_back(File.Path, FileReasons[Index]);

@@ -1,6 +1,7 @@
 #include "selector/run/ExpectedVerdict.h"
 #include "indexer/systems/CTest.h"
 #include "support/Files.h"
+#include "support/Strings.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tia {
@@ -76,7 +77,7 @@ static Verdict askCTest(const Entry &Via, const Outcome &Ended,
       continue;
     Strings Items;
     for (StringRef Value : Values)
-      Items.push_back(llvm::join(llvm::split(Value, ';'), "\\;"));
+      Items.push_back(replaceAll(Value, ";", "\\;"));
     Properties.insert(Properties.end(), {Key, llvm::join(Items, ";")});
   }
   std::string Script =
