@@ -169,7 +169,14 @@ void BinaryReader::addLinkInputs(Draft &Own) {
   Built.UnitOrigins = std::move(Match.UnitOrigins);
   Built.UnlinkedObject = std::move(Match.UnlinkedObject);
 
-  llvm::append_range(Built.ForeignInputs, Link.Scripts);
+  for (const std::string &Script : Link.Scripts)
+    if (modified(Script) > modified(Built.Path))
+      Built.UnlinkedScript = Script;
+  // What tests do with these bytes says nothing about a link with that script.
+  if (!Built.UnlinkedScript.empty())
+    Result.Linked.Options.push_back(
+        "linked as " +
+        std::to_string(Memos.hashOfFile(Built.Path, Own.Status)));
   Strings Recordless = Link.Scripts, Made;
   for (const ForeignPart &Part : Match.Foreign) {
     Built.ForeignInputs.push_back(Part.Container);

@@ -19,9 +19,10 @@ struct BuiltBinary {
   std::shared_ptr<const Binary> Content;
   /// For each unit, the object or archive that it came from, or else Path.
   Strings UnitOrigins;
-  /// The files that its foreign code, its link options and any recovered
-  /// records came from.
+  /// The files that its foreign code and any recovered records came from.
   Strings ForeignInputs;
+  /// A linker script, a version script or the like that is newer than it.
+  std::string UnlinkedScript;
   /// An object on the link line whose record is not the one in the binary.
   std::string UnlinkedObject;
   /// The units among its own that the plugin did not record.

@@ -18,9 +18,18 @@ public:
   std::optional<Staleness> run(ArrayRef<const BuiltBinary *> Binaries,
                                llvm::function_ref<void()> Meanwhile) {
     Strings Targets;
+    std::optional<Staleness> Doubt;
     for (const BuiltBinary *Built : Binaries) {
       if (std::optional<std::string> Reason = compareInputs(*Built))
         return Staleness{*Reason};
+      // Configuring often writes a link's script anew, and few builds then link
+      // again. The build tool tells of those that do.
+      if (!Built->UnlinkedScript.empty())
+        Doubt = {show(Built->UnlinkedScript) + " is newer than " +
+                     show(Built->Path),
+                 false,
+                 "Delete the latter and build again. To keep this from coming "
+                 "back, make the script a dependency of that link."};
       Targets.push_back(Built->Path);
     }
     if (std::optional<FileStatus> Generated = statusOf(Rules.Manifest))
@@ -31,7 +40,6 @@ public:
     auto Steps =
         std::async(std::launch::async, [&] { return Rules.outdated(Targets); });
     Meanwhile();
-    std::optional<Staleness> Doubt;
     for (const Outdated &Step : Steps.get()) {
       if (Step.LacksInput)
         Doubt = {show(Step.Output) + " is made from " + show(Step.Input) +
@@ -100,7 +108,8 @@ private:
     // Build tools do not watch what `-lfoo` finds.
     for (const std::string &Input : Built.ForeignInputs)
       if (modified(Input) > Linked)
-        return Since(Input, "has changed");
+        return Since(Input, "has changed") +
+               ". A build tool may not notice until you delete the latter";
     return std::nullopt;
   }
 

@@ -705,3 +705,37 @@ def test_named_version_nodes_are_no_unknown_code(sample, linker):
 LIB_1 {{ global: value; local: *; }};
 LIB_2 {{ global: patch_level; }} LIB_1;
 """).edit().expect("breaks")
+
+
+EXPORTS = """--- lib.c
+int value(void) { return 1; }
+--- breaks.c
+__attribute__((weak)) int value(void);
+int main(void) { return !value; }
+--- CMakeLists.txt
+file(WRITE ${CMAKE_BINARY_DIR}/lib.sym "{ global: {{value|other}}; local: *; };")
+add_library(lib SHARED lib.c)
+target_link_options(lib PRIVATE -Wl,--version-script=${CMAKE_BINARY_DIR}/lib.sym)
+program(breaks breaks.c)
+target_link_options(breaks PRIVATE -Wl,--no-as-needed)
+target_link_libraries(breaks lib)
+"""
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_link_script_that_the_build_does_not_watch_runs_the_tests_and_proves_nothing(tmp_path, generator):
+    sample = Sample(tmp_path, "-G", generator).begin(EXPORTS)
+    answer = sample.edit().ask("run")
+    assert "breaks" in names(answer) and sample.failing() == set()
+    assert "build/lib.sym is newer than build/liblib.so. Delete the latter" in str(sample.affected())
+    sample.tia("snapshot", "-o", "build/doubtful.tia", status=1)
+    (sample.build / "liblib.so").unlink()
+    assert sample.make().failing() == {"breaks"} == sample.selected()
+    assert "breaks" in names(sample.ask("affected"))
+
+
+def test_a_link_script_that_the_build_watches_makes_it_stale(sample):
+    sample.begin(EXPORTS + "set_target_properties(lib PROPERTIES LINK_DEPENDS ${CMAKE_BINARY_DIR}/lib.sym)\n")
+    run("cmake", sample.build)
+    assert "the build is stale" in sample.tia("affected", status=1).stderr
+    assert sample.make().selected() == set()
