@@ -34,7 +34,7 @@ public:
   llvm::DenseSet<uint32_t> FilesWithFriends;
 
 private:
-  std::optional<Obstacle> examine(StringRef Path) const;
+  std::optional<Obstacle> examine(StringRef Path);
 
   const Analysis &Done;
   llvm::StringMap<ParsedFile> Files;

@@ -205,4 +205,10 @@ std::vector<StringRef> linesOf(StringRef Text) {
   return Lines;
 }
 
+bool saysAnyOf(StringRef Comment, StringRef Phrases) {
+  return llvm::any_of(llvm::split(Phrases, ','), [&](StringRef Phrase) {
+    return Comment.contains_insensitive(Phrase);
+  });
+}
+
 } // namespace tia::dead

@@ -66,6 +66,8 @@ struct SourceText {
 SourceText lexSource(StringRef Text);
 /// Each with its end, if it has one.
 std::vector<StringRef> linesOf(StringRef Text);
+/// Commas part the phrases, and case does not count.
+bool saysAnyOf(StringRef Comment, StringRef Phrases);
 
 /// Those of the sorted Items that touch Lines.
 template <class Item>

@@ -5,12 +5,6 @@
 namespace tia::dead {
 namespace {
 
-bool saysAnyOf(StringRef Comment, StringRef Phrases) {
-  return llvm::any_of(llvm::split(Phrases, ','), [&](StringRef Phrase) {
-    return Comment.contains_insensitive(Phrase);
-  });
-}
-
 bool isDocComment(StringRef Comment) {
   return llvm::is_contained({"///", "//!", "/**", "/*!"},
                             Comment.take_front(3));
